@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const FOLDERS = "{contracts,oracles,suites,src,fixtures,docs,benchmark}";
+const FOLDERS = "{contracts,oracles,engine,suites,src,fixtures,docs,benchmark}";
 const SLOW = `${FOLDERS}/**/*.slow.test.ts`;
 const GATE = "suites/reference-server.test.ts";
 

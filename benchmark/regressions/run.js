@@ -1,7 +1,7 @@
 // Plants one-token changes in real servers, and prints the share that a recording of the unchanged server catches.
 //   npm run bench:regressions -- [--count 50] [--seed 1] [SERVER...]
 import { parseArgs } from "node:util";
-import { Random } from "../../dist/suites/kit/values/random.js";
+import { Random } from "../../dist/engine/explore/random.js";
 import { SERVERS } from "./servers.js";
 import { Subject } from "./subject.js";
 

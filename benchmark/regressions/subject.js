@@ -2,14 +2,14 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { answerOf } from "../../dist/contracts/core/answer.js";
 import { caught, ServerFault } from "../../dist/contracts/core/outcome.js";
+import { sha256 } from "../../dist/contracts/core/sha256.js";
+import { withoutTimes } from "../../dist/engine/guess/times.js";
 import { resolveConfig } from "../../dist/src/config/resolve.js";
 import { loadScenarios } from "../../dist/src/config/scenarios.js";
 import { recordScenarios } from "../../dist/src/record/record.js";
 import { withServer } from "../../dist/src/record/with-server.js";
-import { withoutTimes } from "../../dist/suites/kit/expectations/times.js";
-import { sha256 } from "../../dist/suites/kit/sha256.js";
-import { answerOf } from "../../dist/suites/kit/values/answer.js";
 import { runScenario } from "../../dist/suites/mcp/scenario/run.js";
 import { mutantsOf, mutated } from "./mutants.js";
 

@@ -1,8 +1,8 @@
 import { at, excerpt } from "../../contracts/core/json.js";
 import { sum } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
-import { Masker } from "../../suites/kit/expectations/masks.js";
-import { catalogCost, type Measure, resultAsModelSees } from "../../suites/kit/tokens.js";
+import { Masker } from "../../engine/play/masks.js";
+import { catalogCost, type Measure, resultAsModelSees } from "../../engine/tokens.js";
 import { type Cleaning, describeCatalog } from "./cohort.js";
 import type { HostCost } from "./measure/through-host.js";
 import type { Replied } from "./measure/transcript.js";

@@ -1,4 +1,4 @@
-import { loadMeasure } from "../../suites/kit/tokens.js";
+import { loadMeasure } from "../../engine/tokens.js";
 import { realFiles } from "../driver/files.js";
 import { UsageError } from "../usage-error.js";
 import { assess } from "./assess.js";

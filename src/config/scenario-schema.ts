@@ -8,8 +8,8 @@ import {
   type ScenarioFile,
   type Step,
 } from "../../contracts/core/scenario.js";
-import { isMatcherKey, JSON_TYPES, type MatcherName } from "../../suites/kit/expectations/match.js";
-import { namesIn } from "../../suites/kit/expectations/variables.js";
+import { isMatcherKey, JSON_TYPES, type MatcherName } from "../../engine/play/match.js";
+import { namesIn } from "../../engine/play/variables.js";
 import { UsageError } from "../usage-error.js";
 import { keys, oneOf, validated } from "./validation.js";
 

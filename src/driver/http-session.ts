@@ -4,7 +4,7 @@ import { at, excerpt, isObject, type JsonObject, objectsIn, parseJson } from "..
 import { META } from "../../contracts/core/session.js";
 import { LATE, within } from "../../contracts/core/time.js";
 import type { HttpEndpoint } from "../../contracts/core/transport.js";
-import { headerValue, paramHeaders } from "../../suites/kit/header-params.js";
+import { headerValue, paramHeaders } from "../../engine/schema/header-params.js";
 import type { StreamPosition } from "./http-body.js";
 import {
   describeNetworkError,

@@ -10,8 +10,8 @@ import type {
   SentRequest,
 } from "../../contracts/core/session.js";
 import { LATE, seconds } from "../../contracts/core/time.js";
+import { subjectOf } from "../../contracts/core/traffic.js";
 import type { Connection } from "../../contracts/core/transport.js";
-import { subjectOf } from "../../suites/kit/traffic.js";
 import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
 import { Patience } from "./patience.js";
 

@@ -1,10 +1,10 @@
+import { bounded } from "../../contracts/core/bounded.js";
 import { at, isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import { LIMITS, MIB } from "../../contracts/core/limits.js";
 import { Skip } from "../../contracts/core/outcome.js";
 import { CLIENT_INFO, type Era, MISSING_CAPABILITY, MODERN_REVISION } from "../../contracts/core/session.js";
 import { LATE, seconds } from "../../contracts/core/time.js";
 import type { Connection, SdkClient } from "../../contracts/core/transport.js";
-import { bounded } from "../../suites/kit/schemas/bounded.js";
 import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
 
 /** Both SDKs' own stdio transports give up on a longer message. */

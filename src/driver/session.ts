@@ -21,8 +21,8 @@ import {
 } from "../../contracts/core/session.js";
 import { LATE, within } from "../../contracts/core/time.js";
 import { toToolReply } from "../../contracts/core/tool-reply.js";
+import { subjectOf } from "../../contracts/core/traffic.js";
 import type { Connection } from "../../contracts/core/transport.js";
-import { subjectOf } from "../../suites/kit/traffic.js";
 import { answerTo, capabilitiesOf } from "./client-features.js";
 import { finalReply, lastWordIn, taskIdIn } from "./follow-ups.js";
 import { handshake } from "./handshake.js";

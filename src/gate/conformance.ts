@@ -1,5 +1,5 @@
 import type { AnyCheck } from "../../contracts/index.js";
-import { boundTools } from "../../suites/kit/calls/tool-access.js";
+import { boundTools } from "../../engine/explore/tool-access.js";
 import type { CapabilityStatus, CheckResult, Conformance } from "../report/report.js";
 import { capabilitiesOf } from "../target/choose-binding.js";
 import type { Target } from "../target/target.js";

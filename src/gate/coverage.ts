@@ -9,8 +9,8 @@ import {
   listedTool,
   listedTools,
   mayCall,
-} from "../../suites/kit/calls/tool-access.js";
-import { validatorFor } from "../../suites/kit/schemas/validator.js";
+} from "../../engine/explore/tool-access.js";
+import { validatorFor } from "../../engine/schema/validator.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
 import type { CheckResult, Coverage, ToolCoverage } from "../report/report.js";

@@ -1,10 +1,10 @@
 import { extname } from "node:path";
+import { soundsRefused } from "../../contracts/core/answer.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
-import { soundsRefused } from "../../suites/kit/values/answer.js";
-import { labelOf } from "../../suites/kit/values/slots.js";
-import { FILES, FOLDERS } from "../../suites/kit/values/vocabulary.js";
-import { isRead, OUTSIDE_FILE } from "../../suites/mcp/scenario/player.js";
+import { FILES, FOLDERS } from "../../engine/explore/vocabulary.js";
+import { labelOf } from "../../engine/guess/slots.js";
+import { isRead, OUTSIDE_FILE } from "../../engine/play/player.js";
 import { type Draft, requestsOf } from "./draft.js";
 
 const UP_TO_THE_TOP = Array(16).fill("..").join("/");

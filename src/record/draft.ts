@@ -1,11 +1,11 @@
+import type { Answer } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
 import { caught, Skip } from "../../contracts/core/outcome.js";
 import { type RequestStep, requestsIn, type Step, targetOf } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
-import type { Variables } from "../../suites/kit/expectations/variables.js";
-import type { Answer } from "../../suites/kit/values/answer.js";
-import { intentOf } from "../../suites/kit/values/slots.js";
-import { isRead, Player } from "../../suites/mcp/scenario/player.js";
+import { intentOf } from "../../engine/guess/slots.js";
+import { isRead, Player } from "../../engine/play/player.js";
+import type { Variables } from "../../engine/play/variables.js";
 
 /** A scenario in the making, with what each launch answered to it. */
 export interface Draft {

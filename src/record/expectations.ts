@@ -1,10 +1,10 @@
+import type { Answer } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject, objectsIn } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
-import { Generaliser } from "../../suites/kit/expectations/generalise.js";
-import { Masker, type Masks } from "../../suites/kit/expectations/masks.js";
-import { isCursorName, isLimitName, isPagingName } from "../../suites/kit/schemas/names.js";
-import type { Answer } from "../../suites/kit/values/answer.js";
-import { remembering } from "../../suites/kit/values/remembering.js";
+import { isCursorName, isLimitName, isPagingName } from "../../engine/guess/names.js";
+import { Generaliser } from "../../engine/play/generalise.js";
+import { Masker, type Masks } from "../../engine/play/masks.js";
 import type { Redact } from "../report/redact.js";
 import { type Draft, requestsOf } from "./draft.js";
 

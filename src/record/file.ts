@@ -1,6 +1,6 @@
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from "jsonc-parser";
 import type { ScenarioFile, Step } from "../../contracts/core/scenario.js";
-import { compactJson } from "../../suites/mcp/scenario/compact-json.js";
+import { compactJson } from "../../engine/play/compact-json.js";
 
 const WIDTH = 120;
 const KEY_ORDER = [

@@ -1,13 +1,13 @@
+import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { isObject, pointerTo } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
-import { written } from "../../suites/kit/expectations/generalise.js";
-import { escapeRegExp, HOLE, Masker, type Masks } from "../../suites/kit/expectations/masks.js";
-import { namesIn } from "../../suites/kit/expectations/variables.js";
-import { type Answer, jsonIn } from "../../suites/kit/values/answer.js";
-import { type Field, fieldsOfAnswer } from "../../suites/kit/values/memory.js";
-import { labelOf } from "../../suites/kit/values/slots.js";
-import { savedFrom } from "../../suites/mcp/scenario/judge-step.js";
+import { type Field, fieldsOfAnswer } from "../../engine/explore/memory.js";
+import { labelOf } from "../../engine/guess/slots.js";
+import { written } from "../../engine/play/generalise.js";
+import { savedFrom } from "../../engine/play/judge-step.js";
+import { escapeRegExp, HOLE, Masker, type Masks } from "../../engine/play/masks.js";
+import { namesIn } from "../../engine/play/variables.js";
 import { type Draft, requestsOf } from "./draft.js";
 
 const MOST_SAVES_OF_A_STEP = 40;

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
-import type { Masks } from "../../suites/kit/expectations/masks.js";
+import type { Masks } from "../../engine/play/masks.js";
 import { secretsOf } from "../config/secrets.js";
 import { CLOCK_AHEAD_MS, type Draft, requestsOf } from "./draft.js";
 

@@ -2,7 +2,7 @@ import type { Context } from "../../contracts/core/context.js";
 import { at, type JsonObject, objectsIn } from "../../contracts/core/json.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named } from "../../contracts/core/session.js";
-import { accessTo } from "../../suites/kit/calls/tool-access.js";
+import { accessTo } from "../../engine/explore/tool-access.js";
 
 const MOST_RESOURCES = 20;
 

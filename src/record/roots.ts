@@ -1,12 +1,12 @@
+import { answerOf } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
-import { propertiesOf, requiredOf } from "../../suites/kit/schemas/shapes.js";
-import { answerOf } from "../../suites/kit/values/answer.js";
-import { intentOf } from "../../suites/kit/values/slots.js";
-import { Player } from "../../suites/mcp/scenario/player.js";
+import { intentOf } from "../../engine/guess/slots.js";
+import { Player } from "../../engine/play/player.js";
+import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
 import { type Draft, ROOTS_WAIT_MS } from "./draft.js";
 import { operationsOf } from "./operations.js";
 

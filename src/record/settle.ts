@@ -2,8 +2,8 @@ import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault } from "../../contracts/core/outcome.js";
 import { startsFresh } from "../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, targetOf } from "../../contracts/core/scenario.js";
-import { namesIn } from "../../suites/kit/expectations/variables.js";
-import { isRead } from "../../suites/mcp/scenario/player.js";
+import { isRead } from "../../engine/play/player.js";
+import { namesIn } from "../../engine/play/variables.js";
 import { type Draft, FAR_WEST, farEastAndLater, removeSteps, replay, requestsOf, type Take } from "./draft.js";
 
 const MOST_ROUNDS = 3;

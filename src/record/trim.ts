@@ -1,8 +1,8 @@
 import type { Context } from "../../contracts/core/context.js";
 import { groupBy, sum } from "../../contracts/core/lists.js";
 import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
-import { namesIn } from "../../suites/kit/expectations/variables.js";
-import { isRead } from "../../suites/mcp/scenario/player.js";
+import { isRead } from "../../engine/play/player.js";
+import { namesIn } from "../../engine/play/variables.js";
 import { type Draft, removeSteps, requestsOf } from "./draft.js";
 import { stepText } from "./file.js";
 

@@ -1,6 +1,6 @@
 import { fillPlaceholders } from "../../contracts/core/placeholders.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { relayAmong } from "../../suites/kit/processes/relays.js";
+import { relayAmong } from "../../engine/guess/relays.js";
 import { WHY_NO_PROC } from "../driver/proc.js";
 
 const LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])(:\d+)?$/;

@@ -1,7 +1,6 @@
 import { Skip } from "../../contracts/core/outcome.js";
 import type { Named } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { allowances, OTHERS, PROBES, probeAllowance } from "../../suites/kit/calls/allowance.js";
 import {
   accessTo,
   boundTools,
@@ -12,7 +11,8 @@ import {
   listedTools,
   mayCall,
   withWorstHints,
-} from "../../suites/kit/calls/tool-access.js";
+} from "../../engine/explore/tool-access.js";
+import { allowances, OTHERS, PROBES, probeAllowance } from "../../suites/kit/calls/allowance.js";
 
 interface Meter {
   /** Only `--allow-tool` unlocks it. */

@@ -4,7 +4,7 @@ import { caught, HandshakeRefused, NoHandshake, ServerFault, Skip } from "../../
 import { type Catalog, type Era, initializeParams } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { LATE, within } from "../../contracts/core/time.js";
-import { isJsonRpc, messageOf } from "../../suites/kit/traffic.js";
+import { isJsonRpc, messageOf } from "../../contracts/core/traffic.js";
 import { NoReply } from "../driver/rpc.js";
 import type { RpcSession } from "../driver/session.js";
 import { UsageError } from "../usage-error.js";

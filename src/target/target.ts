@@ -7,7 +7,7 @@ import type { SessionOptions } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import type { AnyBinding, AnyCheck } from "../../contracts/index.js";
-import { boundTools } from "../../suites/kit/calls/tool-access.js";
+import { boundTools } from "../../engine/explore/tool-access.js";
 import type { Scratch } from "../driver/files.js";
 import { UsageError } from "../usage-error.js";
 import { throughBinding } from "./bound-server.js";

@@ -1,7 +1,7 @@
+import { bounded } from "../../../contracts/core/bounded.js";
 import { firstDifference, isObject } from "../../../contracts/core/json.js";
 import { LIMITS } from "../../../contracts/core/limits.js";
 import { LATE } from "../../../contracts/core/time.js";
-import { bounded } from "../../../suites/kit/schemas/bounded.js";
 import { type Branch, boundOf, countRange, isAsTight, requiredOf, said, stepsOf, TooIntricate } from "./branch.js";
 
 const SMALL_RANGE = 256;

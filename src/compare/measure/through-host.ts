@@ -1,7 +1,7 @@
 import type { Served } from "../../../contracts/core/host.js";
 import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
-import type { Measure } from "../../../suites/kit/tokens.js";
+import type { Measure } from "../../../engine/tokens.js";
 import { inHost, labelOf } from "../../../suites/mcp/host/turns.js";
 import type { Figures } from "../metrics.js";
 import type { Plan } from "../receipts/format.js";

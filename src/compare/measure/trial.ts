@@ -2,7 +2,7 @@ import { LIMITS, MIB } from "../../../contracts/core/limits.js";
 import { caught, ServerFault } from "../../../contracts/core/outcome.js";
 import type { Launch } from "../../../contracts/core/process.js";
 import { LATE, seconds, within } from "../../../contracts/core/time.js";
-import { relayIn, relayOf } from "../../../suites/kit/processes/relays.js";
+import { relayIn, relayOf } from "../../../engine/guess/relays.js";
 import type { Scratch } from "../../driver/files.js";
 import { HAS_PROC } from "../../driver/proc.js";
 import { withFilledSamples } from "../../target/filled-samples.js";

@@ -1,9 +1,9 @@
 import { excerpt } from "../../../contracts/core/json.js";
 import { ServerFault } from "../../../contracts/core/outcome.js";
 import { type Scenario, targetOf } from "../../../contracts/core/scenario.js";
-import { Masker, VARIABLE } from "../../../suites/kit/expectations/masks.js";
-import type { Variables } from "../../../suites/kit/expectations/variables.js";
-import type { Played } from "../../../suites/mcp/scenario/player.js";
+import { Masker, VARIABLE } from "../../../engine/play/masks.js";
+import type { Played } from "../../../engine/play/player.js";
+import type { Variables } from "../../../engine/play/variables.js";
 import { describeFailure, runScenario } from "../../../suites/mcp/scenario/run.js";
 import { digestOf, sortedJson } from "../receipts/digest.js";
 import type { Judgement, Task } from "./task.js";

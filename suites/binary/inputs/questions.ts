@@ -1,5 +1,6 @@
 import type { BinaryContext } from "../../../contracts/binary/check.js";
 import { Skip } from "../../../contracts/core/outcome.js";
+import { relayIn } from "../../../engine/guess/relays.js";
 import {
   inventoryQuestions,
   noSectionTableQuestion,
@@ -7,7 +8,6 @@ import {
   type Question,
   symbolQuestions,
 } from "../../../fixtures/artifacts/index.js";
-import { relayIn } from "../../kit/processes/relays.js";
 import {
   type BinaryInput,
   type ElfInput,

@@ -3,6 +3,7 @@ import { POLICY } from "../../../contracts/core/check.js";
 import { isObject } from "../../../contracts/core/json.js";
 import { combined, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Session } from "../../../contracts/core/session.js";
+import { sha256Of } from "../../../contracts/core/sha256.js";
 import {
   noInventoryQuestion,
   otherInventoryQuestions,
@@ -10,7 +11,6 @@ import {
   type Question,
   sameLengthQuestions,
 } from "../../../fixtures/artifacts/index.js";
-import { sha256Of } from "../../kit/sha256.js";
 import { judgeAnswer, judgeFiles, supportFor, wrongShape } from "../asking.js";
 import { cachesByPath } from "../faults/caches-by-path.js";
 import * as faults from "../faults/in-the-answers.js";

@@ -1,10 +1,10 @@
 import { at } from "../../../contracts/core/json.js";
 import { sum } from "../../../contracts/core/lists.js";
 import type { Named } from "../../../contracts/core/session.js";
-import { isCursorName, isLimitName, isPagingName, mayBeLimitName, verbOf } from "../schemas/names.js";
-import { propertiesOf, requiredOf } from "../schemas/shapes.js";
-import { usesKeyword } from "../schemas/walk.js";
-import { type CallTarget, generatedTools, isReadOnly, samplesOf } from "./tool-access.js";
+import { type CallTarget, generatedTools, isReadOnly, samplesOf } from "../../../engine/explore/tool-access.js";
+import { isCursorName, isLimitName, isPagingName, mayBeLimitName, verbOf } from "../../../engine/guess/names.js";
+import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
+import { usesKeyword } from "../../../engine/schema/walk.js";
 
 export const PROBES = "input.invalid-refused";
 /** Whoever is not named below. */

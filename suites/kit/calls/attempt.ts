@@ -3,8 +3,8 @@ import { excerpt, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, type Finding, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, Named, ToolCall, ToolReply } from "../../../contracts/core/session.js";
 import { LATE, seconds } from "../../../contracts/core/time.js";
+import { saysNo } from "../../../engine/guess/reply.js";
 import { type Caller, isTimeout, type TimedReply } from "./caller.js";
-import { saysNo } from "./plain-error.js";
 
 const KEPT_LENGTH = 2000;
 

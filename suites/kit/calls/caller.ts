@@ -7,7 +7,7 @@ import { ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Session, SessionOptions, ToolCall, ToolReply } from "../../../contracts/core/session.js";
 import { LATE, seconds, within } from "../../../contracts/core/time.js";
 import { firstFew } from "../../../contracts/core/wording.js";
-import { isReadOnly } from "./tool-access.js";
+import { isReadOnly } from "../../../engine/explore/tool-access.js";
 
 /** How long the next call waits for a read before it goes out beside it. */
 const HEAD_START_MS = 250;

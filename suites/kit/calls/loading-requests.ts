@@ -2,8 +2,8 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, type JsonObject, objectsIn } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
-import { isLocator } from "../schemas/names.js";
-import { generatedTools, isMetered, isReadOnly } from "./tool-access.js";
+import { generatedTools, isMetered, isReadOnly } from "../../../engine/explore/tool-access.js";
+import { isLocator } from "../../../engine/guess/names.js";
 import { planFor } from "./tool-plan.js";
 import { workingCall } from "./working-call.js";
 

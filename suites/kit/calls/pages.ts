@@ -1,11 +1,18 @@
 import { at, excerpt, isObject, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
-import { isCursorName, isLimitName, isOffsetName, isPagingName, mayBeLimitName, wordsOf } from "../schemas/names.js";
-import { isNumeric } from "../schemas/shapes.js";
+import {
+  isCursorName,
+  isLimitName,
+  isOffsetName,
+  isPagingName,
+  mayBeLimitName,
+  wordsOf,
+} from "../../../engine/guess/names.js";
+import { saysNo } from "../../../engine/guess/reply.js";
+import { isNumeric } from "../../../engine/schema/shapes.js";
 import { keptExchange } from "./attempt.js";
 import type { Caller } from "./caller.js";
-import { saysNo } from "./plain-error.js";
 import type { Parameter, ToolPlan } from "./tool-plan.js";
 
 export interface List {

@@ -1,8 +1,8 @@
 import type { Context } from "../../../contracts/core/context.js";
 import type { Named, SessionOptions } from "../../../contracts/core/session.js";
+import { generatedTools, isReadOnly } from "../../../engine/explore/tool-access.js";
 import { type Answered, succeeded } from "./attempt.js";
 import { Caller, SLOW_MS, withNoOtherWrites } from "./caller.js";
-import { generatedTools, isReadOnly } from "./tool-access.js";
 import { Exploration, endsTheServer, validCalls } from "./valid-calls.js";
 
 /** A session to go on from, with the calls that have succeeded. */

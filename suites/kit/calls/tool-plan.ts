@@ -1,15 +1,15 @@
 import { setImmediate } from "node:timers/promises";
+import { bounded } from "../../../contracts/core/bounded.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { LATE } from "../../../contracts/core/time.js";
-import { bounded } from "../schemas/bounded.js";
-import { breaksOf, NEGATIVE } from "../schemas/breaks.js";
-import { isWaitName } from "../schemas/names.js";
-import { isNumeric, numberAt, propertiesOf, type Shape, shapesOf } from "../schemas/shapes.js";
-import { type Place, placeOf, validValue } from "../schemas/valid-value.js";
-import { validatorFor } from "../schemas/validator.js";
+import { isWaitName } from "../../../engine/guess/names.js";
+import { breaksOf, NEGATIVE } from "../../../engine/schema/breaks.js";
+import { isNumeric, numberAt, propertiesOf, type Shape, shapesOf } from "../../../engine/schema/shapes.js";
+import { type Place, placeOf, validValue } from "../../../engine/schema/valid-value.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 
 const PLANNING_MS = 10_000;
 const MOST_PROBES = 200;

@@ -1,15 +1,23 @@
+import { type Answer, answerOf, jsonIn, soundsRefused } from "../../../contracts/core/answer.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
-import { verbOf, wordsOf } from "../schemas/names.js";
-import { type Answer, answerOf, jsonIn, soundsRefused } from "../values/answer.js";
-import { Values } from "../values/values.js";
+import {
+  type CallTarget,
+  generatedTools,
+  hint,
+  isMetered,
+  isReadOnly,
+  listedTool,
+  samplesOf,
+} from "../../../engine/explore/tool-access.js";
+import { Values } from "../../../engine/explore/values.js";
+import { verbOf, wordsOf } from "../../../engine/guess/names.js";
+import { NO_NETWORK } from "../../../engine/guess/reply.js";
 import { allowances } from "./allowance.js";
 import { type Answered, type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
-import { NO_NETWORK } from "./plain-error.js";
-import { type CallTarget, generatedTools, hint, isMetered, isReadOnly, listedTool, samplesOf } from "./tool-access.js";
 import { planFor } from "./tool-plan.js";
 
 export const NEEDS_SAMPLE = "a valid call needs a path, a host, a URL or a value that we cannot make up";

@@ -3,10 +3,17 @@ import { at } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { LATE, within } from "../../../contracts/core/time.js";
-import { propertiesOf } from "../schemas/shapes.js";
+import {
+  generatedTools,
+  hint,
+  isMetered,
+  isReadOnly,
+  listedTool,
+  samplesOf,
+} from "../../../engine/explore/tool-access.js";
+import { propertiesOf } from "../../../engine/schema/shapes.js";
 import { outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller } from "./caller.js";
-import { generatedTools, hint, isMetered, isReadOnly, listedTool, samplesOf } from "./tool-access.js";
 import { planFor } from "./tool-plan.js";
 import { endsTheServer, seemsToRead, validCalls } from "./valid-calls.js";
 

@@ -1,8 +1,8 @@
 import type { Control } from "../../../contracts/core/check.js";
 import { at, isObject, pathOf } from "../../../contracts/core/json.js";
-import { listedTool } from "../calls/tool-access.js";
-import { isPagingName } from "../schemas/names.js";
-import { validatorFor } from "../schemas/validator.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { isPagingName } from "../../../engine/guess/names.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { callIn, rewriteReply, turnIntoSuccess } from "./on-the-wire.js";
 
 export interface BrokenConstraint {

@@ -3,7 +3,7 @@ import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Child, Exit, ProcessInfo } from "../../../contracts/core/process.js";
 import { eventually, LATE, seconds, within } from "../../../contracts/core/time.js";
-import { relayOf } from "./relays.js";
+import { relayOf } from "../../../engine/guess/relays.js";
 
 export type Trigger = "stdin EOF" | "SIGTERM";
 

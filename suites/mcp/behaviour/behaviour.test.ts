@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { isPlainlyAnError } from "../../../engine/guess/reply.js";
 import {
   checkInMemory,
   codes,
@@ -8,7 +9,6 @@ import {
   text,
   tool,
 } from "../../../fixtures/test-support/servers.js";
-import { isPlainlyAnError } from "../../kit/calls/plain-error.js";
 import { hasStackTrace, isOutputRefusal } from "./failures.js";
 import { secretsGiven } from "./secrets.js";
 

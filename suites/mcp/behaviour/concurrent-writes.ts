@@ -1,18 +1,18 @@
+import { answerOf, soundsRefused } from "../../../contracts/core/answer.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/json.js";
 import { caught, judged, judgeEach, type Outcome, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { pause } from "../../../contracts/core/time.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { verbOf } from "../../../engine/guess/names.js";
 import { type Answered, keptExchange, succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { onQuietStage } from "../../kit/calls/stage.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { endsTheServer, seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
-import { verbOf } from "../../kit/schemas/names.js";
-import { answerOf, soundsRefused } from "../../kit/values/answer.js";
 import { isQuick, read, witnessesAmong } from "./witnesses.js";
 
 const AT_ONCE = 4;

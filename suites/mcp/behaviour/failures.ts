@@ -1,9 +1,9 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { at, excerpt, isObject, parseJson } from "../../../contracts/core/json.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
-import { isPlainlyAnError, saysNo } from "../../kit/calls/plain-error.js";
+import { isPlainlyAnError, saysNo } from "../../../engine/guess/reply.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
 import { judgedResults, readingResults, type ToolResult } from "../output/tool-results.js";
 import { refusing } from "./faults.js";
 

@@ -2,7 +2,7 @@ import type { Control } from "../../../contracts/core/check.js";
 import { isObject, type JsonObject, objectsIn, parseJson } from "../../../contracts/core/json.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
-import { isReadOnly } from "../../kit/calls/tool-access.js";
+import { isReadOnly } from "../../../engine/explore/tool-access.js";
 import { callIn, rewriteToolResult, type Wire } from "../../kit/faults/on-the-wire.js";
 
 /** Changes the JSON value of each success in place, in its text and its structured content alike. */

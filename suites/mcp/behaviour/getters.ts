@@ -4,10 +4,10 @@ import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { sum } from "../../../contracts/core/lists.js";
 import { caught, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
+import { isMetered } from "../../../engine/explore/tool-access.js";
 import { fullestAnswers, type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { onQuietStage } from "../../kit/calls/stage.js";
-import { isMetered } from "../../kit/calls/tool-access.js";
 import { refusing } from "./faults.js";
 import { type Link, linksOf, listedItems } from "./links.js";
 

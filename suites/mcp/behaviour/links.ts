@@ -1,13 +1,13 @@
 import type { Context } from "../../../contracts/core/context.js";
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
+import { type CallTarget, generatedTools } from "../../../engine/explore/tool-access.js";
+import { verbOf, verbOfWord, wordsOf } from "../../../engine/guess/names.js";
+import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { listsIn, valueIn } from "../../kit/calls/pages.js";
-import { type CallTarget, generatedTools } from "../../kit/calls/tool-access.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { isTakenForRead } from "../../kit/calls/valid-calls.js";
-import { verbOf, verbOfWord, wordsOf } from "../../kit/schemas/names.js";
-import { propertiesOf, requiredOf } from "../../kit/schemas/shapes.js";
 
 /** A tool that lists things, and one that gets such a thing, as their names suggest. */
 export interface Link {

@@ -3,8 +3,8 @@ import type { TrafficReader } from "../../../contracts/core/context.js";
 import { at } from "../../../contracts/core/json.js";
 import { judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Settings } from "../../../contracts/core/settings.js";
+import { wordsOf } from "../../../engine/guess/names.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { wordsOf } from "../../kit/schemas/names.js";
 import { judgedResults } from "../output/tool-results.js";
 
 /** By its last words, since `TOKEN_URL`, `KEY_FILE` and `AUTH_MODE` hold no secret. */

@@ -5,13 +5,13 @@ import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { firstFew } from "../../../contracts/core/wording.js";
+import { generatedTools, isLeftToBinding } from "../../../engine/explore/tool-access.js";
+import { wordsOf } from "../../../engine/guess/names.js";
+import { NO_NETWORK, TRIPPED } from "../../../engine/guess/reply.js";
+import { isNumeric } from "../../../engine/schema/shapes.js";
 import { type Answered, succeeded, wasAnswered } from "../../kit/calls/attempt.js";
-import { NO_NETWORK, TRIPPED } from "../../kit/calls/plain-error.js";
-import { generatedTools, isLeftToBinding } from "../../kit/calls/tool-access.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
-import { wordsOf } from "../../kit/schemas/names.js";
-import { isNumeric } from "../../kit/schemas/shapes.js";
 import { isOutputRefusal } from "./failures.js";
 import { refusing } from "./faults.js";
 

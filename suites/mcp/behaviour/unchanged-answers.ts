@@ -11,12 +11,12 @@ import {
   Skip,
 } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
+import { hint, isReadOnly, listedTool, listedTools } from "../../../engine/explore/tool-access.js";
+import { differenceBetween } from "../../../engine/play/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { onQuietStage, type Stage } from "../../kit/calls/stage.js";
-import { hint, isReadOnly, listedTool, listedTools } from "../../kit/calls/tool-access.js";
 import { endsTheServer, isTakenForRead, validCalls } from "../../kit/calls/valid-calls.js";
-import { differenceBetween } from "../../kit/values/volatile.js";
 import { callsOn, countsCallsTo } from "./faults.js";
 import { isQuick, read, witnessesAmong } from "./witnesses.js";
 

@@ -1,12 +1,12 @@
+import { answerOf } from "../../../contracts/core/answer.js";
 import type { Context } from "../../../contracts/core/context.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
+import { isMetered, listedTool } from "../../../engine/explore/tool-access.js";
+import { isWaitName } from "../../../engine/guess/names.js";
+import { saysNo } from "../../../engine/guess/reply.js";
+import { requiredOf } from "../../../engine/schema/shapes.js";
 import type { Answered } from "../../kit/calls/attempt.js";
 import { type Caller, SLOW_MS } from "../../kit/calls/caller.js";
-import { saysNo } from "../../kit/calls/plain-error.js";
-import { isMetered, listedTool } from "../../kit/calls/tool-access.js";
-import { isWaitName } from "../../kit/schemas/names.js";
-import { requiredOf } from "../../kit/schemas/shapes.js";
-import { answerOf } from "../../kit/values/answer.js";
 
 /** Their answers are held while other calls are made. */
 const LARGEST_WITNESS = 256 * 1024;

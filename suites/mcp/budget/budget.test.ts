@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { loadMeasure } from "../../../engine/tokens.js";
 import { checkOn, subjects, text } from "../../../fixtures/test-support/servers.js";
-import { loadMeasure } from "../../kit/tokens.js";
 import { judgeCatalog } from "./catalog.js";
 import { limitOn } from "./limits.js";
 import { excessOf } from "./replies-fit.js";

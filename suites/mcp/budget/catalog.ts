@@ -3,8 +3,8 @@ import { excerpt, objectsIn } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { figure, firstFew } from "../../../contracts/core/wording.js";
+import { type CatalogCost, catalogCost, ENCODING, loadMeasure, type Measure } from "../../../engine/tokens.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
-import { type CatalogCost, catalogCost, ENCODING, loadMeasure, type Measure } from "../../kit/tokens.js";
 import { CODEX_SCHEMA_BYTES, type Limit, limitOn, wordsOver } from "./limits.js";
 import { costText } from "./wording.js";
 

@@ -1,6 +1,6 @@
 import type { Settings } from "../../../contracts/core/settings.js";
 import { figure } from "../../../contracts/core/wording.js";
-import type { Cost } from "../../kit/tokens.js";
+import type { Cost } from "../../../engine/tokens.js";
 
 /** The least at which Codex with its own models, Gemini CLI or opencode cuts a result. A test holds them to it. */
 export const HOSTS_CUT_AT = { bytes: 40_000, lines: 2000 };

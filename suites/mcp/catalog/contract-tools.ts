@@ -1,7 +1,7 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { objectsIn } from "../../../contracts/core/json.js";
 import { judged, Skip } from "../../../contracts/core/outcome.js";
-import { boundTools } from "../../kit/calls/tool-access.js";
+import { boundTools } from "../../../engine/explore/tool-access.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
 
 export const contractTools = defineCheck({

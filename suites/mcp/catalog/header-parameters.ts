@@ -1,8 +1,8 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
+import { headerParams } from "../../../engine/schema/header-params.js";
 import { withProperty } from "../../kit/faults/in-the-catalog.js";
-import { headerParams } from "../../kit/header-params.js";
 
 export const headerParameters = defineCheck({
   id: "catalog.header-parameters",

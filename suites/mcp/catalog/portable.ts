@@ -4,9 +4,9 @@ import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { firstFew } from "../../../contracts/core/wording.js";
+import { dialectOf } from "../../../engine/schema/dialects.js";
+import { type Advertised, advertisedSchemas, eachSubschema } from "../../../engine/schema/walk.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
-import { dialectOf } from "../../kit/schemas/dialects.js";
-import { type Advertised, advertisedSchemas, eachSubschema } from "../../kit/schemas/walk.js";
 
 interface Form {
   /** Who refuses it. What is said of Codex, Gemini CLI and opencode is tested against them; the rest is from public bug reports. */

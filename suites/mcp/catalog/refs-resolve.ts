@@ -1,11 +1,11 @@
+import { bounded } from "../../../contracts/core/bounded.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { isObject } from "../../../contracts/core/json.js";
 import { LIMITS } from "../../../contracts/core/limits.js";
 import { type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
+import { type Advertised, advertisedSchemas, eachSubschema, resolveLocal } from "../../../engine/schema/walk.js";
 import { withProperty } from "../../kit/faults/in-the-catalog.js";
-import { bounded } from "../../kit/schemas/bounded.js";
-import { type Advertised, advertisedSchemas, eachSubschema, resolveLocal } from "../../kit/schemas/walk.js";
 
 function danglingIn(schemas: Advertised[]): Finding[] {
   const findings = new Map<string, Finding>();

@@ -1,8 +1,8 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { judged, judgeEach, Skip } from "../../../contracts/core/outcome.js";
+import { dialectOf, metaViolation } from "../../../engine/schema/dialects.js";
+import { advertisedSchemas } from "../../../engine/schema/walk.js";
 import { withProperty } from "../../kit/faults/in-the-catalog.js";
-import { dialectOf, metaViolation } from "../../kit/schemas/dialects.js";
-import { advertisedSchemas } from "../../kit/schemas/walk.js";
 
 const FIRST_REVISION_WITH_A_DEFAULT = "2025-11-25";
 

@@ -1,7 +1,7 @@
 import * as fastCheck from "fast-check";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
-import { itemSchema, numberAt, propertiesOf, requiredOf, shapesOf } from "../../kit/schemas/shapes.js";
-import { DEEPEST_ARGUMENT, valueOfShape } from "../../kit/schemas/valid-value.js";
+import { itemSchema, numberAt, propertiesOf, requiredOf, shapesOf } from "../../../engine/schema/shapes.js";
+import { DEEPEST_ARGUMENT, valueOfShape } from "../../../engine/schema/valid-value.js";
 
 const MOST_ITEMS = 100;
 const ADDRESSES: Record<string, string> = {

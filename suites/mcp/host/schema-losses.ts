@@ -1,7 +1,7 @@
 import type { ModelTool } from "../../../contracts/core/host.js";
 import { at, isObject, type JsonObject, pathOf } from "../../../contracts/core/json.js";
 import type { Named } from "../../../contracts/core/session.js";
-import { eachSubschema } from "../../kit/schemas/walk.js";
+import { eachSubschema } from "../../../engine/schema/walk.js";
 
 const words = (text: string): string[] => text.split(" ");
 const BOUNDS = words(

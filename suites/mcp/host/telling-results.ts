@@ -1,6 +1,6 @@
 import type { TrafficReader } from "../../../contracts/core/context.js";
 import { at, type JsonObject } from "../../../contracts/core/json.js";
-import { boundTools } from "../../kit/calls/tool-access.js";
+import { boundTools } from "../../../engine/explore/tool-access.js";
 import { imbalanceOf } from "./delivery.js";
 
 export interface KeptResult {

@@ -4,7 +4,7 @@ import { at, excerpt } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { counted, firstFew } from "../../../contracts/core/wording.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { argumentsForRouting } from "./arguments.js";
 import { inTheHost, propertyThatBreaks } from "./faults.js";
 import { isHiddenFromModels, type Route } from "./routing.js";

@@ -4,7 +4,7 @@ import { at, excerpt, isObject, type JsonObject } from "../../../contracts/core/
 import { caught, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { ProcessInfo } from "../../../contracts/core/process.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
-import { boundTools, samplesOf } from "../../kit/calls/tool-access.js";
+import { boundTools, samplesOf } from "../../../engine/explore/tool-access.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCallIfAny } from "../../kit/calls/working-call.js";
 import { graceFor, type Leftovers, leftoversOf, requireVisibleServer } from "../../kit/processes/ending.js";

@@ -2,8 +2,8 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { TrafficReader } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { combined, judged, type Outcome } from "../../../contracts/core/outcome.js";
+import { foundIn, isJsonRpc, judgedTraffic } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { foundIn, isJsonRpc, judgedTraffic } from "../../kit/traffic.js";
 import { fillGaps } from "../wire/whole-traffic.js";
 import { atEachEndpoint } from "./endpoint.js";
 

@@ -1,9 +1,9 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged } from "../../../contracts/core/outcome.js";
+import { NEGATIVE } from "../../../engine/schema/breaks.js";
 import { PROBES } from "../../kit/calls/allowance.js";
 import { acceptsWhen } from "../../kit/faults/in-the-validator.js";
-import { NEGATIVE } from "../../kit/schemas/breaks.js";
 import { type Prober, type Refused, UNKNOWN_KEY } from "./prober.js";
 import { acceptance, probeTools } from "./probing.js";
 

@@ -1,11 +1,11 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { at, excerpt } from "../../../contracts/core/json.js";
 import type { Named } from "../../../contracts/core/session.js";
+import { isPagingName } from "../../../engine/guess/names.js";
+import { NEGATIVE } from "../../../engine/schema/breaks.js";
+import { propertyNamesIn } from "../../../engine/schema/walk.js";
 import { acceptsWhen } from "../../kit/faults/in-the-validator.js";
 import { crashOn } from "../../kit/faults/on-the-wire.js";
-import { NEGATIVE } from "../../kit/schemas/breaks.js";
-import { isPagingName } from "../../kit/schemas/names.js";
-import { propertyNamesIn } from "../../kit/schemas/walk.js";
 import { acceptance, probeTools } from "./probing.js";
 
 function hasPagingArgument({ inputSchema }: Named): boolean {

@@ -1,13 +1,13 @@
+import { answerOf, soundsRefused } from "../../../contracts/core/answer.js";
 import { at, excerpt, type JsonObject } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, ServerFault, Skip, type SkippedPart } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
+import { saysNo, TRIPPED } from "../../../engine/guess/reply.js";
 import { type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import { type Caller, isTimeout } from "../../kit/calls/caller.js";
-import { saysNo, TRIPPED } from "../../kit/calls/plain-error.js";
 import type { Probe, ToolPlan } from "../../kit/calls/tool-plan.js";
 import { NEEDS_SAMPLE } from "../../kit/calls/valid-calls.js";
-import { answerOf, soundsRefused } from "../../kit/values/answer.js";
 
 export const UNKNOWN_KEY = "additionalProperties";
 /** A tool that has taken this many invalid calls, and refused none, validates nothing. */

@@ -13,10 +13,6 @@ import {
 } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { LATE } from "../../../contracts/core/time.js";
-import { allowances, PROBES, probeAllowance } from "../../kit/calls/allowance.js";
-import { wasAnswered } from "../../kit/calls/attempt.js";
-import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
-import { type Stage, stageFor } from "../../kit/calls/stage.js";
 import {
   boundTools,
   generatedTools,
@@ -25,7 +21,11 @@ import {
   isReadOnly,
   listedTool,
   samplesOf,
-} from "../../kit/calls/tool-access.js";
+} from "../../../engine/explore/tool-access.js";
+import { allowances, PROBES, probeAllowance } from "../../kit/calls/allowance.js";
+import { wasAnswered } from "../../kit/calls/attempt.js";
+import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
+import { type Stage, stageFor } from "../../kit/calls/stage.js";
 import { type Probe, planFor } from "../../kit/calls/tool-plan.js";
 import { endsTheServer, validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCall } from "../../kit/calls/working-call.js";

@@ -1,10 +1,10 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { isObject } from "../../../contracts/core/json.js";
 import { judged, judgePart } from "../../../contracts/core/outcome.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { refusedCall } from "../../kit/calls/loading-requests.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
 import { againstOutputSchema } from "./matches-schema.js";
 import { judgedResults, readingResults } from "./tool-results.js";
 

@@ -1,10 +1,10 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
+import { violationsOf } from "../../../engine/schema/violations.js";
+import { usesKeyword } from "../../../engine/schema/walk.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
-import { violationsOf } from "../../kit/schemas/violations.js";
-import { usesKeyword } from "../../kit/schemas/walk.js";
 import { judgedResults, type ResultJudge, readingResults } from "./tool-results.js";
 
 export const againstOutputSchema: ResultJudge = ({ tool, result, outputSchema }) => {

@@ -4,11 +4,11 @@ import { type Finding, judged, judgeEach, Skip } from "../../../contracts/core/o
 import { STEP_KEYS } from "../../../contracts/core/scenario.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { LATE } from "../../../contracts/core/time.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { propertiesOf, shapesOf } from "../../../engine/schema/shapes.js";
 import type { Attempt } from "../../kit/calls/attempt.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { propertiesOf, shapesOf } from "../../kit/schemas/shapes.js";
 
 function writtenAsStep(args: JsonObject, tool: Named | undefined, subject: string): Finding | undefined {
   const schema = Object(tool?.inputSchema);

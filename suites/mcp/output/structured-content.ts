@@ -1,5 +1,5 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import { judgedResults, readingResults } from "./tool-results.js";
 

@@ -10,9 +10,9 @@ import {
   skipping,
 } from "../../../contracts/core/outcome.js";
 import type { Arrival, Named } from "../../../contracts/core/session.js";
+import { judgedTraffic } from "../../../contracts/core/traffic.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
 import { keptExchange } from "../../kit/calls/attempt.js";
-import { listedTool } from "../../kit/calls/tool-access.js";
-import { judgedTraffic } from "../../kit/traffic.js";
 import { largestPages } from "./largest-pages.js";
 
 export interface ToolResult {

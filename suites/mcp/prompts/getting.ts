@@ -2,6 +2,7 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { at, excerpt, isObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
+import { isLocator } from "../../../engine/guess/names.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError, turnIntoResult } from "../../kit/faults/on-the-wire.js";
 import {
@@ -13,7 +14,6 @@ import {
   suggestions,
   untilAnswered,
 } from "../../kit/made-up-text.js";
-import { isLocator } from "../../kit/schemas/names.js";
 import { inEachEra } from "../wire/each-era.js";
 import { emptyList, misshapen } from "../wire/message-schemas.js";
 

@@ -4,6 +4,8 @@ import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { MIB } from "../../../contracts/core/limits.js";
 import { type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
+import { isLocator } from "../../../engine/guess/names.js";
+import { expand, variablesOf } from "../../../engine/schema/uri-template.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError } from "../../kit/faults/on-the-wire.js";
 import {
@@ -14,8 +16,6 @@ import {
   suggestions,
   untilAnswered,
 } from "../../kit/made-up-text.js";
-import { isLocator } from "../../kit/schemas/names.js";
-import { expand, variablesOf } from "../../kit/uri-template.js";
 import { emptyList, misshapen } from "../wire/message-schemas.js";
 
 export const UNKNOWN_URI = "crosscheck://no-such-resource";

@@ -4,15 +4,16 @@ import { excerpt, isObject } from "../../../contracts/core/json.js";
 import { type Finding, Skip } from "../../../contracts/core/outcome.js";
 import { startsFresh } from "../../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, type Scenario, targetOf } from "../../../contracts/core/scenario.js";
+import { sha256 } from "../../../contracts/core/sha256.js";
 import { counted, firstFew } from "../../../contracts/core/wording.js";
-import { isReadOnly } from "../../kit/calls/tool-access.js";
+import { isReadOnly } from "../../../engine/explore/tool-access.js";
+import { oneLine } from "../../../engine/play/compact-json.js";
+import { asSeenBy, diffOf } from "../../../engine/play/diff.js";
+import type { Failure } from "../../../engine/play/player.js";
+import { shrink } from "../../../engine/play/shrink.js";
+import { steadyForm } from "../../../engine/play/symptom.js";
 import { rewriteReply, rewriteToolResult, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
-import { sha256 } from "../../kit/sha256.js";
-import { oneLine } from "./compact-json.js";
-import { asSeenBy, diffOf } from "./diff.js";
-import { describeFailure, type Failure, scenarioRuns } from "./run.js";
-import { shrink } from "./shrink.js";
-import { steadyForm } from "./symptom.js";
+import { describeFailure, scenarioRuns } from "./run.js";
 
 /** A scenario of this length is read faster than it is shrunk. */
 const FEW_STEPS = 3;

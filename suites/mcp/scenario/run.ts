@@ -5,21 +5,11 @@ import { ConfigError, judged, judgeEach, judgeTogether, type Outcome, Skip } fro
 import { startsFresh } from "../../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, type Scenario, targetOf } from "../../../contracts/core/scenario.js";
 import type { Named } from "../../../contracts/core/session.js";
-import { namesIn, type Variables } from "../../kit/expectations/variables.js";
-import type { Wrong } from "./judge-step.js";
-import { type Played, Player, type Stage } from "./player.js";
+import { type Failure, type Played, Player, type Stage } from "../../../engine/play/player.js";
+import { namesIn, type Variables } from "../../../engine/play/variables.js";
 
 const MOST_AT_ONCE = 4;
 const MOST_FAILURES = 200;
-
-export interface Failure extends Played {
-  wrong: Wrong;
-  /** Counted from 0. */
-  index: number;
-  variables: Variables;
-  /** The failures after it. They are mostly its effects, but a baseline must know them or it would excuse any. */
-  later?: Failure[];
-}
 
 export interface ScenarioResult {
   /** The requests that were judged. */

@@ -11,9 +11,9 @@ import {
   skipping,
 } from "../../../contracts/core/outcome.js";
 import type { Era, Named, Session, SessionOptions, ToolCall } from "../../../contracts/core/session.js";
+import { isReadOnly } from "../../../engine/explore/tool-access.js";
 import { Caller, inTurn, isTimeout } from "../../kit/calls/caller.js";
 import { type Request, toRequest } from "../../kit/calls/loading-requests.js";
-import { isReadOnly } from "../../kit/calls/tool-access.js";
 import { answeredCalls } from "../../kit/calls/working-call.js";
 import { spreadOver } from "../../kit/each-listed.js";
 import { argumentsOf } from "../prompts/getting.js";

@@ -2,8 +2,8 @@ import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, judgePart } from "../../../contracts/core/outcome.js";
 import type { Heard } from "../../../contracts/core/session.js";
+import { isJsonRpc, messageOf } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { isJsonRpc, messageOf } from "../../kit/traffic.js";
 import { brokenRules } from "./message-rules.js";
 
 const GARBAGE = "this line is not JSON";

@@ -1,6 +1,6 @@
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Heard } from "../../../contracts/core/session.js";
-import { wordsOf } from "../../kit/schemas/names.js";
+import { wordsOf } from "../../../engine/guess/names.js";
 import { isRequest, type Rule } from "./rule.js";
 
 const MAY_NEED_INPUT = ["tools/call", "prompts/get", "resources/read"];

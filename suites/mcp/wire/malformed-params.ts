@@ -4,7 +4,7 @@ import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, combined, judged, type Outcome, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Session } from "../../../contracts/core/session.js";
 import { within } from "../../../contracts/core/time.js";
-import { generatedTools, isReadOnly } from "../../kit/calls/tool-access.js";
+import { generatedTools, isReadOnly } from "../../../engine/explore/tool-access.js";
 import { crashOn } from "../../kit/faults/on-the-wire.js";
 import { UNKNOWN_TOOL } from "./unknown-tool.js";
 

@@ -2,8 +2,8 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { judged, judgeEach } from "../../../contracts/core/outcome.js";
 import type { Exchange, Heard, RequestId, Session } from "../../../contracts/core/session.js";
 import { eventually } from "../../../contracts/core/time.js";
+import { exchangeOf, isJsonRpc, messageOf } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { exchangeOf, isJsonRpc, messageOf } from "../../kit/traffic.js";
 import { inEachEra } from "./each-era.js";
 
 /** The first id of the official TypeScript client, and what many others send. */

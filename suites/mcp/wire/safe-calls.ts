@@ -1,7 +1,7 @@
 import type { Context } from "../../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
-import { isReadOnly, mayCall, samplesOf } from "../../kit/calls/tool-access.js";
+import { isReadOnly, mayCall, samplesOf } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { endsTheServer, validCalls } from "../../kit/calls/valid-calls.js";
 

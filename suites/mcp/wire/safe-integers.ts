@@ -2,8 +2,8 @@ import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { TrafficReader } from "../../../contracts/core/context.js";
 import { pointerTo } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
+import { foundIn } from "../../../contracts/core/traffic.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
-import { foundIn } from "../../kit/traffic.js";
 import { judgeWholeTraffic } from "./whole-traffic.js";
 
 /** Tells an integer that was written out from a large float such as 1e300. */

@@ -1,8 +1,8 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { TrafficReader } from "../../../contracts/core/context.js";
 import { judged } from "../../../contracts/core/outcome.js";
+import { isJsonRpc } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { isJsonRpc } from "../../kit/traffic.js";
 import { type StrayLine, strayLine, strayOutput } from "./stray-output.js";
 import { fillGaps } from "./whole-traffic.js";
 

@@ -2,7 +2,7 @@ import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
 import type { Finding } from "../../../contracts/core/outcome.js";
 import type { Arrival, Exchange } from "../../../contracts/core/session.js";
-import { exchangeOf } from "../../kit/traffic.js";
+import { exchangeOf } from "../../../contracts/core/traffic.js";
 
 const SIGNATURE_WORDS = 4;
 /** More kinds than this are the server's data, which no two runs need share. */

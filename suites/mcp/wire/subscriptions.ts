@@ -3,8 +3,8 @@ import { at, excerpt, isObject, type JsonObject } from "../../../contracts/core/
 import { caught, type Finding, judged, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import { type Heard, META, type Session } from "../../../contracts/core/session.js";
 import { eventually, seconds } from "../../../contracts/core/time.js";
+import { exchangeOf, messageOf } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { exchangeOf, messageOf } from "../../kit/traffic.js";
 
 const LISTEN = "subscriptions/listen";
 const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";

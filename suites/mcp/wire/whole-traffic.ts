@@ -1,9 +1,9 @@
 import type { Context, TrafficReader } from "../../../contracts/core/context.js";
 import { judged, judgePart, type Outcome } from "../../../contracts/core/outcome.js";
 import { type Era, LIST_NAMES } from "../../../contracts/core/session.js";
+import { judgedTraffic } from "../../../contracts/core/traffic.js";
 import { inTurn } from "../../kit/calls/caller.js";
 import { workingCallIfAny } from "../../kit/calls/working-call.js";
-import { judgedTraffic } from "../../kit/traffic.js";
 
 /** Judges the run's traffic, made up to at least a handshake, the lists and one call in each era. */
 export async function judgeWholeTraffic(context: Context, reader: TrafficReader<Outcome>): Promise<Outcome> {

@@ -1,6 +1,6 @@
 import { combined, judged, judgeEach, type Outcome } from "../../../contracts/core/outcome.js";
 import { defineReaCheck, type ReaContext } from "../../../contracts/rea/check.js";
-import { catalogCost, loadMeasure, type Measure } from "../../kit/tokens.js";
+import { catalogCost, loadMeasure, type Measure } from "../../../engine/tokens.js";
 import { catalog, figuresOf, heaviestText } from "../../mcp/budget/catalog.js";
 import { costText } from "../../mcp/budget/wording.js";
 import { COMPACT, catalogOf, FULL, isOffered } from "../profile/profiles.js";

@@ -1,7 +1,7 @@
 import type { SkippedPart } from "../../../contracts/core/outcome.js";
 import type { ReaContext } from "../../../contracts/rea/check.js";
 import type { Answer, Detail } from "../../../contracts/rea/types/records.js";
-import { type Cost, loadMeasure, resultAsModelSees } from "../../kit/tokens.js";
+import { type Cost, loadMeasure, resultAsModelSees } from "../../../engine/tokens.js";
 import { type Pair, parityPairs } from "../parity/pairs.js";
 
 export interface ReplyCost extends Cost {

@@ -1,6 +1,6 @@
 import { combined, judged } from "../../../contracts/core/outcome.js";
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { tamperedFile } from "../faults/in-the-records.js";
 import { staleDigest } from "../records/bundle.js";
 import { recordDifference } from "../records/record-difference.js";

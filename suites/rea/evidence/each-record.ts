@@ -1,9 +1,9 @@
 import { firstDifference, isObject, parseJson } from "../../../contracts/core/json.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import { tampered } from "../../kit/faults/tamper.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
 import { staleDigest } from "../records/bundle.js";
 import { fromWhereTheyPart, recordDifference } from "../records/record-difference.js";
 import { withRecords } from "../tasks/whole-tasks.js";

@@ -10,13 +10,13 @@ import {
   type SkippedPart,
   skipping,
 } from "../../../contracts/core/outcome.js";
+import { sha256Of } from "../../../contracts/core/sha256.js";
 import type { ReaContext } from "../../../contracts/rea/check.js";
 import { UnknownFormat } from "../../../contracts/rea/formats.js";
 import type { Answer, Detail, Producer } from "../../../contracts/rea/types/records.js";
 import { smallFile } from "../../binary/inputs/questions.js";
 import { requireProgram } from "../../binary/inputs/skip-reasons.js";
 import { askOnce } from "../../kit/calls/ask.js";
-import { sha256Of } from "../../kit/sha256.js";
 import { AWKWARD_TEXT_COMMANDS } from "../parity/awkward-commands.js";
 import { type Bundle, currentBundle } from "../records/bundle.js";
 import { type TaskBinding, withRecords } from "../tasks/whole-tasks.js";

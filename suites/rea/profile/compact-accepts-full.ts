@@ -2,9 +2,9 @@ import { firstDifference, isObject, type JsonObject } from "../../../contracts/c
 import { judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { pause } from "../../../contracts/core/time.js";
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
+import { eachSubschema } from "../../../engine/schema/walk.js";
 import { inFirstSchema } from "../../kit/faults/in-the-catalog.js";
-import { validatorFor } from "../../kit/schemas/validator.js";
-import { eachSubschema } from "../../kit/schemas/walk.js";
 import { onlyWhere } from "../faults/in-a-profile.js";
 import { compactAndFull } from "./profiles.js";
 import { witnessesOf } from "./witnesses.js";

@@ -3,8 +3,8 @@ import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { defineReaCheck, type ReaControl, upstream } from "../../../contracts/rea/check.js";
 import type { Profiles } from "../../../contracts/rea/types/profiles.js";
+import { eachSubschema } from "../../../engine/schema/walk.js";
 import { withProperty } from "../../kit/faults/in-the-catalog.js";
-import { eachSubschema } from "../../kit/schemas/walk.js";
 import { onlyWhere } from "../faults/in-a-profile.js";
 import { COMPACT, catalogOf, offeredProfiles, valuesOf } from "./profiles.js";
 

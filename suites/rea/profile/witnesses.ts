@@ -7,8 +7,8 @@ import {
   requiredOf,
   type Shape,
   shapesOf,
-} from "../../kit/schemas/shapes.js";
-import { DEEPEST_ARGUMENT, LONGEST_VALUE, type Place, valueOfShape } from "../../kit/schemas/valid-value.js";
+} from "../../../engine/schema/shapes.js";
+import { DEEPEST_ARGUMENT, LONGEST_VALUE, type Place, valueOfShape } from "../../../engine/schema/valid-value.js";
 
 const ONE_OF_EACH_TYPE = ["test", 1, 0.5, true, null, [], {}];
 const MOST_ITEMS = 300;

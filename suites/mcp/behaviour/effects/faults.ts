@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import type { Control } from "../../../../contracts/core/check.js";
 import type { Named } from "../../../../contracts/core/session.js";
-import { hint } from "../../../kit/calls/tool-access.js";
+import { hint } from "../../../../engine/explore/tool-access.js";
 
 /** Puts a shell before the server's stdin, in its sandbox, which runs `action` for each call to such a tool. */
 function beforeEachCall(name: string, about: string, suits: (tool: Named) => boolean, action: string): Control {

@@ -3,8 +3,8 @@ import { caught, ServerFault, Skip } from "../../../../contracts/core/outcome.js
 import type { LaunchSandbox, WrittenFile } from "../../../../contracts/core/process.js";
 import type { Exchange, Session, ToolCall } from "../../../../contracts/core/session.js";
 import { pause } from "../../../../contracts/core/time.js";
+import { hint, isReadOnly, listedTool } from "../../../../engine/explore/tool-access.js";
 import { keptExchange, succeeded, wasAnswered } from "../../../kit/calls/attempt.js";
-import { hint, isReadOnly, listedTool } from "../../../kit/calls/tool-access.js";
 import { endsTheServer, validCalls } from "../../../kit/calls/valid-calls.js";
 import { type Effect, fileEffects, isGrowth, looksLikeLog, networkEffects, withoutNumbers } from "./effects.js";
 

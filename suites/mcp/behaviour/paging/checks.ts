@@ -1,7 +1,7 @@
 import { defineCheck, POLICY } from "../../../../contracts/core/check.js";
 import { at, isObject } from "../../../../contracts/core/json.js";
+import { isCursorName, isLimitName, isOffsetName } from "../../../../engine/guess/names.js";
 import { listsIn } from "../../../kit/calls/pages.js";
-import { isCursorName, isLimitName, isOffsetName } from "../../../kit/schemas/names.js";
 import { inValue } from "../faults.js";
 import { saysMore, totalsIn } from "./fields.js";
 import { pagings } from "./pagings.js";

@@ -1,5 +1,5 @@
+import { wordsOf } from "../../../../engine/guess/names.js";
 import { type Field, fieldsAbout } from "../../../kit/calls/pages.js";
-import { wordsOf } from "../../../kit/schemas/names.js";
 
 const NEXT_CURSOR = /^(next (page )?(cursor|token|marker)|end cursor|continuation( token)?)$/;
 const MAY_BE_NEXT_CURSOR = /^(cursor|next|after|marker|page token|pagination token)$/;

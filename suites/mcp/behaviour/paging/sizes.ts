@@ -1,9 +1,9 @@
 import { firstDifference, type JsonObject } from "../../../../contracts/core/json.js";
 import { Skip } from "../../../../contracts/core/outcome.js";
+import { isLimitName, wordsOf } from "../../../../engine/guess/names.js";
+import { numberAt } from "../../../../engine/schema/shapes.js";
 import { type List, listsIn, type Page, type Pager, rowsAt } from "../../../kit/calls/pages.js";
 import type { Parameter } from "../../../kit/calls/tool-plan.js";
-import { isLimitName, wordsOf } from "../../../kit/schemas/names.js";
-import { numberAt } from "../../../kit/schemas/shapes.js";
 
 const LARGE_PAGE = 12;
 const SMALL_PAGES = 3;

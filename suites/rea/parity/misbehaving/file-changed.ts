@@ -1,11 +1,11 @@
 import type { Finding } from "../../../../contracts/core/outcome.js";
+import { sha256 } from "../../../../contracts/core/sha256.js";
 import type { ReaContext } from "../../../../contracts/rea/check.js";
 import { defineReaCheck, upstream } from "../../../../contracts/rea/check.js";
 import type { Account } from "../../../../contracts/rea/types/mishaps.js";
 import { sameLengthQuestions } from "../../../../fixtures/artifacts/index.js";
 import { written } from "../../../binary/inputs/questions.js";
 import { tampered } from "../../../kit/faults/tamper.js";
-import { sha256 } from "../../../kit/sha256.js";
 import { withRecords } from "../../tasks/whole-tasks.js";
 import { judgeMisbehaviour, type Misbehaviour } from "./misbehaviour.js";
 

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { answerOf } from "../../contracts/core/answer.js";
+import { Explorer } from "./explorer.js";
+import { fieldsOfAnswer } from "./memory.js";
+
+const string = { type: "string" };
+
+/** The calls that were not refused. A handler returns its reply's text, or an `Error` to refuse. */
+function explore(handlers, { calls = 80, sandboxed = true } = {}) {
+  const tools = Object.entries(handlers).map(([name, [properties, , required = Object.keys(properties)]]) => ({
+    name,
+    inputSchema: { type: "object", properties, required },
+  }));
+  const explorer = new Explorer(tools, { seed: 1, sandboxed, folders: ["/data"] });
+  return Array.from({ length: calls }).flatMap(() => {
+    const call = explorer.next();
+    if (!call) return [];
+    const reply = handlers[call.tool][1](call.args);
+    const isError = reply instanceof Error;
+    explorer.learn(call, answerOf({ result: { isError, content: [{ type: "text", text: reply.message ?? reply }] } }));
+    return isError ? [] : [call];
+  });
+}
+
+const taking =
+  (form, complaint) =>
+  ({ item }) =>
+    form.test(item) ? "Done" : new Error(complaint);
+
+test.each([
+  ["a pattern", { pattern: "^[A-Z]{2}-\\d{3}$" }, /^[A-Z]{2}-\d{3}$/, "No"],
+  ["a least length", { minLength: 120 }, /^.{120}/s, "No"],
+  ["a form in its description", { description: "The day, as YYYY-MM-DD" }, /^\d{4}-\d\d-\d\d$/, "No"],
+  ["a form that a refusal names", {}, /@/, "Invalid email address"],
+  ["values that a refusal lists", {}, /^(SAVE10|HALF)$/, "Unknown. Valid codes: SAVE10, HALF"],
+])("an argument with %s is found", (_, schema, form, complaint) => {
+  expect(explore({ add: [{ item: { ...string, ...schema } }, taking(form, complaint)] }).length).toBeGreaterThan(5);
+});
+
+test("outside the sandbox, a refusal gets no address or listed value made up", () => {
+  const add = [{ item: string }, taking(/@|:\/\/|^prod$/, "Expected an email, a URL or one of: prod, staging")];
+  expect(explore({ add }, { sandboxed: false })).toEqual([]);
+});
+
+test("a key reaches the argument that is named after its kind of thing", () => {
+  const keys = [];
+  const calls = explore({
+    create_project: [
+      { name: string },
+      ({ name }) => {
+        keys.push(`P${"QRS"[keys.length % 3]}`);
+        return JSON.stringify({ key: keys.at(-1), name });
+      },
+    ],
+    create_issue: [{ project: string }, ({ project }) => (keys.includes(project) ? "Done" : new Error("No project"))],
+  });
+  expect(calls.filter(({ tool }) => tool === "create_issue").length).toBeGreaterThan(10);
+});
+
+test("a tool whose name says nothing is found to read, and then follows most writes", () => {
+  const rows = [];
+  const order = explore({
+    add_row: [{ name: string }, ({ name }) => `Added ${rows.push(name) && name}`],
+    ledger: [{}, () => JSON.stringify(rows)],
+  }).map(({ tool }) => tool);
+  expect(order.slice(-40).join(" ")).not.toContain("add_row add_row add_row");
+});
+
+test("the path of a JSON file is a path", () => {
+  const calls = explore({ show: [{ path: { ...string, description: "A JSON file" } }, () => "Done"] });
+  expect(calls.filter(({ args }) => /^[[{]/.test(args.path))).toEqual([]);
+});
+
+test("a value that a tool wants twice is given twice", () => {
+  const drop = [
+    { projectName: string, confirm_project_name: string },
+    (args) => (args.projectName === args.confirm_project_name ? "Done" : new Error("No")),
+  ];
+  expect(explore({ drop }).length).toBeGreaterThan(40);
+});
+
+test("an id is known as one under any key of a reply", () => {
+  const structuredContent = { tasks: [{ id: "k3x9qa", children: ["wzpt7m"] }, { id: "wzpt7m" }] };
+  const fields = fieldsOfAnswer("list_tasks", answerOf({ result: { structuredContent } }));
+  expect(fields.find(({ words }) => words[0] === "children")).toMatchObject({ kind: "id", value: "wzpt7m" });
+});

@@ -1,0 +1,219 @@
+import { type Answer, isEmpty, jsonIn } from "../../contracts/core/answer.js";
+import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import type { ToolCall } from "../../contracts/core/session.js";
+import { type Intent, intentOf, isNaming, type Label, labelOf, nounsOf, termsOf } from "../guess/slots.js";
+import { isTime, withoutTimes } from "../guess/times.js";
+
+const MOST_ROWS = 200;
+const MOST_ITEMS = 40;
+const MOST_ROWS_OF_A_REPLY = 80;
+const LONGEST_VALUE = 2000;
+const DEEPEST = 6;
+
+export type Scalar = string | number;
+
+export interface Field extends Label {
+  /** The same for all values that were seen in the same kind of place. */
+  origin: string;
+  value: Scalar;
+}
+
+/** Values that were seen together, and so are likely to belong together in a call. */
+export interface Row {
+  fields: Field[];
+  /** The object that they stood in, unless they came from prose. */
+  object?: JsonObject;
+  values: Set<Scalar>;
+  seenAt: number;
+}
+
+export interface Seen {
+  field: Field;
+  row: Row;
+}
+
+type Found = Pick<Row, "fields" | "object">;
+
+/** The values of the calls that succeeded and of their replies. Its order never depends on a random id. */
+export class Memory {
+  private readonly known = new Map<string, Row>();
+  private readonly gone = new Set<Scalar>();
+  private now = 0;
+  private byOrigin?: Map<string, Seen[]>;
+
+  origins(): Map<string, Seen[]> {
+    this.byOrigin ??= groupBy(
+      this.rows.flatMap((row) => row.fields.map((field) => ({ field, row }))),
+      ({ field }) => field.origin,
+    );
+    return this.byOrigin;
+  }
+
+  get rows(): Row[] {
+    return [...this.known.values()];
+  }
+
+  has(value: Scalar): boolean {
+    return this.rows.some(({ values }) => values.has(value));
+  }
+
+  /** Whether things of this kind, such as "project", have been seen with an id or a name. */
+  knowsKind(noun: string): boolean {
+    return [...this.origins().values()].some(
+      ([seen]) => seen && isNaming(seen.field) && seen.field.owner.includes(noun),
+    );
+  }
+
+  /** It was deleted or moved away, and has not been seen since. */
+  isGone(value: Scalar): boolean {
+    return this.gone.has(value);
+  }
+
+  /** What was last seen long ago may be gone. */
+  recency({ seenAt }: Row): number {
+    return 1 / (4 + this.now - seenAt);
+  }
+
+  /** Returns the values that say what the call was about. */
+  learn({ tool, args }: ToolCall, answer: Answer | undefined, intent: Intent): Scalar[] {
+    this.now++;
+    this.byOrigin = undefined;
+    const owner = nounsOf(tool);
+    const asked = ownFields(args, owner, true).filter(isIdentity);
+    const heard = answer ? rowsOfAnswer(tool, answer, asked) : [];
+    if (
+      answer &&
+      intent === "read" &&
+      asked.length > 0 &&
+      jsonIn(answer.text) === undefined &&
+      answer.text.length <= LONGEST_VALUE
+    )
+      heard.push({ fields: [{ ...field("said", owner, answer.text), kind: "excerpt" }, ...asked] });
+    const given = heard[0]?.fields.filter(({ kind }) => kind === "id") ?? [];
+    const sent = rowsIn(args, "", owner, given, true);
+    const isShown = intent !== "remove" && !(intent === "read" && answer && isEmpty(answer));
+    for (const row of isShown
+      ? [...(intent === "read" ? sent.filter(({ fields }) => fields.some(isIdentity)) : sent), ...inSteadyOrder(heard)]
+      : []) {
+      for (const { value } of row.fields) this.gone.delete(value);
+      const key = JSON.stringify(row.fields.map(({ origin, value }) => [origin, value]));
+      this.known.set(key, { ...row, values: new Set(row.fields.map(({ value }) => value)), seenAt: this.now });
+    }
+    const stalest = [...this.known].sort(([, first], [, second]) => second.seenAt - first.seenAt).slice(MOST_ROWS);
+    for (const [key] of stalest) this.known.delete(key);
+    const isMovedAway = ({ words }: Field): boolean =>
+      /move|rename/i.test(tool) && /^(source|src|from|old)/.test(words.join());
+    for (const one of sent.flatMap(({ fields }) => fields))
+      if ((intent === "remove" && isIdentity(one)) || isMovedAway(one)) this.gone.add(one.value);
+    const made = heard.slice(0, 4).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
+    return [...sent.flatMap(({ fields }) => fields.filter(isIdentity)), ...made].map(({ value }) => value);
+  }
+}
+
+/** Every value of a reply that a later call might be given. */
+export function fieldsOfAnswer(tool: string, answer: Answer): Field[] {
+  return rowsOfAnswer(tool, answer, []).flatMap(({ fields }) => fields);
+}
+
+function rowsOfAnswer(tool: string, { value }: Answer, asked: Field[]): Found[] {
+  // A bare number from a tool that makes something is its id.
+  const bare = at(value, "result") ?? value;
+  const said = typeof bare === "number" && intentOf({ name: tool }) === "create" ? String(bare) : value;
+  const rows = rowsIn(said, "", nounsOf(tool), asked, false).slice(0, MOST_ROWS_OF_A_REPLY);
+  // An id stays one under any key, such as `children`.
+  const ids = new Set(rows.flatMap(({ fields }) => fields.filter(isLongId)).map((one) => one.value));
+  const asId = (one: Field): Field => (ids.has(one.value) && one.kind === "name" ? { ...one, kind: "id" } : one);
+  return rows.map((row) => ({ ...row, fields: row.fields.map(asId) }));
+}
+
+function isLongId({ kind, value }: Field): boolean {
+  return kind === "id" && String(value).length >= 6;
+}
+
+/** A server may list in the order of its random ids. */
+function inSteadyOrder(rows: Found[]): Found[] {
+  const wordsOf = ({ fields }: Found): string =>
+    fields.flatMap(({ kind, value }) => (kind === "id" || kind === "cursor" ? [] : value)).join();
+  const keyed = rows.map((row) => ({ row, key: wordsOf(row) }));
+  return keyed.sort((one, other) => Number(one.key > other.key) - Number(one.key < other.key)).map(({ row }) => row);
+}
+
+function isIdentity({ kind, value }: Field): boolean {
+  return typeof value === "number" ? kind === "id" : ["id", "name", "path", "folder", "url"].includes(kind);
+}
+
+function field(key: string, owner: string[], value: Scalar): Field {
+  const label = labelOf(key, owner);
+  return { ...label, origin: `${owner.join(" ")}.${label.words.join(" ")}.${typeof value}`, value };
+}
+
+function ownFields(object: JsonObject, owner: string[], isSent: boolean): Field[] {
+  const all = Object.entries(object).flatMap(([key, inner]) =>
+    (Array.isArray(inner) ? inner : [inner])
+      .slice(0, MOST_ITEMS)
+      .flatMap((value) => (typeof value === "string" || typeof value === "number" ? field(key, owner, value) : [])),
+  );
+  return all.filter(({ kind, words, value }) => {
+    if (String(value).length > LONGEST_VALUE) return false;
+    if (isSent || kind === "id" || kind === "cursor") return true;
+    // Most numbers in a reply are measurements, which differ from run to run.
+    if (typeof value === "number") return /\b(number|index|offset|version|page|line)$/.test(words.join(" "));
+    return withoutTimes(value, "") === value || (kind !== "text" && !isTime(value));
+  });
+}
+
+function rowsIn(value: unknown, key: string, owner: string[], above: Field[], isSent: boolean, depth = 0): Found[] {
+  if (depth > DEEPEST) return [];
+  const inner = (part: unknown, itsKey: string, itsOwner: string[], more = above): Found[] =>
+    rowsIn(part, itsKey, itsOwner, more, isSent, depth + 1);
+  if (typeof value === "string") {
+    if (isSent) return [];
+    const json = jsonIn(value);
+    if (json !== undefined) return inner(json, "", owner);
+    return key === "" || labelOf(key, owner).kind === "text" ? rowsInProse(value, owner, above) : [];
+  }
+  if (Array.isArray(value))
+    return value.slice(0, MOST_ITEMS).flatMap((item) => {
+      if (key !== "" || typeof item !== "string") return inner(item, key, owner);
+      return [{ fields: [field(item.startsWith("/") ? "path" : "name", owner, item), ...above] }];
+    });
+  if (!isObject(value)) return [];
+  const isWrapper = key === "" || /^(result|data|item|content)s?$/.test(key);
+  const itsOwner = isWrapper ? owner : termsOf(key);
+  // The text at the top of a reply is the server's own prose.
+  const own = ownFields(value, itsOwner, isSent).filter(({ kind }) => isSent || depth > 0 || kind !== "text");
+  const inherited = [...own.filter(isIdentity), ...above].slice(0, 6);
+  const nested = Object.entries(value).flatMap(([name, part]) => inner(part, name, itsOwner, inherited));
+  return own.length > 0 ? [{ fields: [...own, ...above], object: value }, ...nested] : nested;
+}
+
+/** Each has the group `value`, and `key` or `owner` where the prose names it. */
+const PROSE: [key: string, pattern: RegExp][] = [
+  ["path", /^(?<value>\/[^:]*[^\s:.])$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
+  ["", /(?<key>(?:[A-Za-z]+[ _])?[A-Za-z]+)["'*`]*\s?[:=]["'*`\s]*(?<value>[\w-]+(?:[.=+/][\w=-]+)*)(?![\w:/])/g],
+  ["id", /(?:\b(?<owner>[A-Za-z]+) [#[("'`]*)?(?<![\w./-])(?<value>[\w-]*\d[\w-]*)(?![\w/-]|\.\w)/g],
+  ["id", /\b(?:id|ID) ["'`]?(?<value>[\w-]{4,})/g],
+  ["name", /["'`](?<value>[^"'`]{2,40})["'`]|^(?:[-*•]|\[\w+\]) (?<inLine>[^:|]{1,40})$/g],
+];
+
+function rowsInProse(text: string, owner: string[], above: Field[]): Found[] {
+  return text.split("\n", MOST_ITEMS).flatMap((whole) => {
+    const line = withoutTimes(whole.slice(0, 400), "…", { evenInWords: false });
+    const fields = PROSE.flatMap(([key, pattern]) =>
+      [...line.matchAll(pattern)]
+        .filter(({ groups }) => !/^(true|false|null|error)$/i.test(groups?.value ?? ""))
+        .map(({ groups = {} }) =>
+          field(groups.key ?? key, [...termsOf(groups.owner ?? ""), ...owner], groups.value ?? groups.inLine ?? ""),
+        ),
+    );
+    // Prose often repeats what was sent, of which a pattern may see only a piece.
+    const own = fields.filter(
+      ({ value }) =>
+        !above.some(
+          (one) => one.value !== value && String(value).length > 3 && String(one.value).includes(String(value)),
+        ),
+    );
+    return own.length > 0 ? [{ fields: [...own.slice(0, 8), ...above] }] : [];
+  });
+}

@@ -1,0 +1,93 @@
+import { at, type Difference, isObject, type JsonObject, parseJson, pointerTo } from "../../contracts/core/json.js";
+import { sha256 } from "../../contracts/core/sha256.js";
+import { linesOf } from "./lines.js";
+
+export const JSON_TYPES = ["string", "number", "integer", "boolean", "null", "array", "object"] as const;
+
+/** Says whether the value fits, or where inside it the difference is. */
+type Matcher = (operand: never, actual: unknown) => boolean | Difference | undefined;
+
+const MATCHERS = {
+  $any: (types: true | string | string[], actual) =>
+    actual !== undefined &&
+    (types === true ||
+      [types].flat().some((type) => (type === "integer" ? Number.isInteger(actual) : type === typeOf(actual)))),
+  $contains(part: unknown, actual) {
+    if (Array.isArray(actual)) return actual.some((item) => matches(part, item));
+    return typeof actual === "string" && typeof part !== "object" && actual.includes(String(part));
+  },
+  $matches: (source: string, actual) => typeof actual === "string" && new RegExp(source).test(actual),
+  $length: (length: number, actual) =>
+    (typeof actual === "string"
+      ? [...actual]
+      : (typeof actual === "object" && actual && Object.keys(actual)) || undefined
+    )?.length === length,
+  $unordered: (items: unknown[], actual) => Array.isArray(actual) && pairsUp(items, actual),
+  $absent: (keys: string[], actual) => isObject(actual) && keys.every((key) => !Object.hasOwn(actual, key)),
+  $json: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, parseJson(actual)) ?? true),
+  $lines: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, linesOf(actual)) ?? true),
+  $sha256: (digest: string, actual) => typeof actual === "string" && sha256(actual) === digest,
+} satisfies Record<string, Matcher>;
+
+export type MatcherName = keyof typeof MATCHERS;
+
+/** A key of the server's that starts with `$` is written with one more. */
+export function isMatcherKey(key: string): boolean {
+  return /^\$(?![${])/.test(key);
+}
+
+export function dataKey(written: string): string {
+  return written.replace(/^\$\$/, "$");
+}
+
+export function typeOf(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}
+
+export function matches(expected: unknown, actual: unknown): boolean {
+  return mismatch(expected, actual) === undefined;
+}
+
+/** The first place where a value is not as expected. An object is matched by the keys that it names, a list whole. */
+export function mismatch(expected: unknown, actual: unknown): Difference | undefined {
+  const here = { pointer: "", expected, actual };
+  if (isObject(expected)) return objectMismatch(expected, actual, here);
+  if (!Array.isArray(expected)) return expected === actual ? undefined : here;
+  if (!Array.isArray(actual) || actual.length !== expected.length) return here;
+  for (const [index, item] of expected.entries()) {
+    const inner = mismatch(item, actual[index]);
+    if (inner) return { ...inner, pointer: `/${index}${inner.pointer}` };
+  }
+  return undefined;
+}
+
+function objectMismatch(expected: JsonObject, actual: unknown, here: Difference): Difference | undefined {
+  const keys = Object.keys(expected);
+  if (!isObject(actual) && (keys.length === 0 || !keys.every(isMatcherKey))) return here;
+  for (const key of keys) {
+    if (isMatcherKey(key)) {
+      const verdict = (MATCHERS[key as MatcherName] as Matcher)(expected[key] as never, actual);
+      if (verdict !== true) return verdict || { ...here, expected: { [key]: expected[key] } };
+    } else {
+      const inner = mismatch(expected[key], at(actual, dataKey(key)));
+      if (inner) return { ...inner, pointer: pointerTo([dataKey(key)]) + inner.pointer };
+    }
+  }
+  return undefined;
+}
+
+/** Whether each item can have an expectation of its own. A loose one may have to give way to a strict one. */
+function pairsUp(expected: unknown[], actual: unknown[]): boolean {
+  if (expected.length !== actual.length) return false;
+  const fitting = expected.map((one) => [...actual.keys()].filter((index) => matches(one, actual[index])));
+  const takenBy = new Map<number, number>();
+  const place = (one: number, visited: Set<number>): boolean =>
+    (fitting[one] ?? []).some((item) => {
+      if (visited.has(item)) return false;
+      const rival = takenBy.get(item);
+      if (rival !== undefined && !place(rival, visited.add(item))) return false;
+      takenBy.set(item, one);
+      return true;
+    });
+  return expected.every((_, one) => place(one, new Set()));
+}
