@@ -1,4 +1,4 @@
-import { answerOf } from "../../contracts/core/answer.js";
+import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
 import { at, excerpt, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
@@ -7,12 +7,12 @@ import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { ElicitAnswer, Reply, ToolCall } from "../../contracts/core/session.js";
 import { seconds } from "../../contracts/core/time.js";
 import { Explorer } from "../../engine/explore/explorer.js";
+import { Linker } from "../../engine/explore/linker.js";
 import { isMetered, samplesOf } from "../../engine/explore/tool-access.js";
 import { intentOf } from "../../engine/guess/slots.js";
 import { isRead, Player } from "../../engine/play/player.js";
 import { climbsFrom } from "./climbs.js";
 import type { Draft } from "./draft.js";
-import { Linker } from "./link.js";
 import { callStep, type Operation, operationsOf } from "./operations.js";
 
 /** Each scenario costs a launch in every later run. */
@@ -77,10 +77,11 @@ export class Exploration {
       for (let made = 0; goesOn(made); made++) {
         const call = explorer.next();
         if (!call) break;
-        if (!(await this.make(call, explorer, player, linker))) return { draft: linker.draft(), isCutShort: true };
+        if (!(await this.make(call, explorer, player, linker)))
+          return { draft: draftOf(linker, player), isCutShort: true };
       }
       if (context.settings.sandbox && launch === 0) await this.climb(player, linker);
-      return { draft: linker.draft(), isCutShort: false };
+      return { draft: draftOf(linker, player), isCutShort: false };
     } finally {
       player.session.release();
     }
@@ -181,7 +182,7 @@ export class Exploration {
 
   /** Only the refusals are kept: what a server reads outside its folder is this machine's. */
   private async climb(player: Player, linker: Linker): Promise<void> {
-    for (const step of climbsFrom(linker.draft(), this.context.server.catalog)) {
+    for (const step of climbsFrom(draftOf(linker, player), this.context.server.catalog)) {
       const reply = await this.send(step, player);
       if (reply instanceof Error) return;
       if (answerOf(reply).refused) linker.add(step, step.call ?? "", answerOf(reply));
@@ -189,4 +190,9 @@ export class Exploration {
       else if (!isRead(step, this.context.server.catalog)) return;
     }
   }
+}
+
+function draftOf({ steps, answers }: Linker, { variables }: Player): Draft {
+  const byStep = new Map(steps.map((step, index) => [step, answers[index] as Answer]));
+  return { name: "", steps: [...steps], takes: [{ answers: byStep, variables, wrong: new Map() }] };
 }
