@@ -24,11 +24,6 @@ export interface Check<Bound extends Binding = Binding> {
   claim: string;
   source: string;
   needs: Need<Bound>[];
-  /**
-   * Starts at 1. Raise it when a change to the check can drop a finding or make it skip, so that a baseline which
-   * was recorded before does not blame the server for that.
-   */
-  revision?: number;
   /** What `Outcome.compared` counts, in the plural. */
   counts: string;
   /** Its findings only warn. A crash or a hang still fails. */

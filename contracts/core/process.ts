@@ -73,8 +73,6 @@ export interface Child {
   readonly silent: Promise<string>;
   /** The living processes of this launch, detached and re-parented ones included, parents first. Linux only. */
   processTree(): ProcessInfo[];
-  /** @deprecated Use `processTree`. */
-  family(): ProcessInfo[];
   /** The member that really serves: behind `npx` or a shell it is not the first. */
   server(): ProcessInfo | undefined;
   /** Signals a member of the tree, by default the server. */

@@ -131,8 +131,6 @@ export interface SessionOptions {
   fresh?: boolean;
   /** False leaves it out of the run's traffic. Other such checks may have provoked it, or abandoned a call in it. */
   recorded?: boolean;
-  /** @deprecated Use `recorded: false`. */
-  worn?: boolean;
   client?: ClientFeatures;
   /** Every call, read and prompt asks for progress and, in the modern era, for logs. */
   progress?: boolean;

@@ -1,7 +1,6 @@
 import type { Catalog } from "../../contracts/core/session.js";
 import type { Profile } from "../../contracts/rea/types/profiles.js";
 import type { OfferCoverage } from "../report/report.js";
-import { VERSION_1_CHECKS } from "./version-1.js";
 
 export interface KnownFailure {
   check: string;
@@ -24,13 +23,13 @@ export interface AnsweredTool {
 /** What one run showed, without all that would differ in the next. It is a stored format. */
 export interface Baseline {
   formatVersion: 1 | 2;
+  /** The version of mcp-crosscheck that wrote it. Files from before 0.2.0 do not say. */
+  release?: string;
   seed: number;
   /** Null for a server without profiles. */
   defaultProfile: Profile | null;
   /** The `rename.tools` of the run. */
   renamedTools: Record<string, string>;
-  /** The revision of each check that was new or had changed since version 1. */
-  revisions?: Record<string, number>;
   failures: KnownFailure[];
   passed: string[];
   answered: AnsweredTool[];
@@ -44,20 +43,9 @@ export const CATALOG_ROW = "baseline.catalog";
 export const KNOWN_FAILURES_ROW = "baseline.known-failures";
 export const COVERAGE_ROW = "baseline.coverage";
 
-/** The revision of the coverage row. Raise it when our rules stop calling some tool that they called before. */
-export const CALL_RULES_REVISION = 2;
-
-export function revisionOf({ revisions }: Pick<Baseline, "revisions">, id: string): number {
-  return revisions?.[id] ?? 1;
-}
-
-/** Whether the check was there when the baseline was recorded, be it that it did not run. */
-export function knowsCheck({ revisions }: Pick<Baseline, "revisions">, id: string): boolean {
-  return VERSION_1_CHECKS.has(id) || Object.hasOwn(revisions ?? {}, id);
-}
-
-export function isOutdated({ formatVersion, failures }: Baseline): boolean {
-  return formatVersion === 1 || failures.some(({ code }) => code === undefined);
+/** Another release has other checks and makes other calls, so what is gone may be our doing. */
+export function isOfOtherRelease(baseline: Baseline, run: Pick<Baseline, "release">): boolean {
+  return baseline.release !== run.release;
 }
 
 /** The rows that a baseline adds to a report, with their claims. */

@@ -1,9 +1,9 @@
 import { at, firstDifference, type JsonObject, objectsIn, pointerTo } from "../../contracts/core/json.js";
 import type { Catalog, Named } from "../../contracts/core/session.js";
+import { fitsTemplate } from "../../engine/schema/uri-template.js";
 import type { CatalogChange } from "../report/report.js";
 import { type Difference, difference } from "./change.js";
 import { compareSchemas, type Role } from "./schema/compare.js";
-import { fitsTemplate } from "./uri-template.js";
 
 /** Each hint with the value that lets a host trust a tool more. Left out, a hint has the other value. */
 const TRUSTED = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };

@@ -1,9 +1,9 @@
 import { groupBy } from "../../contracts/core/lists.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
 import type { CatalogChange, CheckResult, ReportedFinding } from "../report/report.js";
-import { type Baseline, COVERAGE_ROW } from "./baseline.js";
+import { type Baseline, COVERAGE_ROW, isOfOtherRelease } from "./baseline.js";
 import { offerKey, type Run } from "./record.js";
-import { ACCEPT, isRevised, row, underSeed } from "./row.js";
+import { ACCEPT, afterUpgrade, row, underSeed } from "./row.js";
 
 const NO_LONGER = "It answered when the baseline was recorded, and no longer does";
 
@@ -26,42 +26,31 @@ export function coverageRow(baseline: Baseline, run: Run, changes: CatalogChange
       ({ kind, name, pointer }) =>
         kind === "tool" && name === tool && /^\/(annotations|inputSchema|execution)/.test(pointer),
     );
-  const spared = isRevised(baseline, run, COVERAGE_ROW)
-    ? silent.filter((tool) => run.withheld.includes(tool) && !decidesCalls(tool))
-    : [];
-  const skipping = checks.filter(({ status }) => status === "skip");
-  // A check may have needed one of the tools that we no longer call.
-  const mayBeOurDoing = ({ id, missing }: CheckResult): boolean =>
-    isRevised(baseline, run, id) || (spared.length > 0 && !missing);
-
-  const lostTools = silent
-    .filter((tool) => !spared.includes(tool))
-    .map((tool) => ({
-      code: "tool-lost",
-      subject: `tool ${tool}`,
-      ...underSeed(baseline, run, NO_LONGER),
-    }));
+  const isUpgraded = isOfOtherRelease(baseline, run);
+  const lostTools = silent.map((tool) => ({
+    code: "tool-lost",
+    subject: `tool ${tool}`,
+    ...(isUpgraded && run.withheld.includes(tool) && !decidesCalls(tool)
+      ? afterUpgrade(baseline, NO_LONGER)
+      : underSeed(baseline, run, NO_LONGER)),
+  }));
   const answeredEarlier = new Set(baseline.answeredOffers?.map(offerKey));
   const offers = run.offers.filter((offer) => offer.status !== "not-called" && answeredEarlier.has(offerKey(offer)));
   const lostOffers = offers
     .filter(({ status }) => status === "unanswered")
     .map((offer) => ({ code: "offer-lost", subject: offerKey(offer), ...underSeed(baseline, run, NO_LONGER) }));
   // One cause, such as --url in place of a command, makes many checks skip.
-  const lost = skipping.filter((check) => !mayBeOurDoing(check));
+  const lost = checks.filter(({ status }) => status === "skip");
   const lostChecks = [...groupBy(lost, ({ reason }) => reason ?? "")].map(([reason, group]): ReportedFinding => {
     const ids = group.map(({ id }) => id);
+    const message = `${counted(ids.length, "check")} that the baseline covers can no longer run: ${reason}`;
     return {
       code: "check-lost",
       subject: firstFew(ids, 3),
-      message: `${counted(ids.length, "check")} that the baseline covers can no longer run: ${reason}`,
       details: ids.length > 3 ? [ids.join(", ")] : undefined,
-      advice: ACCEPT,
-      severity: "fail",
+      ...(isUpgraded ? afterUpgrade(baseline, message) : { message, advice: ACCEPT, severity: "fail" }),
     };
   });
-  const ours = [...spared.map((tool) => `tool ${tool}`), ...skipping.filter(mayBeOurDoing).map(({ id }) => id)];
-  const notes =
-    ours.length > 0 ? [`No longer covered, perhaps because our rules have changed: ${ours.join(", ")}`] : [];
-  const count = tools.length + offers.length + checks.length - ours.length;
-  return row(COVERAGE_ROW, count, "recorded checks and tools", [...lostTools, ...lostOffers, ...lostChecks], notes);
+  const count = tools.length + offers.length + checks.length;
+  return row(COVERAGE_ROW, count, "recorded checks and tools", [...lostTools, ...lostOffers, ...lostChecks]);
 }

@@ -19,10 +19,10 @@ const failure = z.object({
 
 const schema = z.object({
   formatVersion: z.literal([1, 2]),
+  release: z.string().optional(),
   seed: z.int(),
   defaultProfile: z.object({ input: z.enum(["compact", "full"]), output: z.enum(["full", "off"]) }).nullable(),
   renamedTools: z.record(z.string(), z.string()),
-  revisions: z.record(z.string(), z.int()).optional(),
   failures: z.array(failure),
   passed: z.array(z.string()),
   answered: z.array(z.object({ tool: z.string(), shownBy })),

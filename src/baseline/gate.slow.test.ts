@@ -228,7 +228,7 @@ describe("the file", () => {
     expect(read(baseline)).toMatchObject({ formatVersion: 2, failures: [{ check: ROOTS, code: expect.any(String) }] });
   });
 
-  test("under version 1 a later check only warns, and a check of the user's own still fails", async () => {
+  test("a check that is newer than the baseline fails until an update", async () => {
     const baseline = newPath();
     copyFileSync(sample, baseline);
     const source = `serve({ methods: {
@@ -244,17 +244,17 @@ describe("the file", () => {
       const report = await gateOn(source, only, { checks, skip: ["baseline"], baseline, ...more });
       return [row(report, only[0]).status, row(report, "own.fails").status];
     };
-    expect(await statuses({})).toEqual(["warn", "fail"]);
+    expect(await statuses({})).toEqual(["fail", "fail"]);
     expect(await statuses({ updateBaseline: true })).toEqual(["known", "known"]);
   });
 
-  test("a harmless word is recorded as it is, and version 1, which masked it, still passes", async () => {
+  test("a harmless word is recorded as it is, and a release that masked it, still passes", async () => {
     const source = 'serve({ tools: { a: tool({ mode: { enum: ["development", "test"] } }) } });';
     const env = { NODE_ENV: "development" };
     const baseline = await recorded(source, [ROOTS], { env });
     const text = readFileSync(baseline, "utf8");
     expect(text).toContain("development");
-    writeFileSync(baseline, text.replace("development", "***").replace('"formatVersion": 2', '"formatVersion": 1'));
+    writeFileSync(baseline, text.replace("development", "***").replace(/"release": ".*"/, '"release": "0.0.1"'));
     expect(await gateOn(source, [ROOTS], { baseline, env })).toMatchObject({
       verdict: "pass",
       baseline: { changes: [] },
@@ -272,7 +272,7 @@ describe("the file", () => {
   test("the sample of version 2 opens", async () => {
     const baseline = inProject("src/baseline/samples/version-2.json");
     const report = await gateOn(rootless(), [ROOTS], { baseline, skip: ["baseline.catalog"] });
-    expect([report.verdict, report.seed, report.baseline.outdated]).toEqual(["pass", 3, undefined]);
+    expect([report.verdict, report.seed, report.baseline.outdated]).toEqual(["pass", 3, true]);
   });
 
   test("a missing one exits 2 and says how to make it", async () => {

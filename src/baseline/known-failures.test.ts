@@ -1,10 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { inProject } from "../../fixtures/test-support/gate.js";
-import { isOutdated } from "./baseline.js";
 import { judge } from "./judge.js";
 import { recordOf } from "./record.js";
-import { VERSION_1_CHECKS } from "./version-1.js";
 
 const leak = (signature, more = {}) => ({ code: "leak", subject: "eof", signature, severity: "fail", ...more });
 const result = (id, findings = [], more = {}) => ({
@@ -20,21 +18,18 @@ const run = (checks, more = {}) => ({
   seed: 1,
   defaultProfile: null,
   renamedTools: {},
-  revisions: { "a.a": 1, "b.b": 1, "baseline.coverage": 2 },
+  release: "2.0.0",
   answered: [],
   withheld: [],
   offers: [],
-  formerMask: (value) => value,
   leftOut: new Set(),
-  unasked: new Set(),
   catalog: { tools: [tool()], prompts: [] },
   portable: (text) => text,
   checks,
   ...more,
 });
-const revised = { revisions: { "a.a": 2, "b.b": 1, "baseline.coverage": 2 } };
 const stored = (...args) => JSON.parse(JSON.stringify(recordOf(...args)));
-const asVersion1 = ({ revisions: _, failures, ...rest }) => ({
+const asVersion1 = ({ release: _, failures, ...rest }) => ({
   ...rest,
   formatVersion: 1,
   failures: failures.map(({ check, subject }) => ({ check, subject })),
@@ -59,7 +54,7 @@ describe("a known failure", () => {
     ["another code in its place", [leak("sleep", { code: "crash" })], ["a.a crash"], []],
     ["another subject", [leak("sleep"), leak("sleep", { subject: "term" })], ["a.a leak"], ["a.a leak"]],
     ["itself as a warning", [leak("sleep", { severity: "warn" })], [], []],
-    ["nothing", [], [STALE], [STALE]],
+    ["nothing", [], [STALE], []],
   ])("meets %s", (_, findings, inVersion2, inVersion1) => {
     const today = run([result("a.a", findings)]);
     expect(reds(baseline, today)).toEqual(inVersion2);
@@ -74,7 +69,7 @@ describe("a known failure", () => {
   test("without a code does not stand for one that has a code", () => {
     const bare = { subject: "eof", severity: "fail" };
     const recorded = stored(run([result("a.a", [bare])]));
-    expect([isOutdated(recorded), reds(recorded, run([result("a.a", [bare])]))]).toEqual([false, []]);
+    expect(reds(recorded, run([result("a.a", [bare])]))).toEqual([]);
     expect(reds(recorded, run([result("a.a", [leak()])]))).toEqual(["a.a leak"]);
   });
 
@@ -86,51 +81,24 @@ describe("a known failure", () => {
   });
 });
 
-describe("a change in our own rules", () => {
+describe("a baseline of another release", () => {
   const baseline = stored(run([result("a.a", [leak("sleep")])]));
+  const others = [{ ...baseline, release: "1.0.0" }, { ...baseline, release: undefined }, asVersion1(baseline)];
 
   test.each([
-    ["finds it no more", result("a.a")],
-    ["calls it something else", result("a.a", [leak(undefined, { code: "left-running" })])],
-    ["skips", skipped("a.a")],
-  ])("a revised check that %s is not red until the baseline has that revision", (_, check) => {
-    for (const version of [baseline, asVersion1(baseline)]) expect(reds(version, run([check], revised))).toEqual([]);
-    const current = stored(run([result("a.a", [leak("sleep")])], revised));
-    expect(reds(current, run([check], revised))).toHaveLength(1);
+    ["a known failure that is gone", result("a.a"), "stale"],
+    ["a check that now skips", skipped("a.a"), "check-lost"],
+  ])("only warns of %s", (_, check, code) => {
+    for (const other of others)
+      expect(judge(other, run([check])).rows.flatMap(({ findings }) => findings)).toMatchObject([
+        { code, severity: "warn" },
+      ]);
+    expect(reds(baseline, run([check]))).toHaveLength(1);
   });
 
-  test("a check that came later only warns until an update has run it, unless the user asked for it", () => {
-    const later = { revisions: { ...run([]).revisions, "c.c": 1 }, unasked: new Set(["b.b", "c.c"]) };
-    const failing = (id, more) => run([result(id, [leak("tail")])], { ...later, ...more });
-    expect(judge(baseline, failing("c.c")).checks).toMatchObject([
-      { status: "warn", findings: [{ severity: "warn" }] },
-    ]);
-    expect(reds(baseline, failing("c.c", { unasked: new Set() }))).toEqual(["c.c leak"]);
-    expect(reds(baseline, failing("b.b"))).toEqual(["b.b leak"]);
-
-    const without = run([result("a.a")], { ...later, leftOut: new Set(["c.c"]) });
-    expect(reds(stored(without, baseline), failing("c.c"))).toEqual([]);
-    expect(reds(stored(without), failing("c.c"))).toEqual(["c.c leak"]);
-    expect(reds(stored(run([skipped("c.c")], later), baseline), failing("c.c"))).toEqual(["c.c leak"]);
-  });
-
-  test.each([
-    ["resources.c", []],
-    ["behaviour.c", ["b.b leak"]],
-  ])("a fault in traffic that the later check %s sent is red only if older ones may share it", (shownBy, red) => {
-    expect(reds(baseline, run([result("b.b", [leak("tail", { shownBy })])], { unasked: new Set([shownBy]) }))).toEqual(
-      red,
-    );
-  });
-
-  test("version 1 knows the checks of its release", () => {
-    const { checks } = JSON.parse(readFileSync(inProject("src/released/names.json"), "utf8"));
-    expect(VERSION_1_CHECKS).toEqual(new Set(Object.keys(checks)));
-  });
-
-  test("a failure is not stale if the check that sent its traffic was revised", () => {
-    const inTraffic = stored(run([result("a.a"), result("b.b", [leak("sleep", { shownBy: "a.a" })])]));
-    expect(reds(inTraffic, run([result("a.a"), result("b.b")], revised))).toEqual([]);
+  test("does not excuse what a new check finds", () => {
+    const today = run([result("a.a", [leak("sleep")]), result("c.c", [leak("tail")])]);
+    for (const other of others) expect(reds(other, today)).toEqual(["c.c leak"]);
   });
 
   test("a tool that we no longer call is not lost, unless the server or the user is the cause", () => {
@@ -160,19 +128,21 @@ test("checks that are lost for one reason are one finding", () => {
 test("an update of some checks keeps the other entries of version 1 as they were", () => {
   const both = [result("a.a", [leak("sleep")]), result("b.b", [leak("tail")])];
   const old = asVersion1(stored(run(both)));
-  const partial = stored(run(both.slice(1), { ...revised, leftOut: new Set(["a.a"]) }), old);
-  expect(partial).toMatchObject({ formatVersion: 2, revisions: { "b.b": 1, "baseline.coverage": 2 } });
+  const partial = stored(run(both.slice(1), { leftOut: new Set(["a.a"]) }), old);
+  expect(partial).toMatchObject({ formatVersion: 2, release: "2.0.0" });
   expect(partial.failures).toEqual([
     old.failures[0],
     { check: "b.b", code: "leak", subject: "eof", signature: "tail" },
   ]);
-  expect([partial.revisions["a.a"], isOutdated(partial)]).toEqual([undefined, true]);
-  const whole = stored(run(both, revised), partial);
-  expect([whole.revisions["a.a"], isOutdated(whole)]).toEqual([2, false]);
 });
 
 test("the sample of version 2 is what a recording writes", () => {
-  const sample = JSON.parse(readFileSync(inProject("src/baseline/samples/version-2.json"), "utf8"));
+  const { revisions: _, ...sample } = JSON.parse(
+    readFileSync(inProject("src/baseline/samples/version-2.json"), "utf8"),
+  );
   const findings = sample.failures.map(({ check, ...finding }) => result(check, [{ ...finding, severity: "fail" }]));
-  expect(stored(run([...findings, ...sample.passed.map((id) => result(id))], sample))).toEqual(sample);
+  expect(stored(run([...findings, ...sample.passed.map((id) => result(id))], sample))).toEqual({
+    ...sample,
+    release: "2.0.0",
+  });
 });

@@ -17,7 +17,7 @@ const bounded = (onTooLarge) =>
   server(`serve({ tools: { a: tool({ n: { type: "integer", maximum: 5 } }, ({ n = 0 }) =>
     !Number.isInteger(n) ? refusal() : n > 5 ? ${onTooLarge} : text("ok")) } });`);
 const misreading = (count) => async () => {
-  const { default: example } = await import(inProject("src/released/examples/binutils.config.mjs"));
+  const { default: example } = await import(inProject("docs/examples/binutils.config.mjs"));
   const symbols = async (...args) =>
     (await example.binding.symbols(...args)).map((symbol, index) =>
       index < count ? { ...symbol, size: symbol.size + 1 } : symbol,

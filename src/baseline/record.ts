@@ -1,23 +1,17 @@
 import type { Named } from "../../contracts/core/session.js";
-import type { Redact } from "../report/redact.js";
 import type { CheckResult, OfferCoverage, ReportedFinding } from "../report/report.js";
-import { type Baseline, COVERAGE_ROW, type KnownFailure, knowsCheck, revisionOf } from "./baseline.js";
+import type { Baseline, KnownFailure } from "./baseline.js";
 import { failureKeys } from "./names.js";
 import { sortedBy, sortedKeys } from "./sorted.js";
-import { VERSION_1_CHECKS } from "./version-1.js";
 
 /** A finished run, with this machine's paths and secrets already taken out of all but `checks`. */
 export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "passed" | "answeredOffers"> {
   checks: CheckResult[];
   /** The checks that `--only` or `--skip` kept from running. */
   leftOut: ReadonlySet<string>;
-  /** The checks that run without the user's asking, so that an upgrade alone can bring one. */
-  unasked: ReadonlySet<string>;
   /** The tools that the user's settings let us call, and that we did not call. */
   withheld: string[];
   offers: OfferCoverage[];
-  /** Masks the harmless values that version 1 took for secrets. */
-  formerMask: Redact;
   /** Takes this machine's paths out of a text. */
   portable(text: string): string;
 }
@@ -61,20 +55,12 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
       (offer) => offer.status === "answered" || (offer.status === "not-called" && answeredEarlier.has(offerKey(offer))),
     )
     .map(({ kind, name }) => ({ kind, name }));
-  // An entry that is kept was made under the rules of its day.
-  const carried = new Set([...leftOut, ...kept.failures.map(({ check }) => check)]);
-  if (kept.answered.length > 0) carried.add(COVERAGE_ROW);
-  const revisions = Object.keys(run.revisions ?? {}).flatMap((id): [string, number][] => {
-    const source = earlier && carried.has(id) ? earlier : run;
-    const revision = revisionOf(source, id);
-    return knowsCheck(source, id) && (revision > 1 || !VERSION_1_CHECKS.has(id)) ? [[id, revision]] : [];
-  });
   return {
     formatVersion: 2,
+    release: run.release,
     seed,
     defaultProfile,
     renamedTools: sortedKeys(renamedTools),
-    revisions: sortedKeys(Object.fromEntries(revisions)),
     failures: lastOfEach([...kept.races, ...failures, ...kept.failures], failureKeys(run).identity),
     passed: lastOfEach([...passed, ...kept.passed], (id) => id),
     answered: lastOfEach([...run.answered, ...kept.answered], ({ tool }) => tool).filter(({ tool }) =>

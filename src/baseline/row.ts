@@ -1,5 +1,5 @@
 import type { CheckResult, ReportedFinding } from "../report/report.js";
-import { BASELINE_CLAIMS, type Baseline, revisionOf } from "./baseline.js";
+import { BASELINE_CLAIMS, type Baseline } from "./baseline.js";
 import type { Run } from "./record.js";
 
 export const ACCEPT = "To accept this, run with --update-baseline";
@@ -20,9 +20,17 @@ export function row(
     : { ...noted, status: "skip", reason: `there are no ${unit} to judge` };
 }
 
-/** Whether one of these checks has changed since the recording, so that a difference may be our doing. */
-export function isRevised(baseline: Baseline, run: Run, ...ids: (string | undefined)[]): boolean {
-  return ids.some((id) => id !== undefined && revisionOf(baseline, id) !== revisionOf(run, id));
+/** For a thing that is gone since an upgrade of ours. */
+export function afterUpgrade(
+  baseline: Baseline,
+  message: string,
+): Pick<ReportedFinding, "message" | "severity" | "advice"> {
+  const writer = baseline.release ? `mcp-crosscheck ${baseline.release}` : "an earlier mcp-crosscheck";
+  return {
+    message: `${message}. The baseline is from ${writer}, so the cause may be ours`,
+    advice: ACCEPT,
+    severity: "warn",
+  };
 }
 
 /** Another seed makes other calls, which need not show what the recorded ones did. */

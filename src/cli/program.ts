@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { RELEASE } from "../release.js";
 import { annotation, plainText } from "../report/plain-text.js";
 import { UsageError } from "../usage-error.js";
 import { type CompareFlags, withCompareOptions } from "./compare-options.js";
@@ -18,7 +18,7 @@ const program = new Command("mcp-crosscheck")
   .description(
     "Judges an MCP server: are its replies true, and does it leave anything behind?\nWith no target, it judges the reference server.",
   )
-  .version(createRequire(import.meta.url)("mcp-crosscheck/package.json").version)
+  .version(RELEASE)
   .enablePositionalOptions()
   .showSuggestionAfterError()
   .exitOverride();

@@ -47,6 +47,7 @@ export const checks = z.array(
     needs: z.array(oneOf([...RUN_NEEDS, ...Object.keys(BINDING_KEYS)])),
     phase: oneOf(PHASES).optional(),
     counts: text,
+    revision: z.never("a check has no revision any more; remove this key").optional(),
     run: fn,
     controls: z.array(z.looseObject({ name: text, plant: fn })).optional(),
   }),

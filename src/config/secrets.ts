@@ -35,13 +35,6 @@ export function secretsOf(target: SecretSource): string[] {
   return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
 }
 
-/** What 0.1.0 masked, and so wrote into its baselines as `***`, although it is harmless. */
-export function formerSecretsOf(target: SecretSource): string[] {
-  return namedValues(target)
-    .filter(([name, value]) => value.length >= SHORTEST_SECRET && isHarmless(name, value))
-    .map(([, value]) => value);
-}
-
 function launchesOf(target: SecretSource): Launch[] {
   const { cli, entries = [], sweep = {}, services = {} } = target;
   return [target, { command: cli }, ...entries, sweep, ...Object.values(services)];

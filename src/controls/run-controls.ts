@@ -91,7 +91,7 @@ function unprovenResult({ id }: { id: string }): ControlResult {
   return {
     check: id,
     fault: "",
-    verdict: "unproven" as ControlResult["verdict"],
+    verdict: "unproven",
     reason: "it has no control, so nothing shows that it can fail",
   };
 }

@@ -3,8 +3,8 @@ import { UNSPECIFIED } from "../gate/run-check.js";
 import type { CheckResult, ReportedFinding } from "../report/report.js";
 
 export interface Score {
-  /** A user's check with no fault to plant is `unproven`. The type leaves that out, so that code for 0.1.0 compiles. */
-  verdict: "caught" | "survived" | "not-applicable";
+  /** A user's check with no fault to plant is `unproven`. */
+  verdict: "caught" | "survived" | "not-applicable" | "unproven";
   /** The finding that caught it, or why nothing did. */
   reason: string;
 }

@@ -142,10 +142,6 @@ class TrackedChild implements Child {
     return [...this.stderrTail];
   }
 
-  family(): ProcessInfo[] {
-    return this.processTree();
-  }
-
   processTree(): ProcessInfo[] {
     const members = this.tracked?.members() ?? [];
     if (!this.enclosure.entry) return members;

@@ -34,7 +34,8 @@ test.each([
   expect(value).toEqual([isLent, isLent]);
 });
 
-test.each([{ recorded: false }, { worn: true }])("a session with %j stays out of the traffic", async (options) => {
+test("a session that is not recorded stays out of the traffic", async () => {
+  const options = { recorded: false };
   const { value } = await asCheck({}, async ({ session, traffic }) => {
     const provoked = await session(options);
     await provoked.call("hello", {});

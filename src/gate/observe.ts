@@ -1,20 +1,18 @@
 import { homedir } from "node:os";
-import { familyOf } from "../../contracts/core/check.js";
 import { firstDifference } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Catalog, Named } from "../../contracts/core/session.js";
-import type { AnyCheck } from "../../contracts/index.js";
 import type { Profile } from "../../contracts/rea/types/profiles.js";
 import { answeredTools, isReadOnly } from "../../engine/explore/tool-access.js";
 import { CHECKS } from "../../suites/index.js";
-import { type AnsweredTool, CALL_RULES_REVISION, COVERAGE_ROW } from "../baseline/baseline.js";
+import type { AnsweredTool } from "../baseline/baseline.js";
 import { inEveryString, replacer } from "../baseline/names.js";
 import type { Run } from "../baseline/record.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
-import { formerSecretsOf } from "../config/secrets.js";
-import { masker, type Redact } from "../report/redact.js";
+import { RELEASE } from "../release.js";
+import type { Redact } from "../report/redact.js";
 import type { GateReport } from "../report/report.js";
 import { Scope } from "../target/scope.js";
 import type { Target } from "../target/target.js";
@@ -53,20 +51,11 @@ export async function observe(target: Target, config: Config, report: GateReport
     seed,
     defaultProfile,
     renamedTools: rename.tools,
-    revisions: {
-      ...Object.fromEntries(all.map(({ id, revision = 1 }) => [id, revision])),
-      [COVERAGE_ROW]: CALL_RULES_REVISION,
-    },
+    release: RELEASE,
     checks,
     leftOut: new Set(all.map(({ id }) => id).filter((id) => !ran.has(id))),
-    unasked: new Set(CHECKS.filter((check) => !runsOnRequest(check)).map(({ id }) => id)),
-    formerMask: masker(formerSecretsOf(settings)),
     portable,
   };
-}
-
-function runsOnRequest({ id, needs }: AnyCheck): boolean {
-  return familyOf(id) === "scenario" || needs.includes("host") || needs.includes("sandbox");
 }
 
 /** A resource's size and time of change belong to its data. */

@@ -1,7 +1,7 @@
 import { at } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { Heard } from "../../contracts/core/session.js";
-import { fitsTemplate } from "../baseline/uri-template.js";
+import { fitsTemplate } from "../../engine/schema/uri-template.js";
 import type { CheckResult, OfferCoverage, OfferKind } from "../report/report.js";
 import type { Target } from "../target/target.js";
 

@@ -1,7 +1,7 @@
-import { type Baseline, CATALOG_ROW, isOutdated } from "../baseline/baseline.js";
+import { type Baseline, CATALOG_ROW, isOfOtherRelease } from "../baseline/baseline.js";
 import { readBaseline, writeBaseline } from "../baseline/file.js";
-import { underBothMasks } from "../baseline/former-masks.js";
 import { judge } from "../baseline/judge.js";
+import { maskedAsToday } from "../baseline/masked.js";
 import { withToolNames } from "../baseline/names.js";
 import { type Run, recordOf } from "../baseline/record.js";
 import { repeatCommand } from "../config/repeat-command.js";
@@ -66,9 +66,11 @@ function heldTo(
   resolved: Resolved,
   redact: Redact,
 ): GateReport & { baseline: BaselineUse } {
-  const { config } = resolved;
-  const { checks, rows, changes } = judge(...underBothMasks(baseline, run, redact));
-  const use = { updated: false, ...(isOutdated(baseline) && { outdated: true }) };
+  const { config, settings } = resolved;
+  const outdated = isOfOtherRelease(baseline, run);
+  const values = Object.values({ ...settings.env, ...settings.headers, ...settings.variables });
+  const { checks, rows, changes } = judge(outdated ? maskedAsToday(baseline, run, redact, values) : baseline, run);
+  const use = { updated: false, ...(outdated && { outdated }) };
   // Half a run cannot show that something is stale or lost.
   if (report.stopped)
     return {

@@ -22,7 +22,7 @@ export function coverageLines(report: GateReport): string[] {
     contractLine(report),
     baseline?.updated && "The baseline now records this run.",
     baseline?.outdated &&
-      "The baseline is from an earlier release, and excuses too much. --update-baseline would tighten it.",
+      "The baseline is from another release, so some losses only warn. --update-baseline would tighten it.",
     [`Tools: ${coverage.called} of ${coverage.listed} called, ${coverage.answered} answered`, ...offers].join(" · "),
     unanswered.length > 0 && `No call succeeded for ${namesOf(unanswered)}`,
   ];

@@ -4,7 +4,7 @@ import { commonSpellings, patternsOf } from "./spellings.js";
 
 export type Redact = <Value>(value: Value) => Value;
 
-const MASK = "***";
+export const MASK = "***";
 const SHORTEST_CUT = 4;
 /** Our own vocabulary, which a variable's value must not blot out. */
 const FIXED_KEYS = new Set([

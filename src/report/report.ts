@@ -97,7 +97,7 @@ export interface CatalogChange {
 export interface BaselineUse {
   /** This run recorded the file. */
   updated: boolean;
-  /** The file, or some entries of it, are of version 1, which excuses every failure on a subject. */
+  /** Another release wrote the file, so a known failure that is gone and a check that now skips only warn. */
   outdated?: boolean;
   changes: CatalogChange[];
 }

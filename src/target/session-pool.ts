@@ -36,7 +36,7 @@ export class SessionPool {
     this.launcher = new Launcher(settings, ports, () => this.closeIdle());
   }
 
-  async acquire({ worn, recorded = !worn, ...request }: PoolRequest, holder: Holder): Promise<RpcSession> {
+  async acquire({ recorded = true, ...request }: PoolRequest, holder: Holder): Promise<RpcSession> {
     const session = await this.keptOrNew({ ...request, recorded }, holder);
     if (!recorded) session.recorded = false;
     session.asksForProgress = request.progress ?? false;
@@ -116,7 +116,7 @@ export class SessionPool {
   async open(request: PoolRequest, holder: Holder): Promise<RpcSession> {
     const { timeoutMs } = this.settings;
     const { child, url } = await this.launcher.serve(request, (started) => holder.started(started));
-    const { era, client = {}, worn, recorded = !worn } = request;
+    const { era, client = {}, recorded = true } = request;
     const { traffic, tools } = this;
     const inputSchemaOf = (tool: string): unknown => tools.named(tool, era)?.inputSchema;
     const connection = this.launcher.connect({ child, url }, { inputSchemaOf });

@@ -22,7 +22,6 @@ const exportedSymbols = defineBinaryCheck({
   claim: "The server lists exactly the symbols that a file exports, each with its address and size.",
   source: POLICY,
   needs: ["symbols"],
-  revision: 2,
   counts: "symbols",
   async run(context) {
     const inputs = [...(await context.observe(elfInputs)), ...withoutSectionTable(context)];

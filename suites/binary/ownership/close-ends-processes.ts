@@ -18,7 +18,6 @@ export const closeEndsProcesses = defineBinaryCheck({
   claim: "Closing a resource ends the processes that opening it started.",
   source: POLICY,
   needs: ["resources", "processes"],
-  revision: 2,
   counts: "processes",
   run: (context) =>
     judgeResources(context, async (subject) => {

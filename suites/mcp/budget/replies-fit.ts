@@ -38,7 +38,6 @@ export const repliesFit = defineCheck({
   claim: "No tool's result is so long that a host would cut it.",
   source: POLICY,
   needs: [],
-  revision: 2,
   counts: "results",
   advisory: (_, settings) => !limitOn("replyTokens", settings).configured,
   phase: "traffic",

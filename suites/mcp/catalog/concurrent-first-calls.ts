@@ -14,7 +14,6 @@ export const concurrentFirstCalls = defineCheck({
   claim: "First calls that arrive together, while the handlers load, get one reply each.",
   source: spec("2025-11-25", "basic"),
   needs: ["launch"],
-  revision: 2,
   counts: "calls",
   async run(context) {
     const call = await context.observe(workingCall);

@@ -86,7 +86,6 @@ export const portable = defineCheck({
   claim: "The catalog avoids the legal forms that real hosts refuse.",
   source: POLICY,
   needs: [],
-  revision: 2,
   counts: "tools",
   advisory: true,
   async run({ server: { catalog } }) {

@@ -20,7 +20,6 @@ export const sameInBothEras = defineCheck({
   claim: "A server that speaks both eras advertises the same tools in each.",
   source: POLICY,
   needs: ["legacy", "modern"],
-  revision: 2,
   counts: "tools",
   async run({ server, session }) {
     const modern = await (await session({ era: "modern" })).firstCatalog();

@@ -38,7 +38,6 @@ export const contentTypes = defineCheck({
   claim: "A request is answered as JSON or as an event stream, and a GET gets a stream or 405.",
   source: spec("2025-11-25", "basic/transports#streamable-http"),
   needs: [],
-  revision: 2,
   counts: "requests",
   run: (context) =>
     atEachEndpoint(context, async (endpoint, subject) => {

@@ -53,7 +53,6 @@ export const invalidRefused = defineCheck({
   claim: "A call that breaks one constraint of its tool's schema is refused, and the same call mended succeeds.",
   source: spec("2025-11-25", "server/tools#security-considerations"),
   needs: [],
-  revision: 2,
   counts: "probes",
   preload: () => import("fast-check"),
   async run(context) {

@@ -17,7 +17,6 @@ export const negativePaging = defineCheck({
   claim: "An offset, limit or page of -1 is refused, even where the schema sets no bound.",
   source: POLICY,
   needs: [],
-  revision: 2,
   counts: "probes",
   run: (context) =>
     probeTools(context, {

@@ -12,7 +12,6 @@ export const eofDuringStartup = defineCheck({
   claim: "A host that leaves while the server is still starting leaves nothing behind.",
   source: POLICY,
   needs: ["processes", "stdio"],
-  revision: 2,
   counts: "endings",
   async run(context) {
     const session = await context.ungreetedSession();

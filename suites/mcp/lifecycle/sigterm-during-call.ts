@@ -20,7 +20,6 @@ export const sigtermDuringCall = defineCheck({
   claim: "SIGTERM in the middle of a call ends the server, and leaves nothing behind.",
   source: POLICY,
   needs: ["processes"],
-  revision: 2,
   counts: "endings",
   // Other checks would keep us from seeing a short call while it runs.
   phase: "alone",

@@ -43,7 +43,6 @@ export const matchesSchema = defineCheck({
   needs: [],
   counts: "results",
   phase: "traffic",
-  revision: 2,
   reads: [successes],
   run: (context) => judgedResults(context, successes),
   controls: [

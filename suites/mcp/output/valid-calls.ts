@@ -35,7 +35,6 @@ export const validCallsAnswered = defineCheck({
   claim: "Valid calls to each safe tool, also for its largest page, neither crash nor hang the server.",
   source: POLICY,
   needs: [],
-  revision: 2,
   counts: "calls",
   async run(context) {
     const attempts = await context.observe(validCalls);

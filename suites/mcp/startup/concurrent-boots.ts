@@ -13,7 +13,6 @@ export const concurrentBoots = defineCheck({
   claim: "Five copies that are launched at once all finish their boot within the budget.",
   source: POLICY,
   needs: ["launch"],
-  revision: 2,
   counts: "boots",
   phase: "alone",
   async run(context) {

@@ -12,7 +12,6 @@ export const entriesAgree = defineCheck({
   claim: "Every way of launching the server advertises the same catalog and gives the same answer.",
   source: POLICY,
   needs: ["launch"],
-  revision: 2,
   counts: "catalogs and answers",
   async run(context) {
     const others = (await context.observe(triedEntries)).filter(({ isTarget }) => !isTarget);

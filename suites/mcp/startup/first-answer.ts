@@ -11,7 +11,6 @@ export const firstAnswer = defineCheck({
   claim: "A launch reaches its handshake, its catalog and its first real answer within the budget.",
   source: POLICY,
   needs: ["launch"],
-  revision: 2,
   counts: "boots",
   phase: "alone",
   async run(context) {

@@ -29,7 +29,6 @@ export const cancellation = defineCheck({
   claim: "A call or a completion that is cancelled at once gets no reply, never two, and the server goes on.",
   source: spec("2025-11-25", "basic/utilities/cancellation"),
   needs: [],
-  revision: 2,
   counts: "cancellations",
   run: (context) =>
     inEachEra(context, async (era) => {

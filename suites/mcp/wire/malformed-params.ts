@@ -67,7 +67,6 @@ export const malformedParams = defineCheck({
   claim: "A call with no params, no name, or arguments that are no object does not bring the server down.",
   source: POLICY,
   needs: ["launch"],
-  revision: 2,
   counts: "requests",
   async run(context) {
     // A server may look at the arguments only once it has found the tool.

@@ -62,7 +62,6 @@ export const messageShape = defineCheck({
   claim: "Every message is UTF-8, and fits the revision that its session speaks.",
   source: spec("2025-11-25", "schema"),
   needs: [],
-  revision: 2,
   counts: "messages",
   phase: "traffic",
   preload: () => schemaJudge("legacy"),

@@ -28,7 +28,6 @@ export const oneReply = defineCheck({
   claim: "Every request gets exactly one reply, and a notification gets none.",
   source: spec("2025-11-25", "basic#messages"),
   needs: [],
-  revision: 2,
   counts: "requests",
   phase: "traffic",
   reads: [replies],

@@ -23,7 +23,6 @@ export const sdkClient = defineCheck({
   claim: "The official SDK client of each era connects, lists every tool, and accepts the results of their calls.",
   source: POLICY,
   needs: ["launch"],
-  revision: 2,
   counts: "steps",
   async run(context) {
     const calls = await answeredCalls(context);

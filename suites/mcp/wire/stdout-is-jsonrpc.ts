@@ -26,7 +26,6 @@ export const stdoutIsJsonRpc = defineCheck({
   claim: "From start to end, stdout holds nothing but JSON-RPC messages, one to a line.",
   source: spec("2025-11-25", "basic/transports#stdio"),
   needs: ["stdio"],
-  revision: 2,
   counts: "lines",
   phase: "traffic",
   reads: [lines],

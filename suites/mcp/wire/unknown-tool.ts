@@ -17,7 +17,6 @@ export const unknownTool = defineCheck({
   claim: "A call to a tool that does not exist is refused, by any channel, even with a real tool's arguments.",
   source: spec("2025-11-25", "server/tools#error-handling"),
   needs: [],
-  revision: 2,
   counts: "calls",
   async run(context) {
     if (!declares(context, "tools")) throw new Skip("the server has no tools");

@@ -53,7 +53,6 @@ export const summaryFits = defineReaCheck({
   claim: "Where a host would cut a complete record, which leaves invalid JSON, the summary fits.",
   source: POLICY,
   needs: ["views"],
-  revision: 2,
   counts: "pairs",
   advisory: (_, settings) => !limitOn("replyTokens", settings).configured,
   async run(context) {

@@ -20,7 +20,6 @@ export const recordedEqualsEager = defineReaCheck({
   claim: "The catalog that the build recorded is the one that an eager start makes, but for its output schemas.",
   source: upstream("src/main.ts", "src/server/DeferredEvidenceMcpServer.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "entries",
   run: (context) =>
     judgeEach(

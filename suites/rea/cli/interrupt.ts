@@ -38,7 +38,6 @@ export const interrupt = defineReaCheck({
   claim: "An interrupted command leaves a whole bundle or none, and no process.",
   source: upstream("src/cli/reverseEngineeringCommands.ts", "src/application/JsonFiles.ts"),
   needs: ["cli", "evidence", "processes"],
-  revision: 2,
   counts: "interrupts",
   run: (context) =>
     judgeCommands(

@@ -21,7 +21,6 @@ export const missingDestination = defineReaCheck({
   claim: "A summary with nowhere to save its parent is refused before the native tool starts.",
   source: upstream("src/cli/analysisEvidenceDelivery.ts"),
   needs: ["cli", "views"],
-  revision: 2,
   counts: "refusals",
   run: (context) =>
     judgeCommands(

@@ -14,7 +14,6 @@ export const terminalSurvives = defineReaCheck({
   claim: "GDB is given the caller's PTY, which still works, with the same settings, once GDB has gone.",
   source: upstream("src/cli/reverseEngineeringCommands.ts", "src/gdb/GdbSessionManager.ts"),
   needs: ["cli"],
-  revision: 2,
   counts: "terminals",
   async run(context) {
     commandFor(context, "gdb");

@@ -37,7 +37,6 @@ async function startProcess(context: ReaContext, session: Session, child: Child)
 export const drainsOnSignal = defineReaCheck({
   id: "http.drains-on-signal",
   claim: "On SIGTERM, also while a call starts a process, the server exits with 143 and leaves nothing.",
-  revision: 2,
   source: upstream("src/main.ts", "src/server/http/serveStreamableHttp.ts"),
   needs: ["processes", "http"],
   counts: "rules",

@@ -17,7 +17,6 @@ export const objdumpSummary = defineReaCheck({
 
 export const gdbSummary = defineReaCheck({
   id: "parity.gdb-summary",
-  revision: 2,
   claim:
     "A GDB summary is its exported parent's result with every record in order, and the three groupings' sizes in UTF-16 units.",
   source: upstream("src/domain/analysisView/commandObservationView.ts"),
@@ -39,7 +38,6 @@ export const rustSummary = defineReaCheck({
 
 export const subjectless = defineReaCheck({
   id: "parity.subjectless",
-  revision: 2,
   claim: "A parent that is about no file has a summary that is about no file.",
   source: upstream("src/application/analysisView/AnalysisViewService.ts"),
   needs: ["views"],
@@ -67,7 +65,6 @@ export const subjectless = defineReaCheck({
 
 export const sameLater = defineReaCheck({
   id: "parity.same-later",
-  revision: 2,
   claim: "A retained record's summary reads the same when it is asked for by id, also after GDB is closed.",
   source: upstream("src/application/analysisView/AnalysisViewService.ts"),
   needs: ["views"],

@@ -16,7 +16,6 @@ export const compactAcceptsFull = defineReaCheck({
   claim: "A compact schema accepts whatever the full one accepts.",
   source: upstream("src/contracts/compactInputSchema.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "schemas",
   async run(context) {
     const [compact, full] = await compactAndFull(context);

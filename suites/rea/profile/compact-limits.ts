@@ -18,7 +18,6 @@ export const compactLimits = defineReaCheck({
     "A compact input schema keeps the contract's size and depth, and has no $ref. A compact output schema keeps its size.",
   source: upstream("src/contracts/compactInputSchema.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "schemas",
   async run(context) {
     await offeredProfiles(context);

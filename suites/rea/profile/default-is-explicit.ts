@@ -10,7 +10,6 @@ export const defaultIsExplicit = defineReaCheck({
   claim: "With neither variable set, the catalog is that of one explicit profile.",
   source: upstream("src/config/mcpInputSchemaProfile.ts", "src/config/mcpOutputSchemaProfile.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "entries",
   async run(context) {
     const profiles = await offeredProfiles(context);

@@ -17,7 +17,6 @@ export const digests = defineReaCheck({
   claim: "The tools' and the combined digest tell the profiles apart, and the prompts' digest is the same in all.",
   source: upstream("src/catalogIdentity.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "pairs of profiles",
   async run(context) {
     const identities: Identity[] = [];

@@ -17,7 +17,6 @@ export const sameAnswers = defineReaCheck({
   claim: "Two profiles give the same answers, with the same ids and parent ids.",
   source: upstream("src/server/DeferredEvidenceMcpServer.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "records",
   async run(context) {
     const [compact, other] = await twoProfiles(context);

@@ -27,7 +27,6 @@ export const sameRefusals = defineReaCheck({
   claim: "Two profiles refuse the same inputs.",
   source: upstream("src/server/DeferredEvidenceMcpServer.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "inputs",
   async run(context) {
     const [compact, other] = await twoProfiles(context);

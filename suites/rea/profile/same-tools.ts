@@ -10,7 +10,6 @@ export const sameTools = defineReaCheck({
   claim: "Compact and full differ only in their input schemas: names, descriptions and output schemas are the same.",
   source: upstream("src/contracts/compactInputSchema.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "entries",
   async run(context) {
     const [compact, full] = await compactAndFull(context);

@@ -24,7 +24,6 @@ export const selectable = defineReaCheck({
   claim: "One variable selects compact or full input schemas, and another turns output schemas off.",
   source: upstream("src/config/mcpInputSchemaProfile.ts", "src/config/mcpOutputSchemaProfile.ts"),
   needs: ["profiles", "launch"],
-  revision: 2,
   counts: "variables",
   async run(context) {
     const [compact, full, off] = [

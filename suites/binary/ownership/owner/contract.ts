@@ -17,7 +17,6 @@ export const ownerContract = defineBinaryCheck({
   claim:
     "Under any schedule, the owner refuses a publish after its seal, closes each server once, retries only failed closes and, if it promises to, shares one attempt.",
   source: "REA, src/main/OwnedMcpServers.ts",
-  revision: 2,
   needs: [],
   counts: "schedules",
   // The owner shares our event loop, and another check that blocks it would look like a hang.

@@ -21,7 +21,6 @@ export const pagesTile = defineCheck({
   claim: "Where a safe tool has an offset and a limit, its small pages add up to one large page.",
   source: POLICY,
   needs: [],
-  revision: 2,
   counts: "paged rows",
   run: async ({ observe }) => (await observe(pagings)).offsets,
   controls: [losesRow("row-lost-between-pages", (name, value) => isOffsetName(name) && Number(value) > 1)],

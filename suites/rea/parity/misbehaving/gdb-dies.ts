@@ -35,7 +35,6 @@ export const gdbDies = defineReaCheck({
     "When GDB ends in mid-command, the record and its summary keep its output and say that the command did not end.",
   source: upstream("src/gdb/GdbSessionManager.ts", "src/server/registerGdbTools.ts"),
   needs: ["disassemblers", "evidence", "launch"],
-  revision: 2,
   counts: "records",
   async run(context) {
     const outcome = await judgePart("gdb", async () => {

@@ -1,26 +1,24 @@
-// What 0.1.0 released. A name may be added anywhere, but none of these may go. types.ts pins the exports.
+// Names that the manual has shown, and that users' programs rely on. More may come, but none of these may go.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { uvSamplePath } from "../../fixtures/artifacts/index.js";
-import { folderWith } from "../../fixtures/test-support/files.js";
-import { crosscheck, inProject } from "../../fixtures/test-support/gate.js";
-import { CHECKS } from "../../suites/index.js";
-import { resolveGiven } from "../config/resolve.js";
-import { CONFIG_KEYS } from "../config/schema.js";
-import snippets from "./examples/snippets.json";
-import released from "./names.json";
+import { uvSamplePath } from "../fixtures/artifacts/index.js";
+import { crosscheck, inProject } from "../fixtures/test-support/gate.js";
+import { CONFIG_KEYS } from "../src/config/schema.js";
+import * as library from "../src/index.js";
+import { CHECKS } from "../suites/index.js";
+import released from "./released-names.json";
 
 const lost = (words, present) => words.split(" ").filter((word) => word && !present.includes(word));
 
-test("every check id and fault name", () => {
-  const names = CHECKS.flatMap(({ id, controls }) => [id, ...controls.map(({ name }) => `${id}:${name}`)]);
-  const wanted = Object.entries(released.checks).flatMap(([id, faults]) => [
-    id,
-    ...faults.split(" ").map((name) => `${id}:${name}`),
-  ]);
-  expect(lost(wanted.join(" "), names)).toEqual([]);
+test("every check id and export", () => {
+  expect(
+    lost(
+      released.checks,
+      CHECKS.map(({ id }) => id),
+    ),
+  ).toEqual([]);
+  expect(lost(released.exports, Object.keys(library))).toEqual([]);
 });
 
 test.each(Object.entries(released.flags))("every flag of %j", async (command, flags) => {
@@ -45,10 +43,4 @@ test.each(Object.entries(released.fields))("every JSON field of %s", async (comm
   const file = { list: [], "oracle elf": [elf], "oracle rust": [uvSamplePath] }[command];
   const { stdout } = await crosscheck([...command.split(" "), ...file, "--json", "-"]);
   expect(lost(fields, pathsIn(JSON.parse(stdout), []))).toEqual([]);
-});
-
-test.each(Object.entries(snippets))("the config of the page %s opens", async (_, snippet) => {
-  const config = join(folderWith({ "config.json": snippet }), "config.json");
-  const { config: read } = await resolveGiven({ config, command: ["server"], env: { API_KEY: "given" } });
-  expect(Object.keys(read)).toEqual(expect.arrayContaining(Object.keys(snippet)));
 });
