@@ -203,6 +203,8 @@ export interface Heard {
   tool?: string;
   /** It is a result, and not one with `isError`. */
   succeeded: boolean;
+  /** It succeeded, and is not a tool's error that was sent as a success. */
+  answered: boolean;
   /** The status of the HTTP response that brought it. */
   status?: number;
   /** For a line that answers nothing: our requests that had no reply when it came. */

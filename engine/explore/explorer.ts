@@ -1,8 +1,10 @@
-import { type Answer, isEmpty, soundsRefused } from "../../contracts/core/answer.js";
+import type { Answer } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
-import { type Intent, intentOf, labelOf, nounsOf, statedIntentOf } from "../guess/slots.js";
+import { labelOf } from "../guess/field.js";
+import { isEmpty, isRealAnswer } from "../guess/reply.js";
 import { withoutTimes } from "../guess/times.js";
+import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { propertiesOf, requiredOf } from "../schema/shapes.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import { Trust } from "./random.js";
@@ -75,8 +77,8 @@ export class Explorer {
         const tool = tools.find((one) => one.name === name);
         const its = samples.filter((sample) => sample.tool === name).map(({ args }) => args);
         const counts = { tries: 0, useInLaunch: 0, answers: 0, hasEffect: false };
-        const trials = sandboxed && !statedIntentOf(tool ?? { name }) ? TRIALS : 0;
-        return { name, tool, intent: intentOf(tool ?? { name }), samples: its, trials, ...counts };
+        const trials = sandboxed && guessIntent(tool ?? { name }).sure === "unsure" ? TRIALS : 0;
+        return { name, tool, intent: guessIntent(tool ?? { name }).value, samples: its, trials, ...counts };
       },
     );
     this.restart(folders);
@@ -120,8 +122,8 @@ export class Explorer {
   learn(call: ToolCall, answer: Answer): void {
     const operation = this.named(call.tool);
     if (!operation) return;
-    const worked = !soundsRefused(answer);
-    if (!answer.refused) operation.answers++;
+    const worked = isRealAnswer(answer, call);
+    if (worked) operation.answers++;
     if (worked) operation.useInLaunch += 0.7;
     else this.values.hearRefusal(call, answer);
     this.tryTwice(operation, call, answer);
@@ -148,7 +150,7 @@ export class Explorer {
   private tryTwice(operation: Operation, call: ToolCall, answer: Answer): void {
     const first = this.trial?.call === call ? this.trial.answer : undefined;
     this.trial = undefined;
-    if (soundsRefused(answer)) return;
+    if (!isRealAnswer(answer, call)) return;
     if (first) {
       const idsOf = (one: Answer): string =>
         String(fieldsOfAnswer(call.tool, one).flatMap(({ kind, value }) => (kind === "id" ? value : [])));

@@ -1,7 +1,7 @@
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { isObject, pointerTo } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
-import { labelOf } from "../guess/slots.js";
+import { labelOf } from "../guess/field.js";
 import { written } from "../play/generalise.js";
 import { savedFrom } from "../play/judge-step.js";
 import { escapeRegExp, Masker } from "../play/masks.js";

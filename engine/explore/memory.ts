@@ -1,9 +1,12 @@
-import { type Answer, isEmpty, jsonIn } from "../../contracts/core/answer.js";
+import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { type Intent, intentOf, isNaming, type Label, labelOf, nounsOf, termsOf } from "../guess/slots.js";
+import { isNaming, type Label, labelOf } from "../guess/field.js";
+import { isEmpty } from "../guess/reply.js";
 import { isTime, withoutTimes } from "../guess/times.js";
+import { guessIntent, type Intent, movesThings, nounsOf } from "../guess/tool.js";
+import { termsOf } from "../guess/words.js";
 
 const MOST_ROWS = 200;
 const MOST_ITEMS = 40;
@@ -102,8 +105,7 @@ export class Memory {
     }
     const stalest = [...this.known].sort(([, first], [, second]) => second.seenAt - first.seenAt).slice(MOST_ROWS);
     for (const [key] of stalest) this.known.delete(key);
-    const isMovedAway = ({ words }: Field): boolean =>
-      /move|rename/i.test(tool) && /^(source|src|from|old)/.test(words.join());
+    const isMovedAway = ({ words }: Field): boolean => movesThings(tool) && /^(source|src|from|old)/.test(words.join());
     for (const one of sent.flatMap(({ fields }) => fields))
       if ((intent === "remove" && isIdentity(one)) || isMovedAway(one)) this.gone.add(one.value);
     const made = heard.slice(0, 4).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
@@ -119,7 +121,7 @@ export function fieldsOfAnswer(tool: string, answer: Answer): Field[] {
 function rowsOfAnswer(tool: string, { value }: Answer, asked: Field[]): Found[] {
   // A bare number from a tool that makes something is its id.
   const bare = at(value, "result") ?? value;
-  const said = typeof bare === "number" && intentOf({ name: tool }) === "create" ? String(bare) : value;
+  const said = typeof bare === "number" && guessIntent({ name: tool }).value === "create" ? String(bare) : value;
   const rows = rowsIn(said, "", nounsOf(tool), asked, false).slice(0, MOST_ROWS_OF_A_REPLY);
   // An id stays one under any key, such as `children`.
   const ids = new Set(rows.flatMap(({ fields }) => fields.filter(isLongId)).map((one) => one.value));

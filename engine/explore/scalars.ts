@@ -1,7 +1,9 @@
-import { affinity, type Intent, isNaming, isPaging, type Slot } from "../guess/slots.js";
+import { isNaming } from "../guess/field.js";
+import type { Intent } from "../guess/tool.js";
 import { isNumeric } from "../schema/shapes.js";
 import type { Field, Memory, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
+import { affinity, isPaging, type Slot } from "./slots.js";
 import { namesAPlace, numberStyles, textStyles } from "./styles.js";
 
 /** The making of one call's arguments. */

@@ -1,8 +1,9 @@
+import { guessKind, isLocator, type Kind } from "../guess/field.js";
 import { formsIn, textsMatching, valuesIn } from "../guess/hints.js";
-import { isLocator } from "../guess/names.js";
-import { type Intent, isPaging, type Kind, kindByName, type Slot } from "../guess/slots.js";
+import type { Intent } from "../guess/tool.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
+import { isPaging, type Slot } from "./slots.js";
 import * as words from "./vocabulary.js";
 
 /** One way to make up a value. `weight` is how well it suits the slot, before anything was tried. */
@@ -74,7 +75,7 @@ export function textStyles(slot: Slot, folders: string[] | undefined, intent: In
     slot.kind === "path" && [...slot.owner, slot.id].some((word) => /^dir|folder|tree|search/.test(word));
   const isDocument = slot.kind === "text" && /content|body|^text$/.test(slot.words.join(" "));
   // "The path of a JSON file" asks for no JSON.
-  const isPath = ["path", "folder"].includes(kindByName(slot.key));
+  const isPath = ["path", "folder"].includes(guessKind(slot.key).value);
   const asked = isPath ? [] : formsIn(`${slot.words.join(" ")} ${slot.description} ${slot.shape.format ?? ""}`);
   const weighing = (names: string[], weight: number): object => Object.fromEntries(names.map((name) => [name, weight]));
   const suited = Object.entries({

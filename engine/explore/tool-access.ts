@@ -108,7 +108,7 @@ export function isLeftToBinding(name: string, target: Pick<Context, "settings" |
   return boundTools(target).has(name) && !Object.hasOwn(target.settings.samples, name);
 }
 
-/** The tools that have answered a call with a success. */
+/** The tools that have done their work in some call. */
 export function answeredTools({ heard }: Pick<Traffic, "heard">): Set<string> {
-  return new Set(heard.flatMap(({ tool, succeeded }) => (tool !== undefined && succeeded ? [tool] : [])));
+  return new Set(heard.flatMap(({ tool, answered }) => (tool !== undefined && answered ? [tool] : [])));
 }

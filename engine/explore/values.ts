@@ -3,13 +3,16 @@ import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
+import { guessKind, labelOf } from "../guess/field.js";
 import { formsIn, valuesIn } from "../guess/hints.js";
-import { type Intent, intentOf, kindOf, labelOf, nounsOf, type Slot, termsOf } from "../guess/slots.js";
+import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
+import { termsOf } from "../guess/words.js";
 import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "../schema/shapes.js";
 import { validatorFor } from "../schema/validator.js";
 import { Memory, type Scalar } from "./memory.js";
 import { Random, Trust } from "./random.js";
 import { type Draw, scalarFor } from "./scalars.js";
+import type { Slot } from "./slots.js";
 import { isDeadline } from "./styles.js";
 import { SLUGS } from "./vocabulary.js";
 
@@ -70,7 +73,10 @@ export class Values {
   }
 
   /** Other valid arguments on each use. Undefined if we find none. */
-  argumentsFor(tool: Named, { fedBack, only, focus = [], intent = intentOf(tool) }: Wish): JsonObject | undefined {
+  argumentsFor(
+    tool: Named,
+    { fedBack, only, focus = [], intent = guessIntent(tool).value }: Wish,
+  ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
     const { random, folders } = this;
     const trust = random.chance(NAIVE) ? new Trust() : this.trust;
@@ -101,7 +107,7 @@ export class Values {
   }
 
   /** Keeps the values of a call that worked, and returns those that say what it was about. */
-  learn(call: ToolCall, answer?: Answer, intent = intentOf({ name: call.tool })): Scalar[] {
+  learn(call: ToolCall, answer?: Answer, intent = guessIntent({ name: call.tool }).value): Scalar[] {
     return answer?.refused ? [] : this.memory.learn(call, answer, intent);
   }
 
@@ -153,7 +159,7 @@ function valueFor(schema: unknown, outer: Place, draw: Draw): unknown {
   const isShared = label.kind === "id" && label.words.length > 1;
   const slot: Slot = {
     ...label,
-    kind: kindOf(label, shape, description, prose),
+    kind: guessKind(key, { format: shape.format, description }, prose).value,
     id: isShared ? key : id,
     key,
     shape,

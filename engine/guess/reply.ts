@@ -1,40 +1,176 @@
-import { isObject, parseJson } from "../../contracts/core/json.js";
-import type { ToolReply } from "../../contracts/core/session.js";
+import { type Answer, answerOf, jsonIn, valueOfText } from "../../contracts/core/answer.js";
+import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import type { ToolCall, ToolReply } from "../../contracts/core/session.js";
+import { textBlocks } from "../../contracts/core/tool-reply.js";
+import { guessCause, hasStackTrace } from "./cause.js";
+import { certain, type Guess, isLikely, likely, unsure } from "./guess.js";
+import { reportsErrors } from "./tool.js";
+import { phraseOf, startOf } from "./words.js";
 
-/** No error is longer, and no pattern should have to read megabytes. */
-const LONGEST_ERROR = 4000;
-const STARTS_AS_ERROR =
-  /^\W{0,4}(\w*(Error|Exception)(:| executing | calling )|ERROR:|error:|An error occurred|Failed to |Traceback \()/;
+type Said = Pick<Answer, "refused" | "value">;
+type Asked = Partial<ToolCall>;
 
-/** What a runtime says when a handler trips over a value that nothing has checked. */
-export const TRIPPED =
-  /is not (a function|defined|iterable|subscriptable)|cannot (read propert|destructure|convert undefined)|has no attribute|nil pointer/i;
+const AN_ANSWER = likely(false);
+const DEEPEST_WRAPPER = 4;
+const LONGEST_ERROR = 100_000;
 
-/** A call got as far as the network, which the sandbox does not have. */
-export const NO_NETWORK =
-  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|fetch failed|network (error|is unreachable)|connection (error|refused)|(failed|unable) to connect|name resolution|dial tcp|getaddrinfo/i;
-
-/** Whether a success's value is nothing but an error. A report on a failed job or request has more fields than that. */
-export function isPlainlyAnError(value: unknown): boolean {
-  if (typeof value === "string") return STARTS_AS_ERROR.test(value);
-  if (!isObject(value)) return false;
-  const keys = Object.keys(value);
-  if (keys.length === 1 && ["result", "content", "text"].includes(keys[0] ?? "")) {
-    const inner = Object.values(value)[0];
-    return isPlainlyAnError(typeof inner === "string" ? (parseJson(inner) ?? inner) : inner);
-  }
-  const isOfAnError = (key: string): boolean =>
-    /^(error|message|msg|code|status|ok|success|object|type|detail|reason|hint|request_?id|documentation_url|suggestion|stack)/i.test(
-      key,
-    );
-  const { error, message, status, statusCode = status, object, type } = value;
-  const hasError =
-    typeof error === "string" ? error !== "" : error === true || (isObject(error) && Object.keys(error).length > 0);
-  const hasBadStatus = Number(statusCode) >= 400 && Number(statusCode) < 600 && typeof message === "string";
-  return keys.every(isOfAnError) && (hasError || hasBadStatus || [status, object, type].includes("error"));
+/**
+ * Whether a reply is an error, even if it was sent as a success. Give the call where it is known: a log reader, a linter
+ * and an echo rightly answer with the words of an error.
+ */
+export function guessError({ refused, value }: Said, call: Asked = {}): Guess<boolean> {
+  return refused ? certain(true) : guessFromValue(value, call, 0);
 }
 
-/** Many servers say no in a success, so the laws take that for a refusal too. */
-export function saysNo({ isError, structured, text }: Pick<ToolReply, "isError" | "structured" | "text">): boolean {
-  return isError || (text.length <= LONGEST_ERROR && isPlainlyAnError(structured ?? parseJson(text) ?? text));
+/** Whether the tool did its work. Doubt means no, since a tool that is wrongly counted makes a pass look earned. */
+export function isRealAnswer(answer: Said, call?: Asked): boolean {
+  return !guessError(answer, call).value;
+}
+
+/** The same for a tool's result as it arrives. No error is very long, so a long text is not parsed. */
+export function isRealResult(result: JsonObject, call: Asked): boolean {
+  return textBlocks(result).some(({ length }) => length > LONGEST_ERROR) || isRealAnswer(answerOf({ result }), call);
+}
+
+/** Whether a reply is a refusal, or a success that is plainly an error. This is sure enough to base a finding on. */
+export function saysNo(reply: Pick<ToolReply, "isError" | "structured" | "text">, call?: Asked): boolean {
+  if (reply.text.length > LONGEST_ERROR) return reply.isError;
+  const answer = { refused: reply.isError, value: reply.structured ?? valueOfText(reply.text) };
+  return isLikely(guessError(answer, call), true);
+}
+
+/** Whether an answer says that there is nothing to show. That is a real answer, but it offers no values. */
+export function isEmpty({ value, text }: Pick<Answer, "value" | "text">): boolean {
+  const lists = (isObject(value) ? Object.values(value) : [value]).filter(Array.isArray);
+  return lists.length > 0 ? lists.every(({ length }) => length === 0) : text.trim() === "" || NOTHING.test(text);
+}
+
+function guessFromValue(value: unknown, call: Asked, depth: number): Guess<boolean> {
+  if (depth > DEEPEST_WRAPPER) return AN_ANSWER;
+  if (typeof value === "string") {
+    const json = jsonIn(value);
+    return json === undefined ? guessFromProse(value, call) : guessFromValue(json, call, depth + 1);
+  }
+  // A list of errors is a report, but some servers put their one error in a list.
+  if (Array.isArray(value)) return value.length === 1 && isObject(value[0]) ? guessFromList(value[0], call) : AN_ANSWER;
+  if (!isObject(value)) return AN_ANSWER;
+  const [only, ...others] = Object.keys(value);
+  const isWrapper =
+    others.length === 0 && /^(result|content|text|data|response|output|message|detail)$/.test(only ?? "");
+  return isWrapper ? guessFromValue(value[only ?? ""], call, depth + 1) : guessFromFields(value, call);
+}
+
+function guessFromList(item: JsonObject, call: Asked): Guess<boolean> {
+  if (item.type === "text" && typeof item.text === "string") return guessFromProse(item.text, call);
+  return item.error && !isAboutErrors(call) ? guessFromFields(item, call) : AN_ANSWER;
+}
+
+/** The keys that an error has. A report on a failed job or request has other keys too. */
+const ERROR_KEY =
+  /^(is error|err|errors?|exception|message|msg|code|status|ok|success|object|type|details?|reason|hint|help|request id|documentation url|suggestions?|stack|traceback|timestamp|tool|retryable|troubleshooting)\b/;
+
+function isBlank(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
+}
+
+function guessFromFields(fields: JsonObject, call: Asked): Guess<boolean> {
+  const { errors, message, detail, status, statusCode = fields.status_code ?? status ?? fields.code } = fields;
+  const error = fields.error ?? fields.Error ?? fields.err ?? fields.errorMessage ?? fields.error_message;
+  const saysFailed = fields.ok === false || fields.success === false || fields.isError === true;
+  // A number under `error` is a count or a margin.
+  const hasError = !isBlank(error) && typeof error !== "number" && !NO_ERROR.test(String(error));
+  const hasErrorList = Array.isArray(errors) && errors.length > 0;
+  const hasBadStatus = Number(statusCode) >= 400 && Number(statusCode) < 600 && typeof (message ?? detail) === "string";
+  const isMarked = [status, fields.object, fields.type].some((word) =>
+    /^(error|fail|failed|failure)$/i.test(String(word)),
+  );
+  if (fields.isError === true) return likely(true);
+  if (!(saysFailed || hasError || hasErrorList || hasBadStatus || isMarked)) return AN_ANSWER;
+
+  const words = JSON.stringify([error, errors, message, detail]);
+  // An error often repeats what was asked. Beside a status, that may be the id of the job that failed.
+  const repeated = isMarked ? [] : Object.values(call.args ?? {});
+  const hasData = Object.entries(fields).some(
+    ([key, value]) =>
+      (value === false || !isBlank(value)) && !ERROR_KEY.test(phraseOf(key)) && !repeated.includes(value),
+  );
+  if (isAboutErrors(call)) {
+    const isBareError = hasError && Object.keys(fields).length === 1;
+    return !hasData && (isOwnFailure(words) || hasBadStatus) ? likely(true) : unsure(isBareError);
+  }
+  if (hasData) return unsure((saysFailed && hasError) || (hasError && isLikely(guessCause(words), "network", "bug")));
+  if (hasError || hasBadStatus || isMarked) return likely(true);
+  // A list of errors with places in a file is a linter's answer.
+  return unsure(!(hasErrorList && /"(line|range|rule|ruleId|severity)"/.test(startOf(words))));
+}
+
+const NO_ERROR = /^(none|null|no errors?|ok|false)$/i;
+const NOTHING = /^\W{0,8}(no \w|nothing|none|empty|(found )?0 [a-z])/i;
+
+/** Each reads the first line, from its first letter. */
+const STARTS_AS_ERROR = [
+  /^[\w.]{0,60}(Error|Exception)( \[\w{1,40}\])?(:|\]| -|$)/,
+  /^(error|fatal|exception)( \(?-?\d{1,6}\)?)?(:|\]| -|!|$)/i,
+  // Such as "Error reading the file", but not "Error handling in Go".
+  /^(Error|Exception) (while|during|when|from|occurred|in \w{1,60}:|(?!(handl|report|logg|track|monitor)ing( (in|is|with|and|for)\b|:|$))\w{2,20}ing\b)/,
+  /^(an? (\w{1,20} )?(error|exception) (has )?occurred|failed to |unable to |something went wrong|traceback \()/i,
+  /^(\w{1,30} ){0,3}(API|HTTP|MCP|RPC|server|internal|network|connection|database|request|tool|authentication|unexpected) error( \(?-?\d{1,6}\)?)?(:|\.?$)/i,
+  /^(fetch failed|request failed|(HTTP )?[45]\d\d:? (bad|unauth|forbid|not found|too many|internal|service))/i,
+  /^((connect|getaddrinfo) E[A-Z_]{4}|E[A-Z]{4,12}: )/,
+  /^(unauthori[sz]ed|forbidden|(permission|access) denied|not (authenticated|authorized|connected|implemented))\b( ?[:.(-]|$| to )/i,
+];
+/** These are refusals only where they are all that the reply says. */
+const SOUNDS_REFUSED = [
+  /^(invalid|unknown|unsupported|missing|cannot|can't|could not|couldn't|there is no|no such|sorry|failed)\b/i,
+  /^please (provide|specify|set|configure|connect|log ?in|authenticate)\b/i,
+  /^no (active|open|current|valid) (session|connection|page|browser)|^no .{0,40}\b(configured|provided|specified)\b/i,
+  /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on) )/i,
+  /^(?!(\w{1,20} )?(no|tests?|build|checks?|job|pipeline|run|\d+) )(\w{1,30} ){1,3}(failed( with .{1,40})?|error)(:|\.?$)/i,
+];
+/** A line of a log, or a compiler's message about a place in a file. */
+const REPORT_LINE =
+  /^\W{0,4}(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|(info|debug|warn|warning|notice)\b\]?[: ])|^\s{0,8}(--> )?[\w./-]{1,200}:\d{1,6}:\d|^\s{0,8}\d{1,6}:\d{1,4} /i;
+const LONGEST_SENTENCE = 300;
+const MOST_LINES_OF_A_REFUSAL = 4;
+const MOST_LINES_OF_AN_ERROR = 12;
+
+function guessFromProse(whole: string, call: Asked): Guess<boolean> {
+  const text = startOf(whole).trim();
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const [first = "", ...rest] = lines.map((line) => line.replace(/^\W{1,8}|\*\*/g, "").trimEnd());
+  const startsAsError = (line: string): boolean => STARTS_AS_ERROR.some((pattern) => pattern.test(line));
+  const isShort = lines.length <= MOST_LINES_OF_A_REFUSAL && first.length <= LONGEST_SENTENCE;
+  if (isEcho(first, call) || lines.some((line) => REPORT_LINE.test(line))) return AN_ANSWER;
+  if (startsAsError(first)) {
+    // A log writes its levels in capitals.
+    if (isAboutErrors(call))
+      return unsure(
+        !first.startsWith("ERROR") && (isOwnFailure(text) || /^(Error \w+ing|Failed to|Unable to) /.test(first)),
+      );
+    if (lines.length <= MOST_LINES_OF_AN_ERROR || hasStackTrace(text)) return likely(true);
+    // A long text may be a document that starts with such words.
+    return unsure(guessCause(first).value !== undefined || /^Error\b/.test(first));
+  }
+  if (!isShort) return AN_ANSWER;
+  const isBroken = isLikely(guessCause(text), "network", "bug");
+  if (isAboutErrors(call)) return unsure(isOwnFailure(text) && SOUNDS_REFUSED.some((one) => one.test(first)));
+  if (SOUNDS_REFUSED.some((pattern) => pattern.test(first))) return isBroken ? likely(true) : unsure(true);
+  // The error may follow a heading, or a few words of the server's own.
+  const afterHeading = [...rest, first.slice(first.indexOf(": ") + 2)];
+  return isBroken && (afterHeading.some(startsAsError) || /^[\w.]{1,60} is not a function/.test(first))
+    ? unsure(true)
+    : AN_ANSWER;
+}
+
+/** Whether an error is about the tool's own work, and so cannot be what it found in a log or a file. */
+function isOwnFailure(text: string): boolean {
+  return isLikely(guessCause(text), "network", "credentials", "missing-file", "internal");
+}
+
+function isAboutErrors({ tool = "", args = {} }: Asked): boolean {
+  return reportsErrors(tool) || Object.values(args).some((value) => /^(error|fail)\w{0,3}$/i.test(String(value)));
+}
+
+function isEcho(line: string, { args = {} }: Asked): boolean {
+  return line !== "" && Object.values(args).some((value) => typeof value === "string" && value.includes(line));
 }

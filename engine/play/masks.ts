@@ -1,8 +1,8 @@
 import { jsonIn } from "../../contracts/core/answer.js";
 import { isObject } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
-import { wordsOf } from "../guess/names.js";
 import { isEpoch, withoutTimes } from "../guess/times.js";
+import { wordsOf } from "../guess/words.js";
 import { linesOf } from "./lines.js";
 
 /** Private-use characters stand in a text for "anything", and around the name of a variable. */

@@ -14,7 +14,8 @@ import type {
 } from "../../contracts/core/session.js";
 import { pause } from "../../contracts/core/time.js";
 import { folderOf } from "../guess/folders.js";
-import { intentOf } from "../guess/slots.js";
+import { isLikely } from "../guess/guess.js";
+import { guessIntent } from "../guess/tool.js";
 import { isNumeric, shapesOf } from "../schema/shapes.js";
 import { judgeStep, savedFrom, type Wrong } from "./judge-step.js";
 import { filled, filledText, namesIn, type Variables } from "./variables.js";
@@ -44,7 +45,8 @@ export interface Failure extends Played {
 
 /** Whether a step is taken to change nothing, by its tool's hint or else by its name. */
 export function isRead(step: Step, { tools }: Catalog): boolean {
-  const reads = (name: string): boolean => intentOf(tools.find((tool) => tool.name === name) ?? { name }) === "read";
+  const reads = (name: string): boolean =>
+    isLikely(guessIntent(tools.find((tool) => tool.name === name) ?? { name }), "read");
   return requestsIn(step).every(({ call }) => call === undefined || reads(call));
 }
 

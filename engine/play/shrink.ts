@@ -1,7 +1,7 @@
 import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { requestsIn, type Scenario, type Step } from "../../contracts/core/scenario.js";
-import { type Intent, intentOf } from "../guess/slots.js";
+import { guessIntent, type Intent } from "../guess/tool.js";
 import { type Failure, isRead, type Played, Player } from "./player.js";
 import { type Symptom, symptomOf } from "./symptom.js";
 import { filled, namesIn } from "./variables.js";
@@ -31,7 +31,7 @@ export async function shrink(context: Context, { steps }: Scenario, failure: Fai
     const [{ call = "", refused, save = {} } = {}] = requestsIn(step);
     const made = Object.keys(save).map((name) => String(failure.variables.get(name)));
     if (refused || isRead(step, context.server.catalog)) return [];
-    return [{ index, intent: intentOf({ name: call }), values: [...sentBy(step), ...made] }];
+    return [{ index, intent: guessIntent({ name: call }).value, values: [...sentBy(step), ...made] }];
   });
   const asked = sentBy(failure.step).slice(0, MOST_VALUES);
   const subjects = [...symptom.parts.map(textsIn), ...asked.map((value) => [value])];

@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
-import { isPagingName } from "../guess/names.js";
+import { isPagingName } from "../guess/paging.js";
 import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
 import {
   DEEPEST_ARGUMENT,

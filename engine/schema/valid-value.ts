@@ -4,7 +4,7 @@ import { at, excerpt, type JsonObject } from "../../contracts/core/json.js";
 import { LIMITS } from "../../contracts/core/limits.js";
 import { ServerFault } from "../../contracts/core/outcome.js";
 import { LATE } from "../../contracts/core/time.js";
-import { isLocator } from "../guess/names.js";
+import { isLocator } from "../guess/field.js";
 import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
 
 export const DEEPEST_ARGUMENT = 8;

@@ -23,6 +23,7 @@ import { LATE, within } from "../../contracts/core/time.js";
 import { toToolReply } from "../../contracts/core/tool-reply.js";
 import { subjectOf } from "../../contracts/core/traffic.js";
 import type { Connection } from "../../contracts/core/transport.js";
+import { isRealResult } from "../../engine/guess/reply.js";
 import { answerTo, capabilitiesOf } from "./client-features.js";
 import { finalReply, lastWordIn, taskIdIn } from "./follow-ups.js";
 import { handshake } from "./handshake.js";
@@ -118,9 +119,11 @@ export class RpcSession implements Session {
     const lastWord = request && message && lastWordIn(message, request);
     const { result } = lastWord ?? message ?? {};
     const succeeded = Boolean(request) && isObject(result) && result.isError !== true;
+    const args = Object(at(request?.params, "arguments"));
+    const answered = succeeded && (!lastWord || isRealResult(result, { tool: request.tool, args }));
     this.trace("received", line);
     const ofTool = lastWord && { tool: request.tool, message: lastWord };
-    const whole = { ...arrival, ...ofTool, succeeded, session: this, shownBy: this.holder.shownBy };
+    const whole = { ...arrival, ...ofTool, succeeded, answered, session: this, shownBy: this.holder.shownBy };
     this.heard.push(this.setup.traffic.add(whole, this.recorded));
   }
 

@@ -29,7 +29,7 @@ const WHY_FORBIDDEN: Partial<Record<Access, string>> = {
 /** How a tool took a valid call. */
 interface Seen {
   tool: string;
-  succeeded: boolean;
+  answered: boolean;
   example: NonNullable<ToolCoverage["example"]>;
 }
 
@@ -46,25 +46,25 @@ function breaksSchema({ name, inputSchema }: Named, args: unknown): boolean {
   }
 }
 
-/** Keeps each tool's first refusal of a valid call, and its first success. Call it before the checks run. */
+/** Keeps each tool's first refusal of a valid call, and its first real answer. Call it before the checks run. */
 export function listenForCoverage(target: Target): void {
   const known = callTarget(target);
   const best = new Map<string, boolean>();
-  target.pool.traffic.listen(coverageOf, ({ tool: name, succeeded, request, message }: Arrival): Seen | undefined => {
+  target.pool.traffic.listen(coverageOf, ({ tool: name, answered, request, message }: Arrival): Seen | undefined => {
     const tool = name === undefined ? undefined : listedTool(name, known);
-    if (!tool || best.get(tool.name) === true || best.get(tool.name) === succeeded) return undefined;
+    if (!tool || best.get(tool.name) === true || best.get(tool.name) === answered) return undefined;
     const args = at(request?.params, "arguments") ?? {};
     // What the user or the binding wrote is meant to be valid, whatever a wrong schema says.
     const isMadeUp = request?.method === "tools/call" && mayCall(tool, known);
     const isSample = (): boolean =>
       [at(known.settings.samples, tool.name) ?? []].flat().some((sample) => !firstDifference(sample, args));
-    if ((isMadeUp || !succeeded) && request?.method === "tools/call" && !isSample() && breaksSchema(tool, args))
+    if ((isMadeUp || !answered) && request?.method === "tools/call" && !isSample() && breaksSchema(tool, args))
       return undefined;
-    best.set(tool.name, succeeded);
+    best.set(tool.name, answered);
     const text = textBlocks(message?.result)[0] ?? at(message, "error", "message") ?? message?.result;
     return {
       tool: tool.name,
-      succeeded,
+      answered,
       example: { asked: excerpt(args, EXAMPLE_LENGTH), answered: excerpt(text, EXAMPLE_LENGTH) },
     };
   });
@@ -87,8 +87,8 @@ export function coverageOf(
   const isDeniedByUser = matcher(denyTools);
   const describe = (tool: Named): Omit<ToolCoverage, "name"> => {
     const { name } = tool;
-    const { succeeded, example } = seen.get(name) ?? {};
-    if (succeeded) return { status: "answered", example };
+    const { answered, example } = seen.get(name) ?? {};
+    if (answered) return { status: "answered", example };
     const fault = faults.find(({ subject }) => subject === name || subject.startsWith(`${name} sample `));
     const unlock = Object.hasOwn(settings.samples, name) ? undefined : "samples";
     if (example)

@@ -1,9 +1,9 @@
 import { extname } from "node:path";
-import { soundsRefused } from "../../contracts/core/answer.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
 import { FILES, FOLDERS } from "../../engine/explore/vocabulary.js";
-import { labelOf } from "../../engine/guess/slots.js";
+import { labelOf } from "../../engine/guess/field.js";
+import { isRealAnswer } from "../../engine/guess/reply.js";
 import { isRead, OUTSIDE_FILE } from "../../engine/play/player.js";
 import { type Draft, requestsOf } from "./draft.js";
 
@@ -14,7 +14,7 @@ export function climbsFrom(draft: Draft, catalog: Catalog): RequestStep[] {
   const climbs = new Map<string, RequestStep[]>();
   for (const step of requestsOf(draft)) {
     const answer = draft.takes[0]?.answers.get(step);
-    if (step.call === undefined || !answer || soundsRefused(answer)) continue;
+    if (step.call === undefined || !answer || !isRealAnswer(answer)) continue;
     for (const [key, value] of Object.entries(step.args ?? {})) {
       if (typeof value !== "string" || !isPath(key, value)) continue;
       const base = /^\$\{(scratch|folder)\}/.exec(value)?.[0];

@@ -3,7 +3,7 @@ import type { Context } from "../../contracts/core/context.js";
 import { caught, Skip } from "../../contracts/core/outcome.js";
 import { type RequestStep, requestsIn, type Step, targetOf } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
-import { intentOf } from "../../engine/guess/slots.js";
+import { guessIntent } from "../../engine/guess/tool.js";
 import { isRead, Player } from "../../engine/play/player.js";
 import type { Variables } from "../../engine/play/variables.js";
 
@@ -73,7 +73,7 @@ export async function replay(context: Context, { steps }: Draft, { env, dawdles 
       if (played.some(({ answer }) => !answer)) break;
       const hasWritten = !isRead(step, context.server.catalog) && played.some(({ answer }) => !answer?.refused);
       const name = targetOf(requestsIn(step)[0] ?? {});
-      const isDue = dawdled.size < 2 || (dawdled.size < MOST_DAWDLES && intentOf({ name }) === "create");
+      const isDue = dawdled.size < 2 || (dawdled.size < MOST_DAWDLES && guessIntent({ name }).value === "create");
       if (!dawdles || !hasWritten || !isDue || dawdled.has(name)) continue;
       dawdled.add(name);
       await pause(1000);

@@ -2,7 +2,7 @@ import type { Answer } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject, objectsIn } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
-import { isCursorName, isLimitName, isPagingName } from "../../engine/guess/names.js";
+import { isCursorName, isLimitName, isPagingName } from "../../engine/guess/paging.js";
 import { Generaliser } from "../../engine/play/generalise.js";
 import { Masker, type Masks } from "../../engine/play/masks.js";
 import type { Redact } from "../report/redact.js";

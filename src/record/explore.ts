@@ -9,7 +9,7 @@ import { seconds } from "../../contracts/core/time.js";
 import { Explorer } from "../../engine/explore/explorer.js";
 import { Linker } from "../../engine/explore/linker.js";
 import { isMetered, samplesOf } from "../../engine/explore/tool-access.js";
-import { intentOf } from "../../engine/guess/slots.js";
+import { guessIntent } from "../../engine/guess/tool.js";
 import { isRead, Player } from "../../engine/play/player.js";
 import { climbsFrom } from "./climbs.js";
 import type { Draft } from "./draft.js";
@@ -51,7 +51,7 @@ export class Exploration {
       onProgress(`exploring, launch ${launch + 1}`);
       const { draft, isCutShort } = await this.explore(launch);
       if (draft.steps.length > 0) drafts.push(draft);
-      const hasState = this.operations.some(({ tool }) => intentOf(tool) !== "read");
+      const hasState = this.operations.some(({ tool }) => guessIntent(tool).value !== "read");
       if (launch === 0 && hasState && this.context.settings.sandbox) wanted = SCENARIOS;
       if (isCutShort && !this.context.settings.url) wanted = Math.min(wanted + 1, MOST_LAUNCHES);
     }
@@ -162,7 +162,7 @@ export class Exploration {
     const listed = server.catalog.tools.find(({ name }) => name === tool) ?? { name: tool };
     if (isMetered(listed, this.context)) return Math.floor(settings.maxCalls / RUNS);
     if (this.operations.some((one) => one.tool.name === tool) || startsFresh(settings)) return Infinity;
-    return (settings.samples[tool]?.length ?? 0) * (intentOf(listed) === "read" ? 8 : 3);
+    return (settings.samples[tool]?.length ?? 0) * (guessIntent(listed).value === "read" ? 8 : 3);
   }
 
   /** Accepted first, then declined, then mostly accepted. */

@@ -4,7 +4,7 @@ import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
-import { intentOf } from "../../engine/guess/slots.js";
+import { guessIntent } from "../../engine/guess/tool.js";
 import { Player } from "../../engine/play/player.js";
 import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
 import { type Draft, ROOTS_WAIT_MS } from "./draft.js";
@@ -24,7 +24,8 @@ export async function rootsDraft(context: Context): Promise<Draft | undefined> {
     for (const { tool, stepFor } of await operationsOf(context, (await session.firstCatalog()).tools)) {
       const schema = at(tool, "inputSchema");
       const step = stepFor({});
-      if (!step.call || intentOf(tool) !== "read" || (isObject(schema) && requiredOf(schema).length > 0)) continue;
+      if (!step.call || guessIntent(tool).value !== "read" || (isObject(schema) && requiredOf(schema).length > 0))
+        continue;
       const takesNothing = !isObject(schema) || Object.keys(propertiesOf(schema)).length === 0;
       if (!takesNothing && !/root|dir|folder|workspace/i.test(`${tool.name} ${tool.description}`)) continue;
       const reply = await player.send(step, { timeoutMs: PATIENCE_MS, mayWait: true }).catch(caught(ServerFault, Skip));

@@ -2,7 +2,8 @@ import { at } from "../../../contracts/core/json.js";
 import { sum } from "../../../contracts/core/lists.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { type CallTarget, generatedTools, isReadOnly, samplesOf } from "../../../engine/explore/tool-access.js";
-import { isCursorName, isLimitName, isPagingName, mayBeLimitName, verbOf } from "../../../engine/guess/names.js";
+import { isCursorName, isLimitName, isPagingName, mayBeLimitName } from "../../../engine/guess/paging.js";
+import { guessReadStyle } from "../../../engine/guess/tool.js";
 import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
 import { usesKeyword } from "../../../engine/schema/walk.js";
 
@@ -35,7 +36,7 @@ export function allowances(tool: Named, target: CallTarget): Map<string, number>
   const tools = generatedTools(target);
   const hasOthers = tools.length > 1;
   const isPaged = parameters.some((name) => isPagingName(name) || isCursorName(name) || mayBeLimitName(name));
-  const isGetter = requiredOf(schema).length > 0 && verbOf(tool.name) === "read";
+  const isGetter = requiredOf(schema).length > 0 && guessReadStyle(tool.name).value === "get";
   const isWitness = reads && hasOthers && requiredOf(schema).length === 0;
   const hasWriters = [...tools.map(({ name }) => name), ...samplesOf(target).map((sample) => sample.tool)].some(
     (name) => !isReadOnly(name, target),
@@ -61,7 +62,7 @@ export function allowances(tool: Named, target: CallTarget): Map<string, number>
     ["startup.entries-agree", Math.min(1, entries)],
     [
       "behaviour.listed-is-gettable",
-      onlyIf(reads && hasOthers, isGetter ? 5 : onlyIf(verbOf(tool.name) === "list", 2)),
+      onlyIf(reads && hasOthers, isGetter ? 5 : onlyIf(guessReadStyle(tool.name).value === "list", 2)),
     ],
     ["wire.malformed-params", onlyIf(tool === tools[0], 2)],
     ["wire.tasks", onlyIf(["optional", "required"].includes(String(at(tool, "execution", "taskSupport"))), 2)],

@@ -3,7 +3,7 @@ import { excerpt, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, type Finding, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, Named, ToolCall, ToolReply } from "../../../contracts/core/session.js";
 import { LATE, seconds } from "../../../contracts/core/time.js";
-import { saysNo } from "../../../engine/guess/reply.js";
+import { isRealResult, saysNo } from "../../../engine/guess/reply.js";
 import { type Caller, isTimeout, type TimedReply } from "./caller.js";
 
 const KEPT_LENGTH = 2000;
@@ -13,6 +13,8 @@ export interface Summary {
   isError: boolean;
   /** It is a refusal, or a success that is plainly an error. */
   saysNo: boolean;
+  /** The tool did its work. */
+  isReal: boolean;
   text: string;
   exchange: Exchange;
   length: number;
@@ -36,8 +38,9 @@ export function wasAnswered(attempt: Attempt): attempt is Answered {
   return attempt.outcome !== LATE && !(attempt.outcome instanceof Error);
 }
 
+/** An error that is sent as a success does not count. */
 export function succeeded(attempt: Attempt): attempt is Answered {
-  return wasAnswered(attempt) && !attempt.outcome.isError;
+  return wasAnswered(attempt) && attempt.outcome.isReal;
 }
 
 /** A copy, since a slice of a string keeps the whole string alive. */
@@ -49,11 +52,12 @@ export function keptExchange({ exchange: { sent, received } }: Pick<ToolReply, "
   return { sent: sent && keptText(sent), received: received && keptText(received) };
 }
 
-export function summaryOf(reply: TimedReply): Summary {
+export function summaryOf(reply: TimedReply, call?: ToolCall): Summary {
   const { isError, text, ms, exchange } = reply;
   return {
     isError,
-    saysNo: saysNo(reply),
+    saysNo: saysNo(reply, call),
+    isReal: !isError && isRealResult(reply.result ?? {}, call ?? {}),
     text: keptText(text),
     exchange: keptExchange(reply),
     length: exchange.received?.length ?? 0,
@@ -71,7 +75,7 @@ export async function outcomeOf(
   const reply = await caller.call(call, { mayWait }).catch(caught(ServerFault, Skip));
   if (reply instanceof Error) return mayWait && isTimeout(reply) ? LATE : reply;
   hear?.(reply);
-  return summaryOf(reply);
+  return summaryOf(reply, call);
 }
 
 /** Each of these tools that has answered, with the arguments that got the longest reply. */

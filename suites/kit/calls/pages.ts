@@ -1,15 +1,9 @@
 import { at, excerpt, isObject, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
-import {
-  isCursorName,
-  isLimitName,
-  isOffsetName,
-  isPagingName,
-  mayBeLimitName,
-  wordsOf,
-} from "../../../engine/guess/names.js";
+import { isCursorName, isLimitName, isOffsetName, isPagingName, mayBeLimitName } from "../../../engine/guess/paging.js";
 import { saysNo } from "../../../engine/guess/reply.js";
+import { wordsOf } from "../../../engine/guess/words.js";
 import { isNumeric } from "../../../engine/schema/shapes.js";
 import { keptExchange } from "./attempt.js";
 import type { Caller } from "./caller.js";

@@ -1,9 +1,10 @@
 import type { Context } from "../../../contracts/core/context.js";
 import type { Named, SessionOptions } from "../../../contracts/core/session.js";
 import { generatedTools, isReadOnly } from "../../../engine/explore/tool-access.js";
+import { endsTheServer } from "../../../engine/guess/tool.js";
 import { type Answered, succeeded } from "./attempt.js";
 import { Caller, SLOW_MS, withNoOtherWrites } from "./caller.js";
-import { Exploration, endsTheServer, validCalls } from "./valid-calls.js";
+import { Exploration, validCalls } from "./valid-calls.js";
 
 /** A session to go on from, with the calls that have succeeded. */
 export interface Stage {

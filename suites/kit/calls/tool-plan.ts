@@ -5,7 +5,7 @@ import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/js
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { LATE } from "../../../contracts/core/time.js";
-import { isWaitName } from "../../../engine/guess/names.js";
+import { isWaitName } from "../../../engine/guess/field.js";
 import { breaksOf, NEGATIVE } from "../../../engine/schema/breaks.js";
 import { isNumeric, numberAt, propertiesOf, type Shape, shapesOf } from "../../../engine/schema/shapes.js";
 import { type Place, placeOf, validValue } from "../../../engine/schema/valid-value.js";

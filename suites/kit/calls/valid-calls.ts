@@ -1,4 +1,4 @@
-import { type Answer, answerOf, jsonIn, soundsRefused } from "../../../contracts/core/answer.js";
+import { type Answer, answerOf, jsonIn } from "../../../contracts/core/answer.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
@@ -13,8 +13,10 @@ import {
   samplesOf,
 } from "../../../engine/explore/tool-access.js";
 import { Values } from "../../../engine/explore/values.js";
-import { verbOf, wordsOf } from "../../../engine/guess/names.js";
-import { NO_NETWORK } from "../../../engine/guess/reply.js";
+import { guessCause } from "../../../engine/guess/cause.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { isRealAnswer } from "../../../engine/guess/reply.js";
+import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
 import { allowances } from "./allowance.js";
 import { type Answered, type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
@@ -78,19 +80,20 @@ export class Exploration {
     const rounds = ROUNDS[sandbox ? "sandboxed" : "outside"];
     // A value from the vocabulary might name real data, so outside the sandbox none goes to what changes or removes.
     const onlyAdds = (tool: Named): boolean =>
-      !["change", "remove"].includes(verbOf(tool.name) ?? "") && hint(tool, "destructive") !== true;
+      !isLikely(guessIntent(tool), "change", "remove") && hint(tool, "destructive") !== true;
     const open = tools.filter(
       (tool) => !endsTheServer(tool) && (this.mayFeedBack(tool) || (unsampled.includes(tool) && onlyAdds(tool))),
     );
     for (let round = 1; round < rounds.most; round++) {
-      const hasAnswered = ({ name }: Named): boolean =>
-        this.attemptsOn(name).some((one) => succeeded(one) && !one.outcome.saysNo);
+      const hasAnswered = ({ name }: Named): boolean => this.attemptsOn(name).some(succeeded);
       const live = open.filter((tool) => this.isWorthAnotherCall(tool));
       if (round >= rounds.all && live.every(hasAnswered)) break;
       // What removes things is done once it has worked, so that the laws find something in the store.
       const isDue = (tool: Named): boolean =>
         !hasAnswered(tool) ||
-        (verbOf(tool.name) === "remove" ? round < 2 : round < rounds.all || (Boolean(sandbox) && round % 4 === 0));
+        (guessIntent(tool).value === "remove"
+          ? round < 2
+          : round < rounds.all || (Boolean(sandbox) && round % 4 === 0));
       await this.round(inWorkingOrder(live.filter(isDue), this.context), (tool) => this.anotherCall(tool), true);
     }
     await this.round(last ?? [], smallest, false);
@@ -116,8 +119,9 @@ export class Exploration {
     // One slow success may be the loading of the handlers, or a busy machine.
     const slow = made.filter(wasSlow);
     if (!made.every(wasAnswered) || slow.length > 1 || !slow.every(succeeded)) return false;
-    const wasOffline = ({ outcome }: Answered): boolean => outcome.saysNo && NO_NETWORK.test(outcome.text);
-    if (made.filter(wasOffline).length >= MOST_OFFLINE && made.every(({ outcome }) => outcome.saysNo)) return false;
+    const wasOffline = ({ outcome }: Answered): boolean =>
+      !outcome.isReal && isLikely(guessCause(outcome.text), "network");
+    if (made.filter(wasOffline).length >= MOST_OFFLINE && !made.some(succeeded)) return false;
     const share = isMetered(tool, this.context) ? allowances(tool, this.context).get(validCalls.name) : undefined;
     return made.length < Math.min(share ?? Infinity, this.mayFeedBack(tool) ? Infinity : MOST_WRITES);
   }
@@ -179,7 +183,7 @@ export class Exploration {
   private learn({ attempt, answer }: Sent): void {
     this.attempts.push(attempt);
     if (!answer || !attempt.call) return;
-    const worked = !soundsRefused(answer);
+    const worked = isRealAnswer(answer, attempt.call);
     this.values?.credit(attempt.call.args, Number(worked));
     if (worked) this.values?.learn(attempt.call, answer);
   }
@@ -189,15 +193,9 @@ function wasSlow(attempt: Attempt): boolean {
   return wasAnswered(attempt) && attempt.outcome.ms >= SLOW_MS;
 }
 
-export function endsTheServer({ name }: Named): boolean {
-  return /^(shut ?down|exit|quit)( server)?$|^(server )(shut ?down|exit|quit|stop|restart)$|^(stop|restart|kill) server$/.test(
-    wordsOf(name).join(" "),
-  );
-}
-
 /** Whether a tool says that it only reads, by its annotations or else by its name. */
 export function seemsToRead(name: string, context: CallTarget): boolean {
-  return isReadOnly(name, context) || verbOf(name) === "list" || verbOf(name) === "read";
+  return isReadOnly(name, context) || guessReadStyle(name).value !== undefined;
 }
 
 /** Whether a tool may be repeated and fed values like a read. Outside the sandbox its name is not enough. */
@@ -207,15 +205,16 @@ export function isTakenForRead(name: string, context: CallTarget): boolean {
 
 /** Whether its limit is the size of a page. To a tool that writes, it may be how many things to make or remove. */
 export function mayBeListing(name: string, context: CallTarget): boolean {
-  const saysNothing = verbOf(name) === undefined && hint(listedTool(name, context), "readOnly") === undefined;
+  const saysNothing =
+    guessIntent({ name }).sure === "unsure" && hint(listedTool(name, context), "readOnly") === undefined;
   return seemsToRead(name, context) || (saysNothing && hint(listedTool(name, context), "destructive") !== true);
 }
 
 /** What creates, what changes, what reads, what removes. */
 function inWorkingOrder(tools: Named[], context: Context): Named[] {
   const rank = ({ name }: Named): number => {
-    if (seemsToRead(name, context)) return verbOf(name) === "read" ? 3 : 2;
-    return verbOf(name) === "create" ? 0 : verbOf(name) === "remove" ? 4 : 1;
+    if (seemsToRead(name, context)) return guessReadStyle(name).value === "get" ? 3 : 2;
+    return { create: 0, change: 1, read: 1, remove: 4 }[guessIntent({ name }).value];
   };
   return tools.toSorted((first, second) => rank(first) - rank(second));
 }

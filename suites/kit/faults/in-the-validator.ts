@@ -1,7 +1,7 @@
 import type { Control } from "../../../contracts/core/check.js";
 import { at, isObject, pathOf } from "../../../contracts/core/json.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
-import { isPagingName } from "../../../engine/guess/names.js";
+import { isPagingName } from "../../../engine/guess/paging.js";
 import { validatorFor } from "../../../engine/schema/validator.js";
 import { callIn, rewriteReply, turnIntoSuccess } from "./on-the-wire.js";
 

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { isPlainlyAnError } from "../../../engine/guess/reply.js";
 import {
   checkInMemory,
   codes,
@@ -9,7 +8,6 @@ import {
   text,
   tool,
 } from "../../../fixtures/test-support/servers.js";
-import { hasStackTrace, isOutputRefusal } from "./failures.js";
 import { secretsGiven } from "./secrets.js";
 
 const READS = { annotations: { readOnlyHint: true, openWorldHint: false } };
@@ -250,45 +248,18 @@ describe("with no earlier build and no sample", () => {
     };
     expect(await judge({ tools })).toEqual(["warn stack-trace throws", "warn error-as-success whoami"]);
   });
-});
 
-test.each([
-  "Output validation error: 5 is not of type 'string'",
-  "Error executing tool add: 1 validation error for addOutput\nresult",
-  "validating tool output: validating root: type: 1 has type integer",
-  "MCP error -32602: Tool add has an output schema but no structured content was provided",
-])("%j is a framework's refusal of output", (message) => {
-  expect([
-    isOutputRefusal(message),
-    isOutputRefusal("Input validation error: 1 validation error for addArguments"),
-  ]).toEqual([true, false]);
-});
-
-test.each([
-  ["Error: x\n    at async run (/app/a.js:1:2)", true],
-  ['Traceback (most recent call last):\n  File "a.py", line 1', true],
-  ["oops\n\tat com.acme.Tool.run(Tool.java:12)", true],
-  ["goroutine 7 [running]:", true],
-  ["thread 'main' panicked at src/main.rs:2:5", true],
-  ["The meeting is\n  at 10:30:00", false],
-  ["Unexpected token at line 3:14", false],
-])("whether %j has a stack trace: %s", (message, expected) => {
-  expect(hasStackTrace(message)).toBe(expected);
-});
-
-test.each([
-  [{ error: "no such note" }, true],
-  [{ success: false, error: { code: 5 } }, true],
-  [{ result: "Error: no connection" }, true],
-  [{ status: 404, message: "Not Found" }, true],
-  ["Failed to open the database", true],
-  [{ error: null, code: 0 }, false],
-  [{ job: 7, status: "error", error: "out of memory" }, false],
-  [{ status: 404 }, false],
-  ["Errors: 0", false],
-  ["No error", false],
-])("whether %j is plainly an error: %s", (value, expected) => {
-  expect(isPlainlyAnError(value)).toBe(expected);
+  test("a tool that sends only errors as successes is unanswered, and one that reports errors has answered", async () => {
+    const tools = {
+      in_json: read({}, () => json({ error: "fetch failed" })),
+      in_prose: read({}, () => text("Error searching the library: TypeError: fetch failed")),
+      tail_log: read({}, () => text("ERROR: connection refused")),
+      search: read({}, () => text("No results found")),
+    };
+    const { coverage } = await gateInMemory({ tools }, ["output.*"]);
+    expect(coverage.tools.map(({ status }) => status)).toEqual(["unanswered", "unanswered", "answered", "answered"]);
+    expect(coverage.answered).toBe(2);
+  });
 });
 
 describe("secrets", () => {

@@ -1,4 +1,4 @@
-import { answerOf, soundsRefused } from "../../../contracts/core/answer.js";
+import { answerOf } from "../../../contracts/core/answer.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/json.js";
@@ -6,12 +6,13 @@ import { caught, judged, judgeEach, type Outcome, ServerFault, Skip } from "../.
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { pause } from "../../../contracts/core/time.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
-import { verbOf } from "../../../engine/guess/names.js";
+import { isRealAnswer } from "../../../engine/guess/reply.js";
+import { endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
 import { type Answered, keptExchange, succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { onQuietStage } from "../../kit/calls/stage.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
-import { endsTheServer, seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
+import { seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
 import { isQuick, read, witnessesAmong } from "./witnesses.js";
 
@@ -107,7 +108,7 @@ class Race {
       const session = await this.caller.currentSession();
       const replies = await Promise.all(marks.map((mark) => session.call(this.tool, this.marking(mark))));
       // To refuse a write that conflicts is sound.
-      if (replies.some((reply) => soundsRefused(answerOf(reply)))) return judged(batch * AT_ONCE);
+      if (replies.some((reply) => !isRealAnswer(answerOf(reply)))) return judged(batch * AT_ONCE);
       if (!this.lossIn(await this.state(), before, marks)) continue;
       await pause(SETTLING_MS);
       const after = await this.state();
@@ -161,7 +162,12 @@ class Race {
 }
 
 function isAddingWrite({ tool }: Pick<Answered, "tool">, context: Parameters<typeof seemsToRead>[1]): boolean {
-  return !seemsToRead(tool, context) && verbOf(tool) !== "remove" && !endsTheServer({ name: tool });
+  return (
+    !seemsToRead(tool, context) &&
+    guessIntent({ name: tool }).value !== "remove" &&
+    !movesThings(tool) &&
+    !endsTheServer({ name: tool })
+  );
 }
 
 async function judgeTool(
@@ -205,10 +211,7 @@ export const concurrentWrites = defineCheck({
         context,
         MOST_WITNESSES,
       );
-      const writes =
-        witnesses.length > 0
-          ? answered.filter((one) => isAddingWrite(one, context) && isQuick(one) && !one.outcome.saysNo)
-          : [];
+      const writes = witnesses.length > 0 ? answered.filter((one) => isAddingWrite(one, context) && isQuick(one)) : [];
       return judgeEach(
         new Set(writes.map(({ tool }) => tool)),
         (tool) => tool,

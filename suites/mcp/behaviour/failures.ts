@@ -1,7 +1,8 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
-import { at, excerpt, isObject, parseJson } from "../../../contracts/core/json.js";
+import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
-import { isPlainlyAnError, saysNo } from "../../../engine/guess/reply.js";
+import { guessCause, hasStackTrace } from "../../../engine/guess/cause.js";
+import { saysNo } from "../../../engine/guess/reply.js";
 import { validatorFor } from "../../../engine/schema/validator.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import { judgedResults, readingResults, type ToolResult } from "../output/tool-results.js";
@@ -9,30 +10,6 @@ import { refusing } from "./faults.js";
 
 /** A failure shows in the first lines, and no pattern should have to read megabytes. */
 const READ_LENGTH = 4000;
-
-/** How the SDKs of TypeScript, Python, Go and Java say that a handler's result broke the tool's own output schema. */
-const OUTPUT_REFUSED = [
-  /output (schema )?validation (error|fail)/i,
-  /invalid structured content for tool/i,
-  /has an output schema but no structured content/i,
-  /invalid tools\/call result/i,
-  /outputSchema defined but no structured output/,
-  /validation errors? for \w+Output\b/,
-  /validating tool output/,
-  /(not|n't) (match|fit|satisfy|conform to|valid against) .{0,30}output ?schema/i,
-  /(violat|break|fail)\w* .{0,30}output ?schema/i,
-];
-
-/** Frames of JavaScript, Python, Java and C#, Go, Rust, Ruby and PHP. */
-const STACK_TRACE = [
-  /^\s+at .{0,300}[/\\:].{1,300}:\d+:\d+\)?$/m,
-  /Traceback \(most recent call last\)/,
-  /^\s+at [\w$.<>`]{3,300}\(.{0,300}(\.(java|kt|scala):\d+\)|:line \d+)/m,
-  /^goroutine \d+ \[running\]/m,
-  /panicked at .{1,300}\.rs:\d+/,
-  /\.rb:\d+:in [`']/,
-  /^#\d+ .{1,300}\.php\(\d+\)/m,
-];
 
 function textOf({ result, error }: ToolResult): string {
   const text = error
@@ -48,17 +25,14 @@ function wasValid({ tool, args }: ToolResult): boolean {
   return args === undefined || !isObject(tool.inputSchema) || !validatorFor(tool.inputSchema, tool.name)(args);
 }
 
-export function isOutputRefusal(text: string): boolean {
-  return OUTPUT_REFUSED.some((pattern) => pattern.test(text));
-}
-
-export function hasStackTrace(text: string): boolean {
-  return STACK_TRACE.some((pattern) => pattern.test(text));
+function isPlainError({ isError, result, tool, args }: ToolResult): boolean {
+  const reply = { isError, structured: result.structuredContent, text: textBlocks(result)[0] ?? "" };
+  return saysNo(reply, { tool: tool.name, args: isObject(args) ? args : {} });
 }
 
 const outputRefusals = readingResults(() => (one) => {
   const text = one.isError ? textOf(one) : "";
-  if (!isOutputRefusal(text)) return one.isError ? undefined : true;
+  if (guessCause(text).value !== "output") return one.isError ? undefined : true;
   if (!wasValid(one)) return undefined;
   return {
     code: "own-output-refused",
@@ -82,8 +56,7 @@ export const outputAccepted = defineCheck({
 const stackTraces = readingResults(() => (one) => {
   const text = textOf(one);
   // A success may rightly show a log that has traces in it.
-  if (!hasStackTrace(text) || !(one.isError || isPlainlyAnError(parseJson(textBlocks(one.result)[0] ?? "") ?? text)))
-    return true;
+  if (!hasStackTrace(text) || !isPlainError(one)) return true;
   if (!wasValid(one)) return undefined;
   return {
     code: "stack-trace",
@@ -108,10 +81,7 @@ export const noStackTrace = defineCheck({
 const unflaggedErrors = readingResults(() => (one) => {
   if (one.isError) return undefined;
   const [first = ""] = textBlocks(one.result);
-  const isError = saysNo({ isError: false, structured: one.result.structuredContent, text: first });
-  // Asked for an error, or to echo one, a tool rightly gives it.
-  if (!isError || /error|fail/i.test(`${one.tool.name} ${JSON.stringify(Object.values(Object(one.args)))}`))
-    return true;
+  if (!isPlainError(one)) return true;
   return {
     code: "error-as-success",
     message: `this success is plainly an error: ${excerpt(first.replace(/\s+/g, " ") || at(one.result, "structuredContent"))}`,
@@ -131,7 +101,7 @@ export const errorsFlagged = defineCheck({
   run: (context) => judgedResults(context, unflaggedErrors),
   controls: [
     rewriteToolResult("error-not-flagged", (result, { tool }) => {
-      if (result.isError || /error|fail/i.test(tool)) return false;
+      if (result.isError) return false;
       const value = { status: 401, message: "The token is not valid." };
       Object.assign(result, { structuredContent: value, content: [{ type: "text", text: JSON.stringify(value) }] });
       return tool;

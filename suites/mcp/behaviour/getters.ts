@@ -17,7 +17,7 @@ const FAIR_REASON =
   /permission|forbidden|denied|unauthori|not allowed|too (large|big|many)|rate.?limit|\b(401|403|429)\b|binary|directory|unsupported|not supported/i;
 
 async function ask(caller: Caller, call: ToolCall): Promise<Summary> {
-  return summaryOf(await caller.ask(call));
+  return summaryOf(await caller.ask(call), call);
 }
 
 async function judgeLink(

@@ -2,7 +2,9 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { type CallTarget, generatedTools } from "../../../engine/explore/tool-access.js";
-import { verbOf, verbOfWord, wordsOf } from "../../../engine/guess/names.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { guessReadStyle, thingOf } from "../../../engine/guess/tool.js";
+import { termsOf, wordsOf } from "../../../engine/guess/words.js";
 import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { listsIn, valueIn } from "../../kit/calls/pages.js";
@@ -18,37 +20,21 @@ export interface Link {
 }
 
 const MOST_ROWS = 24;
-const FILLER = /^(details?|info|by|id|name|one|single|available|my)$/;
 const ANY_ROWS = /^(|item|result|data|row|record|entry|value|node|list|content|hit)$/;
-
-function singular(word: string): string {
-  return word
-    .replace(/ies$/, "y")
-    .replace(/(ss|us|x|ch|sh)es$/, "$1")
-    .replace(/(?<![su])s$/, "");
-}
-
-function nounOf(name: string): string {
-  return wordsOf(name)
-    .filter((word) => !verbOfWord(word) && !FILLER.test(word))
-    .map(singular)
-    .join(" ");
-}
 
 export function linksOf(target: CallTarget): Link[] {
   // The getter is given values that are fed back.
   const tools = generatedTools(target).filter(({ name }) => isTakenForRead(name, target));
-  const isPlural = ({ name }: Named): boolean =>
-    wordsOf(name).some((word) => !FILLER.test(word) && singular(word) !== word);
-  const lists = tools.filter(
-    (tool) => verbOf(tool.name) === "list" || (verbOf(tool.name) === "read" && isPlural(tool)),
-  );
+  const lists = tools.filter(({ name }) => {
+    const style = guessReadStyle(name);
+    return style.value !== undefined && !isLikely(style, "get");
+  });
   return tools
-    .filter((tool) => verbOf(tool.name) === "read" && requiredOf(Object(tool.inputSchema)).length > 0)
+    .filter((tool) => guessReadStyle(tool.name).value === "get" && requiredOf(Object(tool.inputSchema)).length > 0)
     .flatMap((getter) => {
-      const noun = nounOf(getter.name);
+      const noun = thingOf(getter.name);
       return lists
-        .filter((list) => list !== getter && noun !== "" && nounOf(list.name) === noun)
+        .filter((list) => list !== getter && noun !== "" && thingOf(list.name) === noun)
         .map((list) => ({ list, getter, noun }));
     });
 }
@@ -82,10 +68,7 @@ export async function listedItems(
   const schema = Object(getter.inputSchema);
   const reply = await caller.ask(listing);
   const lists = reply.isError ? [] : listsIn(valueIn(reply));
-  const keyOf = ({ path }: (typeof lists)[number]): string =>
-    wordsOf(path.at(-1) ?? "")
-      .map(singular)
-      .join(" ");
+  const keyOf = ({ path }: (typeof lists)[number]): string => termsOf(path.at(-1) ?? "").join(" ");
   const list =
     lists.find((one) => keyOf(one) !== "" && noun.endsWith(keyOf(one))) ??
     lists.find((one) => ANY_ROWS.test(keyOf(one)));

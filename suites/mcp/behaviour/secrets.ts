@@ -3,19 +3,13 @@ import type { TrafficReader } from "../../../contracts/core/context.js";
 import { at } from "../../../contracts/core/json.js";
 import { judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Settings } from "../../../contracts/core/settings.js";
-import { wordsOf } from "../../../engine/guess/names.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { guessSecretName, isStockValue } from "../../../engine/guess/secret.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import { judgedResults } from "../output/tool-results.js";
 
-/** By its last words, since `TOKEN_URL`, `KEY_FILE` and `AUTH_MODE` hold no secret. */
-const SECRET_NAME =
-  /\b(\w*(token|secret|password|passwd|passphrase|apikey)|pass|pwd|pat|key|credentials?|authorization|auth|cookie)$/;
-const PUBLIC_NAME =
-  /\b(public|publishable|project|partition|primary|sort|cache|space|issue|page|idempotency) (key|token)$|^(old)?pwd$/;
-/** A shorter value, or one of these, would match ordinary text. */
+/** A shorter value would match ordinary text. */
 const SHORTEST_SECRET = 8;
-const NO_SECRET =
-  /^([~.]{0,2}\/|\$\{|(password|placeholder|required|optional|disabled|undefined|anonymous|postgres)$)/i;
 
 export interface Secret {
   name: string;
@@ -24,10 +18,8 @@ export interface Secret {
 
 export function secretsGiven({ env, headers, variables }: Pick<Settings, "env" | "headers" | "variables">): Secret[] {
   return [env, headers, variables ?? {}].flatMap(Object.entries).flatMap(([name, given]) => {
-    const words = wordsOf(name).join(" ");
     const value = given.trim().replace(/^(Bearer|Basic|Token) +/i, "");
-    const isSecret =
-      SECRET_NAME.test(words) && !PUBLIC_NAME.test(words) && value.length >= SHORTEST_SECRET && !NO_SECRET.test(value);
+    const isSecret = isLikely(guessSecretName(name), true) && value.length >= SHORTEST_SECRET && !isStockValue(value);
     return isSecret ? [{ name, value }] : [];
   });
 }

@@ -6,20 +6,17 @@ import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { firstFew } from "../../../contracts/core/wording.js";
 import { generatedTools, isLeftToBinding } from "../../../engine/explore/tool-access.js";
-import { wordsOf } from "../../../engine/guess/names.js";
-import { NO_NETWORK, TRIPPED } from "../../../engine/guess/reply.js";
+import { guessCause } from "../../../engine/guess/cause.js";
+import { wordsOf } from "../../../engine/guess/words.js";
 import { isNumeric } from "../../../engine/schema/shapes.js";
 import { type Answered, succeeded, wasAnswered } from "../../kit/calls/attempt.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
-import { isOutputRefusal } from "./failures.js";
 import { refusing } from "./faults.js";
 
 const FREE_TEXT =
   /^(q|query|search|term|keywords?|text|message|content|body|prompt|question|title|description|comment|note|thought)$/;
 const WANTS_MORE = /\b(required|(must|please) (be )?(provide|specif)|either|at least one|missing)/i;
-const SPEAKS_OF_NETWORK = /network|connect/i;
-const OWN_FAILURE = /internal (server )?error|\b50[0-4]\b|not implemented/i;
 
 /** Whether the tool may have wanted a value that only its user knows, such as an id or a name. */
 async function hadToGuess(tool: Named, { call }: Answered, context: Context): Promise<boolean> {
@@ -36,17 +33,20 @@ async function hadToGuess(tool: Named, { call }: Answered, context: Context): Pr
 /** The refusal that shows the tool to be broken, if one does. */
 async function tellingRefusal(tool: Named, refusals: Answered[], context: Context): Promise<Answered | undefined> {
   for (const refusal of refusals) {
-    const { text } = refusal.outcome;
-    if (isOutputRefusal(text)) return undefined;
+    const { text, isError } = refusal.outcome;
+    // `behaviour.errors-flagged` reports an error that is sent as a success.
+    if (!isError) continue;
+    const cause = guessCause(text).value;
+    if (cause === "output") return undefined;
     // Where the tool says that it needs none, `behaviour.closed-world-stays-local` speaks of it.
-    if (context.settings.sandbox && (NO_NETWORK.test(text) || SPEAKS_OF_NETWORK.test(text))) return undefined;
+    if (context.settings.sandbox && (cause === "network" || /network|connect/i.test(text))) return undefined;
     // The schema does not say all: one of two optional arguments may be needed.
     if (
       WANTS_MORE.test(text) &&
       Object.keys(refusal.call.args).length < (await planFor(tool, context)).parameters.length
     )
       continue;
-    if (OWN_FAILURE.test(text) || TRIPPED.test(text) || !(await hadToGuess(tool, refusal, context))) return refusal;
+    if (cause === "internal" || cause === "bug" || !(await hadToGuess(tool, refusal, context))) return refusal;
   }
   return undefined;
 }

@@ -12,11 +12,12 @@ import {
 } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { hint, isReadOnly, listedTool, listedTools } from "../../../engine/explore/tool-access.js";
+import { endsTheServer } from "../../../engine/guess/tool.js";
 import { differenceBetween } from "../../../engine/play/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { onQuietStage, type Stage } from "../../kit/calls/stage.js";
-import { endsTheServer, isTakenForRead, validCalls } from "../../kit/calls/valid-calls.js";
+import { isTakenForRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { callsOn, countsCallsTo } from "./faults.js";
 import { isQuick, read, witnessesAmong } from "./witnesses.js";
 

@@ -2,7 +2,7 @@ import { answerOf } from "../../../contracts/core/answer.js";
 import type { Context } from "../../../contracts/core/context.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { isMetered, listedTool } from "../../../engine/explore/tool-access.js";
-import { isWaitName } from "../../../engine/guess/names.js";
+import { isWaitName } from "../../../engine/guess/field.js";
 import { saysNo } from "../../../engine/guess/reply.js";
 import { requiredOf } from "../../../engine/schema/shapes.js";
 import type { Answered } from "../../kit/calls/attempt.js";

@@ -2,6 +2,8 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { at, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, combined, type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { guessSecretName } from "../../../engine/guess/secret.js";
 import { toRequest } from "../../kit/calls/loading-requests.js";
 import { workingCall } from "../../kit/calls/working-call.js";
 import { declares } from "../../kit/each-listed.js";
@@ -10,7 +12,6 @@ import { UNKNOWN_TOOL } from "../wire/unknown-tool.js";
 import { type Answer, atEachEndpoint, type Endpoint, type HeaderChanges, wrongStatus } from "./endpoint.js";
 import { judgeMetadata } from "./oauth-metadata.js";
 
-const CREDENTIAL = /authorization|auth$|token|secret|(api|access)[-_]?key/i;
 const MADE_UP = "crosscheck-made-up-token";
 
 function isAccepted({ status, reply }: Answer): boolean {
@@ -50,7 +51,7 @@ export const tokenRequired = defineCheck({
   counts: "requests",
   run: (context) =>
     atEachEndpoint(context, async (endpoint, era) => {
-      const given = Object.entries(context.settings.headers).filter(([name]) => CREDENTIAL.test(name));
+      const given = Object.entries(context.settings.headers).filter(([name]) => isLikely(guessSecretName(name), true));
       if (given.length === 0) throw new Skip("no token is given; pass one with --header");
       const changed = (change: (value: string) => string | undefined): HeaderChanges =>
         Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), change(value)]));

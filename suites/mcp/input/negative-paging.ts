@@ -1,7 +1,7 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { at, excerpt } from "../../../contracts/core/json.js";
 import type { Named } from "../../../contracts/core/session.js";
-import { isPagingName } from "../../../engine/guess/names.js";
+import { isPagingName } from "../../../engine/guess/paging.js";
 import { NEGATIVE } from "../../../engine/schema/breaks.js";
 import { propertyNamesIn } from "../../../engine/schema/walk.js";
 import { acceptsWhen } from "../../kit/faults/in-the-validator.js";

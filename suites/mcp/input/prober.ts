@@ -1,9 +1,10 @@
-import { answerOf, soundsRefused } from "../../../contracts/core/answer.js";
+import { answerOf } from "../../../contracts/core/answer.js";
 import { at, excerpt, type JsonObject } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, ServerFault, Skip, type SkippedPart } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
-import { saysNo, TRIPPED } from "../../../engine/guess/reply.js";
+import { guessCause } from "../../../engine/guess/cause.js";
+import { isRealAnswer, saysNo } from "../../../engine/guess/reply.js";
 import { type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import { type Caller, isTimeout } from "../../kit/calls/caller.js";
 import type { Probe, ToolPlan } from "../../kit/calls/tool-plan.js";
@@ -148,7 +149,7 @@ export class Prober {
     if (!channel) return void this.accepted.push({ probe, args: probe.args, exchange });
     const accepted = await this.acceptedBesideOthers(probe);
     if (accepted) return void this.accepted.push(accepted);
-    const isAccident = TRIPPED.test(text);
+    const isAccident = guessCause(text).value === "bug";
     if (!isAccident) this.refusals++;
     if (text === this.options.usualRefusal && ++this.refusalsAsUsual >= ENOUGH_ALIKE)
       this.stopped = `it gives valid and invalid calls the same refusal: ${excerpt(text, 80)}`;
@@ -176,7 +177,7 @@ export class Prober {
     if (reply.isError) return reply.error ? "protocol error" : "tool error";
     if (this.options.isBound) return undefined;
     if (saysNo(reply)) return "plain error";
-    return soundsRefused(answerOf(reply)) ? "prose" : undefined;
+    return isRealAnswer(answerOf(reply)) ? undefined : "prose";
   }
 
   private outOfCalls(): string {

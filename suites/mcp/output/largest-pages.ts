@@ -2,7 +2,7 @@ import type { Context } from "../../../contracts/core/context.js";
 import { judged, judgeTogether, type Outcome } from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
 import { generatedTools } from "../../../engine/explore/tool-access.js";
-import { isLimitName } from "../../../engine/guess/names.js";
+import { isLimitName } from "../../../engine/guess/paging.js";
 import { numberAt } from "../../../engine/schema/shapes.js";
 import { fullestAnswers, outcomeOf, succeeded, timedOut } from "../../kit/calls/attempt.js";
 import { Caller } from "../../kit/calls/caller.js";

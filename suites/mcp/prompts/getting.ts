@@ -2,7 +2,7 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { at, excerpt, isObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
-import { isLocator } from "../../../engine/guess/names.js";
+import { isLocator } from "../../../engine/guess/field.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError, turnIntoResult } from "../../kit/faults/on-the-wire.js";
 import {

@@ -4,7 +4,7 @@ import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { MIB } from "../../../contracts/core/limits.js";
 import { type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
-import { isLocator } from "../../../engine/guess/names.js";
+import { isLocator } from "../../../engine/guess/field.js";
 import { expand, variablesOf } from "../../../engine/schema/uri-template.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError } from "../../kit/faults/on-the-wire.js";

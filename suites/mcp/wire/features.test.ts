@@ -201,13 +201,3 @@ test.each([
   const capabilities = { extensions: { "io.modelcontextprotocol/tasks": {} } };
   expect(await verdictOn("tasks", { revision: MODERN, capabilities, methods: { "tasks/get": get } })).toBe(verdict);
 });
-
-test.each([
-  ["API_KEY", "warn secret-in-log legacy notifications/message"],
-  ["API_KEY_FILE", "pass"],
-])("a log message that holds the value of %s", async (name, verdict) => {
-  const params = { level: "info", data: { using: 'the "value" of it' } };
-  const hello = tool({}, (_, { send }) => send({ method: "notifications/message", params }) ?? text("ok"));
-  const server = { capabilities: { logging: {} }, tools: { hello } };
-  expect(await verdictOn("message-shape", server, { env: { [name]: 'the "value"' } })).toBe(verdict);
-});

@@ -1,14 +1,12 @@
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Heard } from "../../../contracts/core/session.js";
-import { wordsOf } from "../../../engine/guess/names.js";
+import { guessSecretName } from "../../../engine/guess/secret.js";
 import { isRequest, type Rule } from "./rule.js";
 
 const MAY_NEED_INPUT = ["tools/call", "prompts/get", "resources/read"];
 const INPUT_METHODS = ["roots/list", "sampling/createMessage", "elicitation/create"];
 /** Before it, using only what was negotiated is a SHOULD. */
 const FIRST_REVISION_WITH_THE_MUST = "2025-06-18";
-const SECRET =
-  /(^| )(password|passwd|passphrase|secret|api ?key|private key|(access|auth|api|bearer) token|cvv|card number)$/;
 
 export function isInputRequired(result: unknown): boolean {
   return at(result, "resultType") === "input_required";
@@ -75,6 +73,6 @@ export const INPUT_RULES: Rule[] = [
     isBroken: (message, heard) =>
       inputRequestsIn(message, heard)
         .flatMap(formFields)
-        .find((name) => SECRET.test(wordsOf(name).join(" "))),
+        .find((name) => guessSecretName(name).sure === "certain"),
   },
 ];

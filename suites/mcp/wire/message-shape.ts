@@ -9,7 +9,7 @@ import { onTheWire, rewriteResult, rewriteToolResult } from "../../kit/faults/on
 import { inputRequestsIn, isInputRequired } from "./input-rules.js";
 import { brokenRules } from "./message-rules.js";
 import { type SchemaJudge, schemaJudge } from "./message-schemas.js";
-import { scopeWatcher, secretWatcher } from "./watchers.js";
+import { scopeWatcher } from "./watchers.js";
 import { judgeWholeTraffic } from "./whole-traffic.js";
 
 /** The resources and prompts checks judge these results, and can say which entry is at fault. */
@@ -41,18 +41,14 @@ function misfits(message: JsonObject, heard: Heard, bySchema: SchemaJudge | unde
   ];
 }
 
-const shapes: TrafficReader<Outcome> = async ({ server, settings }) => {
+const shapes: TrafficReader<Outcome> = async ({ server }) => {
   const judges: Partial<Record<Era, SchemaJudge>> = {};
   for (const era of server.eras) judges[era] = await schemaJudge(era);
-  const [changedScope, loggedSecrets] = [scopeWatcher(), secretWatcher(settings)];
+  const changedScope = scopeWatcher();
   return (arrival) => {
     const { message, session } = arrival;
     if (!isJsonRpc(message)) return undefined;
-    const findings = [
-      ...misfits(message, arrival, judges[session.era]),
-      ...changedScope(message, arrival),
-      ...loggedSecrets(message, arrival),
-    ];
+    const findings = [...misfits(message, arrival, judges[session.era]), ...changedScope(message, arrival)];
     return judged(1, ...findings.map((finding) => foundIn(arrival, finding)));
   };
 };

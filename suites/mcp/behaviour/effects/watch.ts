@@ -4,8 +4,9 @@ import type { LaunchSandbox, WrittenFile } from "../../../../contracts/core/proc
 import type { Exchange, Session, ToolCall } from "../../../../contracts/core/session.js";
 import { pause } from "../../../../contracts/core/time.js";
 import { hint, isReadOnly, listedTool } from "../../../../engine/explore/tool-access.js";
+import { endsTheServer } from "../../../../engine/guess/tool.js";
 import { keptExchange, succeeded, wasAnswered } from "../../../kit/calls/attempt.js";
-import { endsTheServer, validCalls } from "../../../kit/calls/valid-calls.js";
+import { validCalls } from "../../../kit/calls/valid-calls.js";
 import { type Effect, fileEffects, isGrowth, looksLikeLog, networkEffects, withoutNumbers } from "./effects.js";
 
 /** How long after its reply a call may still be writing, or sending. */

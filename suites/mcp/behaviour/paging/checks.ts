@@ -1,6 +1,6 @@
 import { defineCheck, POLICY } from "../../../../contracts/core/check.js";
 import { at, isObject } from "../../../../contracts/core/json.js";
-import { isCursorName, isLimitName, isOffsetName } from "../../../../engine/guess/names.js";
+import { isCursorName, isLimitName, isOffsetName } from "../../../../engine/guess/paging.js";
 import { listsIn } from "../../../kit/calls/pages.js";
 import { inValue } from "../faults.js";
 import { saysMore, totalsIn } from "./fields.js";

@@ -1,4 +1,4 @@
-import { wordsOf } from "../../../../engine/guess/names.js";
+import { wordsOf } from "../../../../engine/guess/words.js";
 import { type Field, fieldsAbout } from "../../../kit/calls/pages.js";
 
 const NEXT_CURSOR = /^(next (page )?(cursor|token|marker)|end cursor|continuation( token)?)$/;

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../../contracts/core/json.js";
 import { combined, judged, judgePart, type Outcome } from "../../../../contracts/core/outcome.js";
 import type { Named } from "../../../../contracts/core/session.js";
 import { generatedTools, isLeftToBinding, isReadOnly } from "../../../../engine/explore/tool-access.js";
-import { isCursorName, mayBeLimitName } from "../../../../engine/guess/names.js";
+import { isCursorName, mayBeLimitName } from "../../../../engine/guess/paging.js";
 import { propertyNamesIn } from "../../../../engine/schema/walk.js";
 import { fullestAnswers, succeeded } from "../../../kit/calls/attempt.js";
 import type { Caller } from "../../../kit/calls/caller.js";

@@ -1,6 +1,7 @@
 import { firstDifference, type JsonObject } from "../../../../contracts/core/json.js";
 import { Skip } from "../../../../contracts/core/outcome.js";
-import { isLimitName, wordsOf } from "../../../../engine/guess/names.js";
+import { isLimitName } from "../../../../engine/guess/paging.js";
+import { wordsOf } from "../../../../engine/guess/words.js";
 import { numberAt } from "../../../../engine/schema/shapes.js";
 import { type List, listsIn, type Page, type Pager, rowsAt } from "../../../kit/calls/pages.js";
 import type { Parameter } from "../../../kit/calls/tool-plan.js";

@@ -1,0 +1,52 @@
+import { isNaming, type Kind, type Label } from "../guess/field.js";
+import { guessPagingRole } from "../guess/paging.js";
+import { termsOf } from "../guess/words.js";
+import { isNumeric, type Shape } from "../schema/shapes.js";
+
+/** A place in a tool's arguments that takes one value. */
+export interface Slot extends Label {
+  /** What is learnt of it is kept under this. */
+  id: string;
+  key: string;
+  shape: Shape;
+  /** What its schema, and the list around it, say in prose. */
+  description: string;
+  /** What the tool's refusals have said that may be about it. */
+  complaints: string;
+  /** The terms of the tool's name and description. */
+  context: string[];
+  /** It is one of a list. */
+  isItem: boolean;
+}
+
+export function isPaging({ key }: Slot): boolean {
+  const role = guessPagingRole(key).value;
+  return role !== undefined && role !== "cursor";
+}
+
+/** The kind of thing that a key is about: the `book` of `bookId`, or else what the key belongs to. */
+function about({ words, owner }: Label): string[] {
+  return words.length > 1 ? words.slice(0, -1) : owner;
+}
+
+/** How likely it is that a value seen under `seen` belongs in the slot, from 0 to 4. */
+export function affinity(slot: Slot, seen: Label): number {
+  const [wanted = "", found = ""] = [slot.words.at(-1), seen.words.at(-1)];
+  const sameThing = about(slot).some((word) => about(seen).includes(word));
+  const names = isNaming(seen);
+  if (seen.kind === "excerpt") return 0;
+  if (slot.kind === "cursor" || seen.kind === "cursor") return slot.kind === seen.kind ? 4 : 0;
+  if (slot.kind === "date" && seen.kind !== "date") return 0.03;
+  if (slot.words.join() === seen.words.join()) return sameThing || slot.words.length > 1 ? 4 : names ? 1.2 : 2;
+  if (wanted === found) return sameThing ? 4 : slot.words.length > 1 && seen.words.length > 1 ? 0.3 : 1.2;
+  if (names && (about(seen).includes(wanted) || slot.words.includes(found))) return 2;
+  if (slot.words.includes(found)) return 1.5;
+  if (isNaming(slot) && names) return sameThing ? 1.5 : 0.3;
+  const isPlace = (kind: Kind): boolean => kind === "path" || kind === "folder";
+  if (isPlace(slot.kind) && isPlace(seen.kind)) return 2;
+  if (termsOf(slot.description).includes(found)) return names ? 2 : 0.5;
+  // Such as the `from` and `to` of a tool that "moves money between accounts".
+  const mayName = names && slot.kind === "name" && !isNumeric(slot.shape);
+  if (mayName) return about(seen).some((word) => slot.context.includes(word)) ? 1.5 : 0.6;
+  return slot.kind === seen.kind ? 0.5 : 0.03;
+}

@@ -1,0 +1,59 @@
+import { type Guess, likely, unsure } from "./guess.js";
+import { startOf } from "./words.js";
+
+/** Why a call failed. `bug` is a handler that tripped over a value, and `output` a result that broke its own schema. */
+export type Cause =
+  "output" | "network" | "bug" | "internal" | "credentials" | "missing-file" | "not-found" | "arguments";
+
+/** The first that matches decides. */
+const CAUSES: [Guess<Cause>, ...RegExp[]][] = [
+  [
+    // How the SDKs of TypeScript, Python, Go and Java say it.
+    likely("output"),
+    /output (schema )?validation (error|fail)|invalid structured content for tool|invalid tools\/call result/i,
+    /has an output schema but no structured content|outputSchema defined but no structured output/i,
+    /validation errors? for \w{1,80}Output\b|validating tool output/,
+    /((not|n't) (match|fit|satisfy|conform to|valid against)|(violat|break|fail)\w{0,5}) .{0,30}output ?schema/i,
+  ],
+  [
+    likely("network"),
+    /ECONN(REFUSED|RESET)|\bENOTFOUND|EAI_AGAIN|ENETUNREACH|fetch failed|name resolution|dial tcp|getaddrinfo/i,
+    /network (error|is unreachable)|connection (error|refused|attempts failed)|(failed|unable) to connect/i,
+  ],
+  [
+    likely("bug"),
+    /is not (a function|defined|iterable|subscriptable)|cannot (read propert|destructure|convert undefined)/i,
+    /has no attribute|nil pointer/i,
+  ],
+  [likely("internal"), /internal (server )?error|\b50[0-4]\b|not implemented/i],
+  [
+    likely("credentials"),
+    /\b40[13]\b|unauthori[sz]ed|forbidden|credential|api.?key|not authenticated|authentication|invalid.(auth|token)/i,
+  ],
+  [likely("missing-file"), /ENOENT|no such file/i],
+  [likely("not-found"), /not[ _](be )?found|no such|\b404\b|(not|n't) exist/i],
+  [likely("arguments"), /invalid|validation|unsupported|must |\bexpected|\brequired|\b400\b/i],
+  [unsure("arguments"), /unknown|exist|missing|\beither\b|at least one|please (provide|specify)/i],
+  [unsure("network"), /network|connect/i],
+];
+
+/** Why a call failed, by the words of its error. */
+export function guessCause(error: string): Guess<Cause | undefined> {
+  const text = startOf(error);
+  return CAUSES.find(([, ...patterns]) => patterns.some((pattern) => pattern.test(text)))?.[0] ?? unsure(undefined);
+}
+
+/** Frames of JavaScript, Python, Java and C#, Go, Rust, Ruby and PHP. */
+const STACK_FRAME = [
+  /^[ \t]{1,16}at [^/\\:\n]{0,300}[/\\:].{1,600}:\d{1,7}:\d{1,7}\)?$/m,
+  /Traceback \(most recent call last\)/,
+  /^[ \t]{1,16}at [\w$.<>`]{3,300}\(.{0,300}(\.(java|kt|scala):\d{1,7}\)|:line \d)/m,
+  /^goroutine \d+ \[running\]/m,
+  /panicked at .{1,300}\.rs:\d/,
+  /\.rb:\d{1,7}:in [`']/,
+  /^#\d{1,4} .{1,300}\.php\(\d{1,7}\)/m,
+];
+
+export function hasStackTrace(text: string): boolean {
+  return STACK_FRAME.some((pattern) => pattern.test(text.slice(0, 4000)));
+}

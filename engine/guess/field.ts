@@ -1,0 +1,100 @@
+import type { JsonObject } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
+import { certain, type Guess, likely, unsure } from "./guess.js";
+import { guessPagingRole } from "./paging.js";
+import { phraseOf, startOf, termsOf, wordsOf } from "./words.js";
+
+/** What a value is for. `name` is anything that is none of the others. */
+export type Kind = (typeof KINDS)[number][0] | "cursor" | "name";
+
+const KINDS = [
+  ["id", /\b(id|uuid|guid|handle|token|hash|etag|sha\w*|digest|revision|ref|identifier)$/],
+  ["url", /\b(url|uri|href|link|endpoint|website|webhook|host|hostname|domain)$/],
+  ["email", /\b(email|mail)$/],
+  [
+    "date",
+    /\b(date|due|deadline|since|until|time|timestamp|at|start|end|when|day|before|after|check (in|out))$|^date (from|to)$/,
+  ],
+  ["sql", /\bsql\b/],
+  ["glob", /\b(pattern|glob|exclude|include|ignore)$/],
+  ["excerpt", /^(old|find|search|original|target) (text|string|str|content)$/],
+  ["query", /\b(query|q|search|term|keyword|filter|prefix|contain|find|regex)$/],
+  ["folder", /\b(dir|directory|folder|root|cwd|workdir)( path| name)?$/],
+  ["path", /(path|file|filename|file name)$/],
+  ["label", /\b(type|tag|label|category|status|kind|group|topic|role)$/],
+  ["text", /\b(content|text|body|description|message|note|detail|comment|summary|observation|value|data|result)$/],
+] as const;
+
+/** A key in some arguments or reply. */
+export interface Label {
+  /** Those of the key, in the singular. */
+  words: string[];
+  /** What it belongs to: the words of the key above it, or the nouns of the tool's name. */
+  owner: string[];
+  kind: Kind;
+}
+
+const guessFromKey = remembering((key: string): Guess<Kind> => {
+  const paging = guessPagingRole(key);
+  if (paging.value === "cursor") return { ...paging, value: "cursor" };
+  const phrase = termsOf(key).join(" ");
+  const kind = KINDS.find(([, pattern]) => pattern.test(phrase))?.[0];
+  return kind ? likely(kind) : unsure("name");
+});
+
+/** What an argument, or a field of a reply, is for. Its format decides, then its key, then the prose about it. */
+export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""): Guess<Kind> {
+  const format = String(schema.format ?? "");
+  if (/date|time/.test(format)) return certain("date");
+  if (/ur[il]|iri|host/.test(format)) return certain("url");
+  if (format === "email" || format === "uuid") return certain(format === "uuid" ? "id" : "email");
+  const named = guessFromKey(key);
+  const description = startOf(String(schema.description ?? ""));
+  if (named.value === "query" && /\b(sql|select)\b/i.test(description)) return likely("sql");
+  if (named.sure !== "unsure") return named;
+  if (named.value === "cursor") return /YYYY|ISO|\b(date|time)/i.test(description) ? likely("date") : named;
+  if (/YYYY|ISO[ -]?8601/.test(description)) return likely("date");
+  if (/\be-?mail\b/i.test(description)) return unsure("email");
+  if (/\bpath\b/i.test(description)) return unsure("path");
+  const isEnd = /^(source|src|destination|dest|target|from|to)$/.test(termsOf(key).join(" "));
+  return isEnd && /\b(file|path|folder|director)/i.test(toolProse) ? unsure("path") : named;
+}
+
+export function labelOf(key: string, owner: string[]): Label {
+  return { words: termsOf(key), owner, kind: guessFromKey(key).value };
+}
+
+/** Whether a key says which thing is meant. */
+export function isNaming({ kind, words }: Label): boolean {
+  return kind === "id" || /^(name|title|number|key|slug|code|sku|login|username)$/.test(words.at(-1) ?? "");
+}
+
+const LOCATOR_WORD =
+  /^(.*(path|url|uri|file|filename|dirname|hostname)|dir|director(y|ie)|folder|cwd|workdir|root|workspace|glob|href|link|host|domain|site|website|endpoint|server|proxy|webhook|addr|address|ip|port|socket|dsn|email|repo|repository|remote|src|source|dest|destination|target)s?$/;
+const LOCATOR_PROSE =
+  /\b(\w{0,20}paths?|urls?|uris?|hosts?|hostnames?|director(y|ies)|folders?|files?|filenames?|endpoints?|domains?|ip)\b|:\/\//i;
+const LOCATOR_FORMAT = /uri|url|iri|host|ipv|email|path/i;
+
+/** Whether a value here would name a file, a host, a URL or a process. We never make one up, so doubt means yes. */
+export function isLocator(name: string, shape: JsonObject): boolean {
+  if (shape.type === "integer" || shape.type === "number")
+    return wordsOf(name).some((word) => word === "port" || word === "pid");
+  // An id is often described by what it stands for, such as a file.
+  if (wordsOf(name).at(-1) === "id" && !wordsOf(name).some((word) => LOCATOR_WORD.test(word)))
+    return LOCATOR_FORMAT.test(String(shape.format ?? ""));
+  const prose = [shape.description, shape.title, shape.pattern, shape.default]
+    .filter((text) => typeof text === "string")
+    .join(" ");
+  return (
+    wordsOf(name).some((word) => word !== "profile" && LOCATOR_WORD.test(word)) ||
+    LOCATOR_PROSE.test(prose) ||
+    LOCATOR_FORMAT.test(String(shape.format ?? ""))
+  );
+}
+
+/** A number that says how long the tool is to take. */
+export function isWaitName(name: string): boolean {
+  return /^((duration|delay|sleep|wait)( time| for)?( in)?( ms| s| secs?| seconds| millis| milliseconds)?|seconds)$/.test(
+    phraseOf(name),
+  );
+}
