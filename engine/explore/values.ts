@@ -7,7 +7,8 @@ import { guessKind, labelOf } from "../guess/field.js";
 import { formsIn, valuesIn } from "../guess/hints.js";
 import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
-import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "../schema/shapes.js";
+import { buildValue, type Member, type Strategy } from "../schema/build-value.js";
+import { isNumeric, numberAt, propertiesOf, requiredOf, type Shape } from "../schema/shapes.js";
 import { validatorFor } from "../schema/validator.js";
 import { Memory, type Scalar } from "./memory.js";
 import { Random, Trust } from "./random.js";
@@ -17,7 +18,6 @@ import { isDeadline } from "./styles.js";
 import { SLUGS } from "./vocabulary.js";
 
 const TRIES = 6;
-const DEEPEST = 6;
 const MOST_COMPLAINTS = 4;
 const LONGEST_REFUSAL = 400;
 /** So many calls ignore what has been learnt, or none would be refused any more. */
@@ -98,7 +98,11 @@ export class Values {
       const prose = `${tool.name} ${tool.description ?? ""}`;
       const place = { root, prose, id: tool.name, key: "", owner: nounsOf(tool.name), description: "", depth: 0 };
       const complaints = [...(this.complaints.get(tool.name) ?? [])];
-      const args = valueFor({ type: "object", ...root }, { ...place, density, only, complaints }, draw);
+      const args = buildValue<Place>(
+        { type: "object", ...root },
+        { ...place, density, only, complaints },
+        randomly(draw),
+      );
       if (!isObject(args) || !isValid(root, tool.name, args)) continue;
       this.draws.set(args, draw);
       return args;
@@ -143,16 +147,26 @@ function isValid(schema: JsonObject, tool: string, args: JsonObject): boolean {
   }
 }
 
-function valueFor(schema: unknown, outer: Place, draw: Draw): unknown {
-  const shape = draw.random.pick(shapesOf(schema, outer.root), ({ type }) => (type === "null" ? 0.15 : 1));
-  if (!shape || outer.depth > DEEPEST) return undefined;
-  const place = { ...outer, description: `${outer.description} ${shape.description ?? ""}` };
-  if ("const" in shape) return shape.const;
-  if (Array.isArray(shape.enum)) return draw.random.pick(shape.enum);
-  if (shape.type === "null") return null;
-  if (shape.type === "boolean") return draw.random.chance(0.5);
-  if (shape.type === "array") return listFor(shape, place, draw);
-  if (shape.type === "object" || shape.properties) return objectFor(shape, place, draw);
+function randomly(draw: Draw): Strategy<Place> {
+  const { random } = draw;
+  const described = (shape: Shape, place: Place): Place => ({
+    ...place,
+    description: `${place.description} ${shape.description ?? ""}`,
+  });
+  return {
+    branches(shapes) {
+      const shape = random.pick(shapes, ({ type }) => (type === "null" ? 0.15 : 1));
+      return shape ? [shape] : [];
+    },
+    option: (options) => random.pick(options),
+    scalar: (shape, place) =>
+      shape.type === "boolean" ? random.chance(0.5) : textOrNumberFor(shape, described(shape, place), draw),
+    items: (shape, place) => itemsOf(shape, described(shape, place), draw),
+    members: (shape, place, built) => membersOf(shape, place, built, draw),
+  };
+}
+
+function textOrNumberFor(shape: Shape, place: Place, draw: Draw): Scalar | undefined {
   const { id, key, owner, description, prose, isItem = false } = place;
   const label = labelOf(key, owner);
   // What one tool accepts as a `taskId`, every tool does.
@@ -198,19 +212,16 @@ function fitting(shape: Shape, subject: string): (value: Scalar) => boolean {
   return test;
 }
 
-function listFor(shape: Shape, place: Place, draw: Draw): unknown[] | undefined {
+function itemsOf(shape: Shape, place: Place, draw: Draw): Place[] {
   const least = numberAt(shape, "minItems") ?? 0;
   const worked = (length: number): number => draw.trust.of(`${place.id} length`, length) ** 2;
   const wanted = draw.random.chance(0.04) && place.depth > 1 ? 0 : (draw.random.pick([1, 1, 2, 2, 3], worked) ?? 1);
   draw.choices.push([`${place.id} length`, wanted]);
   const length = Math.min(Math.max(wanted, least), numberAt(shape, "maxItems") ?? Infinity, LONGEST_LIST);
-  const inner = { ...place, depth: place.depth + 1, isItem: true };
-  const items = Array.from({ length }, (_, index) => valueFor(itemSchema(shape, index), inner, draw));
-  const made = items.filter((item) => item !== undefined);
-  return made.length < Math.max(least, Math.min(length, 1)) ? undefined : made;
+  return Array(length).fill({ ...place, depth: place.depth + 1, isItem: true });
 }
 
-function objectFor(shape: Shape, place: Place, draw: Draw): JsonObject | undefined {
+function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): Generator<Member<Place>> {
   const { random, trust } = draw;
   const required = requiredOf(shape);
   const isFreeForm = place.depth > 0 && !shape.properties && shape.additionalProperties !== false;
@@ -219,9 +230,8 @@ function objectFor(shape: Shape, place: Place, draw: Draw): JsonObject | undefin
   const keys = [...new Set([...required, ...Object.keys(properties)])];
   const earlier = earlierObject(keys, required, place, draw);
   const owner = place.key ? termsOf(place.key) : place.owner;
-  const entries: [string, unknown][] = [];
   let { id } = place;
-  for (const key of keys) {
+  for (const key of keys.toSorted((one, other) => Number(isConfirmation(one)) - Number(isConfirmation(other)))) {
     const isOptional = !required.includes(key) && !isFreeForm;
     if (isOptional && place.depth === 0 && place.only !== undefined) {
       if (key !== place.only) continue;
@@ -233,23 +243,23 @@ function objectFor(shape: Shape, place: Place, draw: Draw): JsonObject | undefin
       if (!isGiven) continue;
     }
     const inner = { ...place, id: `${id}/${key}`, key, owner, description: "", depth: place.depth + 1, isItem: false };
-    const value = at(earlier, key) ?? valueFor(at(properties, key), inner, draw);
-    if (value === undefined && required.includes(key)) return undefined;
-    if (value !== undefined) entries.push([key, value]);
+    const schema = at(properties, key);
+    yield { key, schema, place: inner, given: at(earlier, key) ?? confirmedValue(key, schema, built, draw) };
     // A tool that does several things wants other values for each.
-    if (/^(action|operation|op|command|method)$/.test(key) && at(properties, key, "enum")) id += `:${value}`;
+    if (/^(action|operation|op|command|method)$/.test(key) && at(properties, key, "enum")) id += `:${built[key]}`;
   }
-  return Object.fromEntries(draw.folders ? confirmed(entries, random) : entries);
+}
+
+function isConfirmation(key: string): boolean {
+  return termsOf(key).some((word) => word.startsWith("confirm"));
 }
 
 /** A tool that destroys something may want a value twice, as `path` and as `confirmPath`. */
-function confirmed(entries: [string, unknown][], random: Random): [string, unknown][] {
-  return entries.map(([key, value]) => {
-    const words = termsOf(key).filter((word) => !/^confirm/.test(word));
-    if (words.length === termsOf(key).length) return [key, value];
-    const original = entries.find(([other]) => termsOf(other).join() === words.join())?.[1];
-    return [key, typeof original === typeof value && random.chance(0.85) ? original : value];
-  });
+function confirmedValue(key: string, schema: unknown, built: JsonObject, { folders, random }: Draw): unknown {
+  if (!folders || !isConfirmation(key) || at(schema, "type") === "boolean") return undefined;
+  const words = termsOf(key).filter((word) => !word.startsWith("confirm"));
+  const original = Object.entries(built).find(([other]) => termsOf(other).join() === words.join());
+  return random.chance(0.85) ? original?.[1] : undefined;
 }
 
 /** An object that was sent or heard before, whole or less one field, which is then made anew. */

@@ -1,8 +1,8 @@
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { isPagingName } from "../guess/paging.js";
+import { DEEPEST_ARGUMENT } from "./build-value.js";
 import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
 import {
-  DEEPEST_ARGUMENT,
   holdsLocator,
   LONGEST_VALUE,
   nameAt,

@@ -5,9 +5,9 @@ import { LIMITS } from "../../contracts/core/limits.js";
 import { ServerFault } from "../../contracts/core/outcome.js";
 import { LATE } from "../../contracts/core/time.js";
 import { isLocator } from "../guess/field.js";
-import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
+import { buildShape, buildValue, type Strategy } from "./build-value.js";
+import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape } from "./shapes.js";
 
-export const DEEPEST_ARGUMENT = 8;
 export const LONGEST_VALUE = 5000;
 
 const FORMATS = new Map(
@@ -44,33 +44,30 @@ export function placeOf(key: string | number, parent: Shape, place: Place): Plac
   return { ...place, path: [...place.path, key], inLocator: holdsLocator(parent, place) };
 }
 
+/** The first branch that has a value, only the required properties, and the shortest lists. */
+export const SMALLEST: Strategy<Place> = {
+  branches: (shapes) => shapes,
+  option: (options, shape) => (options.includes(shape.default) ? shape.default : options[0]),
+  scalar(shape, place) {
+    if (shape.type === "boolean") return shape.default === true;
+    if (holdsLocator(shape, place)) return undefined;
+    return isNumeric(shape) ? validNumber(shape) : validText(shape, place);
+  },
+  items(shape, place) {
+    const length = numberAt(shape, "minItems") ?? 0;
+    return length > LONGEST_VALUE ? [] : Array.from({ length }, (_, index) => placeOf(index, shape, place));
+  },
+  members: (shape, place) =>
+    requiredOf(shape).map((key) => ({ key, schema: at(propertiesOf(shape), key), place: placeOf(key, shape, place) })),
+};
+
 /** The smallest ordinary value for a schema. Undefined if it would take a path, a host or a URL, or we find none. */
 export function validValue(schema: unknown, place: Place): unknown {
-  for (const shape of shapesOf(schema, place.root)) {
-    const value = valueOfShape(shape, place);
-    if (value !== undefined) return value;
-  }
-  return undefined;
+  return buildValue(schema, place, SMALLEST, place.path.length);
 }
 
 export function valueOfShape(shape: Shape, place: Place): unknown {
-  if (place.path.length > DEEPEST_ARGUMENT) return undefined;
-  if ("const" in shape) return shape.const;
-  if (Array.isArray(shape.enum)) return shape.enum.includes(shape.default) ? shape.default : shape.enum[0];
-  if (shape.type === "object" || shape.properties) return validObject(shape, place);
-  if (shape.type === "array") return validList(shape, place, numberAt(shape, "minItems") ?? 0);
-  if (shape.type === "boolean") return shape.default === true;
-  if (shape.type === "null") return null;
-  if (holdsLocator(shape, place)) return undefined;
-  return isNumeric(shape) ? validNumber(shape) : validText(shape, place);
-}
-
-function validObject(shape: Shape, place: Place): JsonObject | undefined {
-  const entries = requiredOf(shape).map((key) => [
-    key,
-    validValue(at(propertiesOf(shape), key), placeOf(key, shape, place)),
-  ]);
-  return entries.some(([, value]) => value === undefined) ? undefined : Object.fromEntries(entries);
+  return buildShape(shape, place, SMALLEST, place.path.length);
 }
 
 export function validList(shape: Shape, place: Place, length: number): unknown[] | undefined {

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { at, isObject, type JsonObject, pathOf, pointerTo } from "../../contracts/core/json.js";
 import type { Named } from "../../contracts/core/session.js";
 
@@ -67,10 +68,10 @@ export function usesKeyword(root: JsonObject, ...keywords: string[]): boolean {
   return isUsed;
 }
 
-/** What a `#…` reference points at, if anything. */
-export function resolveLocal(ref: string, resource: JsonObject): unknown {
-  const fragment =
-    new URLSearchParams(`f=${ref.slice(1).replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("f") ?? "";
+/** What a `#…` reference points at, if anything. One to another document points at nothing. */
+export function resolveLocal(ref: string, resource: unknown): unknown {
+  if (!ref.startsWith("#") || !isObject(resource)) return undefined;
+  const fragment = percentDecoded(ref.slice(1));
   if (fragment === "" || fragment.startsWith("/")) return at(resource, ...pathOf(fragment));
   let anchored: JsonObject | undefined;
   eachSubschema(resource, (schema) => {

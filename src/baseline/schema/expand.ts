@@ -1,6 +1,6 @@
 // Expanding a schema drops the branches that no value fits, and fitting a value expands its parts.
-import { unescape as percentDecoded } from "node:querystring";
-import { at, isObject, type JsonObject, pathOf } from "../../../contracts/core/json.js";
+import { isObject, type JsonObject } from "../../../contracts/core/json.js";
+import { resolveLocal } from "../../../engine/schema/walk.js";
 import {
   type Branch,
   countRange,
@@ -58,7 +58,7 @@ function under(branch: Branch, { schema, document }: Located): Branch[] {
   if (!excludeEachOther(schema, choices)) opaque.push({ keyword: "oneOf", literal: "", schemas: choices });
   let branches = underAll([{ ...branch, members: [...branch.members, member], opaque }], inner(schema.allOf));
   if (schema.$ref !== undefined) {
-    const target = resolved(String(schema.$ref), document.root);
+    const target = resolveLocal(String(schema.$ref), document.root);
     branches =
       target === undefined ? branches.map((one) => withUnknown(one, "$ref")) : underAll(branches, inner([target]));
   }
@@ -76,11 +76,6 @@ function withUnknown(branch: Branch, keyword: string): Branch {
 function allowsType({ type, nullable }: JsonObject, wanted: string): boolean {
   if (type === undefined || (nullable === true && wanted === "null")) return true;
   return [type].flat().some((name) => (name === "integer" ? "number" : name) === wanted);
-}
-
-export function resolved(reference: string, root: unknown): unknown {
-  if (!/^#(\/|$)/.test(reference)) return undefined;
-  return at(root, ...pathOf(percentDecoded(reference)));
 }
 
 const exclusive = new WeakMap<JsonObject, boolean>();

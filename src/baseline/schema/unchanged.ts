@@ -1,6 +1,6 @@
 import { at, isObject } from "../../../contracts/core/json.js";
+import { resolveLocal } from "../../../engine/schema/walk.js";
 import type { Document, Node } from "./branch.js";
-import { resolved } from "./expand.js";
 
 /** These only arrange a whole schema. */
 const ROOT_KEYS = ["$schema", "$defs", "definitions"];
@@ -22,8 +22,8 @@ export function areUnchanged(one: Node, other: Node): boolean {
       const [own, others] = [at(left, key), at(right, key)];
       if (typeof own !== "string" || typeof others !== "string") return alike(own, others);
       if (key !== "$ref") return own === others && !CONTEXTUAL_KEYS.includes(key);
-      const target = resolved(own, first.root);
-      return isObject(target) && alike(target, resolved(others, second.root));
+      const target = resolveLocal(own, first.root);
+      return isObject(target) && alike(target, resolveLocal(others, second.root));
     });
   };
   return one.every(({ schema }, index) => alike(schema, other[index]?.schema));

@@ -1,9 +1,8 @@
 import * as fastCheck from "fast-check";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
-import { itemSchema, numberAt, propertiesOf, requiredOf, shapesOf } from "../../../engine/schema/shapes.js";
-import { DEEPEST_ARGUMENT, valueOfShape } from "../../../engine/schema/valid-value.js";
+import { buildValue, type Strategy } from "../../../engine/schema/build-value.js";
+import { type Place, SMALLEST } from "../../../engine/schema/valid-value.js";
 
-const MOST_ITEMS = 100;
 const ADDRESSES: Record<string, string> = {
   uri: "https://example.invalid/",
   url: "https://example.invalid/",
@@ -13,19 +12,16 @@ const ADDRESSES: Record<string, string> = {
   ipv6: "::1",
 };
 
+/** With its name forgotten, a path or a host is a text like any other. */
+const WITH_ADDRESSES: Strategy<Place> = {
+  ...SMALLEST,
+  scalar: (shape, place) =>
+    ADDRESSES[String(shape.format)] ?? SMALLEST.scalar(shape, { ...place, path: [], inLocator: false }) ?? null,
+};
+
 /** Arguments that a host's own validation should accept. They never reach a server, so they may make up paths and URLs. */
 export function argumentsForRouting(root: JsonObject = {}): JsonObject {
   const place = { root, path: [], inLocator: false, seed: 0, fastCheck, texts: new Map() };
-  const valueFor = (schema: unknown, depth: number): unknown => {
-    const [shape] = shapesOf(schema, root);
-    if (!shape || depth > DEEPEST_ARGUMENT) return null;
-    if ("const" in shape || shape.enum) return valueOfShape(shape, place);
-    if (shape.type === "object" || shape.properties)
-      return Object.fromEntries(requiredOf(shape).map((key) => [key, valueFor(propertiesOf(shape)[key], depth + 1)]));
-    if (shape.type !== "array") return ADDRESSES[String(shape.format)] ?? valueOfShape(shape, place) ?? null;
-    const length = Math.min(numberAt(shape, "minItems") ?? 0, MOST_ITEMS);
-    return Array.from({ length }, (_, index) => valueFor(itemSchema(shape, index), depth + 1));
-  };
-  const args = valueFor(root, 0);
+  const args = buildValue<Place>(root, place, WITH_ADDRESSES);
   return isObject(args) ? args : {};
 }

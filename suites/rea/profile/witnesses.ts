@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
+import { DEEPEST_ARGUMENT } from "../../../engine/schema/build-value.js";
 import {
   isNumeric,
   itemSchema,
@@ -8,7 +9,7 @@ import {
   type Shape,
   shapesOf,
 } from "../../../engine/schema/shapes.js";
-import { DEEPEST_ARGUMENT, LONGEST_VALUE, type Place, valueOfShape } from "../../../engine/schema/valid-value.js";
+import { LONGEST_VALUE, type Place, valueOfShape } from "../../../engine/schema/valid-value.js";
 
 const ONE_OF_EACH_TYPE = ["test", 1, 0.5, true, null, [], {}];
 const MOST_ITEMS = 300;
