@@ -16,6 +16,8 @@ export interface Launch {
 export interface LaunchSandbox {
   /** Folders that it may write to: those that its command and variables name, `${scratch}`, and its `cwd`. */
   readonly folders: string[];
+  /** The files and folders that it does not see, because a checkout would not hold them. */
+  readonly hidden: string[];
   /** By path, each file that was changed, deleted, made or copied in. */
   writtenFiles(): Map<string, WrittenFile>;
   /** What was tried since the last call. All launches of a run share one network. */

@@ -1,23 +1,24 @@
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import type { Readable } from "node:stream";
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { join as shellLine } from "shlex";
 import { MIB } from "../../contracts/core/limits.js";
 import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { WrittenFile } from "../../contracts/core/process.js";
-import { childrenOf, readProc } from "../driver/proc.js";
+import { childrenOf, orNothing, readProc } from "../driver/proc.js";
+import { GIT_CONFIG } from "./identity.js";
 import { idMaps } from "./ids.js";
+import { Keeper } from "./keeper.js";
 import type { Layer } from "./layers.js";
-import { STORE } from "./network.js";
-import { onlyPipes, type Programs, startKeeper } from "./programs.js";
-import { isWithin } from "./shown.js";
+import { type Network, STORE } from "./network.js";
+import { isWithin } from "./paths.js";
+import { onlyPipes, type Programs } from "./programs.js";
 import { WrittenFiles } from "./written-files.js";
 
 /** All that one launch may write. It is held in memory. */
 const STORE_BYTES = 512 * MIB;
-const RESOLVER = "/etc/resolv.conf";
+const AS_IT_IS = "--preserve-credentials";
+/** Copying a large fixture takes longer than the other steps of the set-up. */
+const COPY_MS = 60_000;
 const LAST_PID = "/proc/sys/kernel/ns_last_pid";
 /** A small made-up number must not be the pid of the server or of our helpers, in case a tool signals it. */
 const FIRST_PID = 21_700;
@@ -26,7 +27,10 @@ export interface CellPlan {
   layers: Layer[];
   /** Where the launch starts. It is empty if it is not shown. */
   cwd: string;
-  fixture?: string;
+  /** By real paths. */
+  fixture?: { path: string; hidden: string[] };
+  /** By path, the text to show in place of a file under /etc. */
+  systemFiles: Map<string, string>;
 }
 
 /**
@@ -34,7 +38,8 @@ export interface CellPlan {
  * afterwards: as bubblewrap's own child, its death by a signal would read as an exit code.
  */
 export class Cell {
-  private readonly keeper: ChildProcess;
+  private readonly keeper: Keeper;
+  private idle?: Keeper;
   private readonly written: WrittenFiles;
   readonly ready: Promise<void>;
   /** The idle process, by its number inside. */
@@ -42,32 +47,23 @@ export class Cell {
 
   constructor(
     private readonly programs: Programs,
-    holder: number,
+    network: Network,
     private readonly plan: CellPlan,
   ) {
-    const { nsenter, unshare } = programs;
-    const inHolder = [nsenter, "--target", String(holder), "--user", "--net", "--mount", "--preserve-credentials"];
-    const command = [...inHolder, unshare, "--mount", "/bin/sh", "-ec", setUpScript(programs, plan)];
-    const { process: keeper, failed } = startKeeper(command, onlyPipes());
-    this.keeper = keeper;
-    this.ready = Promise.race([once(keeper.stdout as Readable, "data"), failed]).then(([line]) => {
-      this.idlePid = String(line).trim();
-    });
-    this.written = new WrittenFiles(plan.layers, (index) => `/proc/${keeper.pid}/root${upperOf(index)}`);
+    this.keeper = new Keeper(network.entering([programs.unshare, "--mount", "/bin/sh", "-es"]), onlyPipes());
+    this.ready = this.setUp();
+    this.written = new WrittenFiles(plan.layers, (index) => `/proc/${this.keeper.process.pid}/root${upperOf(index)}`);
   }
 
   /** The command that runs this one inside. Each nsenter stays as a parent, and dies as its child did. */
   entering(command: string[]): string[] {
     const { nsenter } = this.programs;
-    const [init] = childrenOf(this.keeper.pid as number);
-    if (!init) throw new Error("the sandbox of this launch has ended");
-    const asItIs = "--preserve-credentials";
     // Recorded file modes must repeat on other machines.
     const isUsual = /^Umask:\s*0022$/m.test(readProc(process.pid, "status") ?? "");
     return [
       ...(isUsual ? [] : ["/bin/sh", "-c", 'umask 022; exec "$@"', "sh"]),
-      ...[nsenter, "--target", String(init), "--user", "--net", "--mount", "--pid", "--ipc", asItIs],
-      ...[nsenter, "--target", this.idlePid, "--user", "--pid", asItIs, `--wd=${this.plan.cwd}`, "--", ...command],
+      ...this.besideInit(),
+      ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${this.plan.cwd}`, "--", ...command],
     ];
   }
 
@@ -77,7 +73,26 @@ export class Cell {
 
   /** Ends every process inside, and frees all that they wrote. */
   close(): void {
-    this.keeper.kill("SIGKILL");
+    this.keeper.close();
+    this.idle?.close();
+  }
+
+  private async setUp(): Promise<void> {
+    const { programs, plan, keeper } = this;
+    // On stdin, because an argument has a limit on its length.
+    keeper.process.stdin?.write(`${setUpScript(programs, plan)}\n`);
+    await keeper.firstLine("making a launch's files", plan.fixture && COPY_MS);
+    this.idle = new Keeper([...this.besideInit(), "/bin/sh", "-c", idleScript(programs.unshare)], onlyPipes());
+    this.idlePid = await this.idle.firstLine("making a launch's user namespace");
+    keeper.process.stdin?.write("go on\n");
+  }
+
+  /** The start of a command that runs in the launch's namespaces, with the capabilities that bubblewrap's child may lack. */
+  private besideInit(): string[] {
+    const [init] = childrenOf(this.keeper.process.pid as number);
+    if (!init) throw new Error("the sandbox of this launch has ended");
+    const namespaces = ["--user", "--net", "--uts", "--mount", "--pid", "--ipc"];
+    return [this.programs.nsenter, "--target", String(init), ...namespaces, AS_IT_IS];
   }
 }
 
@@ -90,10 +105,12 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
   const { mount } = programs;
   const root = upperOf(0);
   const folders = ["/tmp", "/var/tmp", "/run", SANDBOX_SCRATCH, plan.cwd].map((path) => root + path);
-  const steps: string[][] = [];
-  const copy = (from: string, to: string): void =>
-    void steps.push(["cp", "-RP", "--preserve=mode,timestamps,links", from, to]);
-  for (const [index, { path, kind, copies }] of plan.layers.entries()) {
+  const steps: string[] = [];
+  const run = (...words: string[]): void => void steps.push(shellLine(words));
+  const copy = (from: string, to: string): void => run("cp", "-RP", "--preserve=mode,timestamps,links", from, to);
+  const unwanted: string[] = [];
+  const gitConfigs: string[] = [];
+  for (const [index, { path, kind, copies, hidden }] of plan.layers.entries()) {
     const [upper, work, view] = [upperOf(index), `${STORE}/${index}/work`, `${STORE}/${index}/view`];
     if (kind === "blank" || kind === "copy") folders.push(upper);
     if (kind === "copy") copy(`${path}/.`, upper);
@@ -103,51 +120,74 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
       // Every root has the links of a merged /usr, and bubblewrap makes those without a process for each.
       if (!isRootLink(file)) copy(file, folder);
     }
+    const inside = hidden.map((file) => join(kind === "overlay" ? view : upper, relative(path, file)));
+    unwanted.push(...inside);
+    gitConfigs.push(...inside.filter((file) => file.endsWith("/.git/config")));
     if (kind !== "overlay") continue;
+    // An empty file covers each, so that even a large folder is removed in one step.
+    for (const cover of hidden.map((file) => join(upper, relative(path, file)))) {
+      folders.push(dirname(cover));
+      steps.push(writing(cover, ""));
+    }
     folders.push(upper, work, view);
     // As "." the folder needs no escapes among the options.
     const options = `userxattr,lowerdir=.,upperdir=${upper},workdir=${work}`;
-    steps.push(["cd", path], [mount, "-n", "-t", "overlay", "-o", options, "overlay", view]);
+    run("cd", path);
+    run(mount, "-n", "-t", "overlay", "-o", options, "overlay", view);
   }
-  if (plan.fixture) copy(`${plan.fixture}/.`, root + SANDBOX_SCRATCH);
+  if (plan.fixture) {
+    const { path, hidden } = plan.fixture;
+    copy(`${path}/.`, root + SANDBOX_SCRATCH);
+    unwanted.push(...hidden.map((file) => join(root, SANDBOX_SCRATCH, relative(path, file))));
+  }
+  if (unwanted.length > 0) run("rm", "-rf", ...unwanted);
   return [
     "umask 022",
     shellLine([mount, "-n", "-t", "tmpfs", "-o", `size=${STORE_BYTES}`, "tmpfs", STORE]),
     shellLine(["mkdir", "-p", ...new Set(folders)]),
-    `printf 'nameserver 127.0.0.1\\nsearch .\\n' > ${STORE}/resolv.conf`,
-    ...steps.map((step) => shellLine(step)),
+    ...[...plan.systemFiles].map(([path, text]) => writing(join(STORE, basename(path)), text)),
+    ...steps,
+    ...gitConfigs.map((file) => writing(file, GIT_CONFIG)),
     "cd /",
     shellLine(["exec", ...bubblewrap(programs, plan)]),
   ].join("\n");
+}
+
+function writing(path: string, text: string): string {
+  return `${shellLine(["printf", "%s", text])} > ${shellLine([path])}`;
 }
 
 function isRootLink(path: string): boolean {
   return dirname(path) === "/" && realpathSync(path) !== path;
 }
 
-function bubblewrap({ bwrap, unshare }: Programs, { layers }: CellPlan): string[] {
+function bubblewrap({ bwrap }: Programs, { layers, systemFiles }: CellPlan): string[] {
   const [root = [], ...mounts] = layers.map(({ path, kind }, index) => {
     if (kind === "read-only") return ["--ro-bind", path, path];
     if (kind === "shared") return ["--bind", path, path];
     return ["--bind", kind === "overlay" ? `${STORE}/${index}/view` : upperOf(index), path];
   });
   const links = (layers[0]?.copies ?? []).filter(isRootLink).flatMap((link) => ["--symlink", realpathSync(link), link]);
-  // Where it is a link into /run it leads nowhere, and resolvers then ask 127.0.0.1 by themselves.
-  const resolver = existsSync(RESOLVER) ? realpathSync(RESOLVER) : "";
+  // Where resolv.conf is a link into /run it leads nowhere, and resolvers then ask 127.0.0.1 by themselves.
+  const replaced = [...systemFiles.keys()].flatMap((path) => {
+    const real = orNothing(() => realpathSync(path)) ?? "";
+    return isWithin(real, "/etc") ? ["--ro-bind", join(STORE, basename(path)), real] : [];
+  });
   return [
     ...[bwrap, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--die-with-parent", ...root, ...links],
     ..."--dev /dev --dev-bind /dev/pts /dev/pts --proc /proc --ro-bind /proc/sys /proc/sys".split(" "),
     ...["--bind-try", LAST_PID, LAST_PID],
     ...mounts.flat(),
-    ...(isWithin(resolver, "/etc") ? ["--ro-bind", `${STORE}/resolv.conf`, resolver] : []),
-    ...["--remount-ro", "/dev", "--", "/bin/sh", "-c", initScript(unshare)],
+    ...replaced,
+    // The init collects orphans only while it waits for a child, and that child must not get a small pid.
+    ...["--remount-ro", "/dev", "--", "/bin/sh", "-c", "echo ready; read _; (read _); :"],
   ];
 }
 
 /** Starts the idle process in a user namespace below the one that made the mounts, where not even root can change them. */
-function initScript(unshare: string): string {
-  const idle = shellLine([unshare, "--user", "/bin/sh", "-c", "echo $$; read _"]);
+function idleScript(unshare: string): string {
+  const idle = shellLine([unshare, "--user", "/bin/sh", "-c", "echo $$; exec sleep infinity"]);
   const mapIds = idMaps().map(([file, map]) => `${shellLine(["printf", map])} > /proc/$pid/${file}`);
   return `echo ${FIRST_PID} 2> /dev/null > ${LAST_PID}
-    ${idle} | { read pid && ${mapIds.join(" && ")} && echo $pid || kill $pid; }`;
+    ${idle} | { read pid && ${mapIds.join(" && ")} && echo $pid || kill $pid; } &`;
 }

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIB } from "../../contracts/core/limits.js";
-import { isWithin, kindOf, type Shown, SYSTEM } from "./shown.js";
+import { isWithin, kindOf } from "./paths.js";
+import { type Shown, SYSTEM } from "./shown.js";
 
 /**
  * One mount of a launch's root:
@@ -14,15 +15,17 @@ export interface Layer {
   path: string;
   kind: "blank" | "copy" | "overlay" | "read-only" | "shared";
   copies: string[];
+  /** The files and folders in a `copy` or an `overlay` that a launch must not see. */
+  hidden: string[];
 }
 
 /** A larger file that is shown without its folder is read-only, since each launch would copy it. */
 const LARGEST_COPY = 16 * MIB;
 const SMALL_FOLDER = { entries: 200, bytes: 4 * MIB };
 
-/** Whether a folder is cheap to copy, and holds nothing but plain files, folders and links, and none of `hidden`. */
-function isSmall(folder: string, hidden: string[]): boolean {
-  if (hidden.some((path) => path !== folder && isWithin(path, folder))) return false;
+/** Whether a folder is cheap to copy, and holds nothing but plain files, folders and links, and none of `apart`. */
+function isSmall(folder: string, apart: string[]): boolean {
+  if (apart.some((path) => path !== folder && isWithin(path, folder))) return false;
   const paths = [folder];
   let bytes = 0;
   for (const path of paths) {
@@ -48,13 +51,14 @@ function mountPoints(): string[] {
 export function layersFor(shown: Shown, shared: string): Layer[] {
   const mounts = mountPoints();
   const layers = new Map<string, Layer>();
-  const add = (path: string, kind: Layer["kind"]): void => void layers.set(path, { path, kind, copies: [] });
+  const add = (path: string, kind: Layer["kind"]): void =>
+    void layers.set(path, { path, kind, copies: [], hidden: [] });
   const holding = (path: string): Layer => layers.get(path) ?? holding(join(path, ".."));
   const system = SYSTEM.filter((path) => existsSync(path)).map((path) => shown.follow(path));
   const entries = new Set(shown.entries);
 
   const show = (folder: string): void => {
-    if (!["blank", "read-only"].includes(holding(folder).kind)) return;
+    if (shown.hidden?.covers(folder) || !["blank", "read-only"].includes(holding(folder).kind)) return;
     // The kernel refuses an overlay on a folder with a mount below it, so such a folder is shown piece by piece.
     const isSplit = mounts.some((mount) => mount !== folder && isWithin(mount, folder));
     add(folder, isSplit ? "blank" : isSmall(folder, [...shown.homes, shared]) ? "copy" : "overlay");
@@ -71,9 +75,13 @@ export function layersFor(shown: Shown, shared: string): Layer[] {
   for (const folder of [...shown.folders].sort()) show(folder);
   for (const path of entries) {
     const { kind, copies } = holding(path);
-    if (kind !== "blank") continue;
+    if (kind !== "blank" || shown.hidden?.covers(path)) continue;
     if (lstatSync(path).size > LARGEST_COPY) add(path, "read-only");
     else copies.push(path);
+  }
+  for (const path of shown.hidden?.paths ?? []) {
+    const { kind, hidden } = holding(path);
+    if ((kind === "copy" || kind === "overlay") && !shown.hidden?.covers(join(path, ".."))) hidden.push(path);
   }
   return [...layers.values()].sort((one, other) => one.path.length - other.path.length);
 }

@@ -1,32 +1,31 @@
 import { realpathSync } from "node:fs";
 import { Agent } from "node:http";
 import type { Server, Socket } from "node:net";
-import { homedir, userInfo } from "node:os";
-import { delimiter, isAbsolute, resolve } from "node:path";
-import { filledLaunch, SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
+import { filledLaunch, SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { Child, Launch, LaunchSandbox } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { uvSamplePath } from "../../fixtures/artifacts/uv-sample.js";
-import { environmentFor, startChild } from "../driver/child.js";
-import { realFiles } from "../driver/files.js";
+import { startChild } from "../driver/child.js";
 import type { Machine } from "../driver/machine.js";
-import { orNothing } from "../driver/proc.js";
-import { Cell } from "./cell.js";
+import { Cell, type CellPlan } from "./cell.js";
+import { identityFiles, SANDBOX_USER } from "./identity.js";
 import { type Layer, layersFor } from "./layers.js";
-import { namedPaths } from "./named-paths.js";
 import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
+import { isWithin, kindOf } from "./paths.js";
 import { findPrograms, onlyPipes } from "./programs.js";
-import { isWithin, kindOf, Shown } from "./shown.js";
+import { shownIn, type View, viewOf } from "./view.js";
 
 /** Runs each launch on files that are thrown away, among its own processes, with no network but the run's loopback. */
 export class Sandbox implements Machine {
   readonly agent = new Agent();
   private readonly programs = findPrograms();
-  private readonly network = new Network(this.programs);
-  private readonly variables = offlineVariables();
-  private readonly homes = [homedir(), orNothing(() => userInfo().homedir) ?? "/"].map((home) => resolve(home));
-  private readonly layouts = new Map<string, Layer[]>();
+  readonly network = new Network(this.programs);
+  readonly nameServer = this.network.nameServer;
+  /** Added to the variables of each launch. */
+  readonly variables: Record<string, string> = { ...offlineVariables(), USER: SANDBOX_USER, LOGNAME: SANDBOX_USER };
+  /** By path, the text that launches see in place of a file under /etc. */
+  readonly systemFiles = identityFiles().set("/etc/resolv.conf", "nameserver 127.0.0.1\nsearch .\n");
+  private readonly plans = new Map<string, CellPlan>();
   private readonly cells = new Map<LaunchSandbox, Cell>();
   private readonly groups = new Map<string, Cell>();
 
@@ -48,17 +47,16 @@ export class Sandbox implements Machine {
 
   async prepare(given: Launch): Promise<Launch> {
     const launch = { ...given, placeholders: { ...given.placeholders, scratch: SANDBOX_SCRATCH } };
-    const { command, env, cwd = process.cwd(), group } = filledLaunch(launch);
-    const { PATH = "" } = environmentFor(env);
-    const named = namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd, SANDBOX_SCRATCH);
-    const layers = this.layersFor(command[0] ?? "", named, PATH, cwd);
-    const plan = { layers, cwd: realpathSync(cwd), fixture: this.settings.fixture };
-    const cell = this.groups.get(group ?? "") ?? new Cell(this.programs, this.network.pid, plan);
+    const { group } = launch;
+    const view = viewOf(filledLaunch(launch));
+    const plan = this.planFor(view);
+    const cell = this.groups.get(group ?? "") ?? new Cell(this.programs, this.network, plan);
     if (group) this.groups.set(group, cell);
     const isOwnFolder = (path: string): boolean =>
-      isWithin(path, SANDBOX_SCRATCH) || (kindOf(path) === "folder" && isWritable(realpathSync(path), layers));
+      isWithin(path, SANDBOX_SCRATCH) || (kindOf(path) === "folder" && isWritable(realpathSync(path), plan.layers));
     const sandbox: LaunchSandbox = {
-      folders: [...new Set([...named, SANDBOX_SCRATCH, cwd])].filter(isOwnFolder),
+      folders: [...new Set([...view.named, SANDBOX_SCRATCH, view.cwd])].filter(isOwnFolder),
+      hidden: plan.layers.flatMap(({ hidden }) => hidden),
       writtenFiles: () => cell.writtenFiles(),
       networkAttempts: () => this.network.attempts(),
     };
@@ -80,8 +78,8 @@ export class Sandbox implements Machine {
     return startChild(launch, this.shared, { entry, release });
   }
 
-  listen(): Promise<Server> {
-    return this.network.listen();
+  listen(port?: number, host?: string): Promise<Server> {
+    return this.network.listen(port, host);
   }
 
   dial(host: string, port: number): Promise<Socket> {
@@ -93,27 +91,27 @@ export class Sandbox implements Machine {
     this.network.close();
   }
 
-  private layersFor(program: string, named: string[], searchPath: string, cwd: string): Layer[] {
-    const { sandbox, elf, rust, binary } = this.settings;
-    // A script names its interpreter only in its first line.
-    const found = [program, "node", "python3"].flatMap((name) => realFiles(searchPath).which(name) ?? []);
-    const paths = [cwd, process.cwd(), ...found, ...named, ...elf, ...rust, ...binary, uvSamplePath].filter(
-      (path) => !isWithin(path, this.shared) && !isWithin(path, SANDBOX_SCRATCH),
-    );
-    const key = JSON.stringify([paths, searchPath]);
-    const known = this.layouts.get(key);
+  private planFor(whole: View): CellPlan {
+    const isOfMachine = (path: string): boolean => !isWithin(path, this.shared) && !isWithin(path, SANDBOX_SCRATCH);
+    const view = { ...whole, named: whole.named.filter(isOfMachine), programs: whole.programs.filter(isOfMachine) };
+    const key = JSON.stringify(view);
+    const known = this.plans.get(key);
     if (known) return known;
-    const shown = new Shown(this.homes);
-    for (const path of [...paths, ...Object.values(this.programs)]) shown.named(path);
-    for (const folder of searchPath.split(delimiter).filter(isAbsolute)) shown.programs(resolve(folder));
-    for (const path of sandbox?.paths ?? []) shown.asked(path);
+    const shown = shownIn(view, this.settings);
+    for (const path of Object.values(this.programs)) shown.named(path);
+    const path = this.settings.fixture && realpathSync(this.settings.fixture);
+    const fixture = path
+      ? { path, hidden: [...(shown.hidden?.paths ?? [])].filter((file) => isWithin(file, path)) }
+      : undefined;
     const layers = layersFor(shown, this.shared);
-    this.layouts.set(key, layers);
-    return layers;
+    const plan = { layers, cwd: realpathSync(view.cwd), fixture, systemFiles: this.systemFiles };
+    this.plans.set(key, plan);
+    return plan;
   }
 }
 
 function isWritable(folder: string, layers: Layer[]): boolean {
   const layer = layers.findLast(({ path }) => isWithin(folder, path));
+  if (layer?.hidden.some((path) => isWithin(folder, path))) return false;
   return layer?.kind === "overlay" || layer?.kind === "copy" || (layer?.kind === "blank" && layer.path === folder);
 }

@@ -1,17 +1,9 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { orNothing } from "../driver/proc.js";
+import { HiddenFiles, type Needs } from "./hidden.js";
+import { isWithin, kindOf, lineage } from "./paths.js";
 
 /** Shown read-only. */
 export const SYSTEM = "/usr /etc /sys /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store".split(" ");
@@ -22,29 +14,7 @@ const RUNTIMES = `.npm .nvm .volta .fnm .asdf .bun .pyenv .cache/uv .cache/deno 
   /\s+/,
 );
 const MANIFESTS = ["package.json", "pyproject.toml", "pyvenv.cfg"];
-const KERNEL = /^\/(proc|sys|dev(?!\/shm\/))(\/|$)/;
 const STICKY = 0o1000;
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
-}
-
-/** The path and each folder above it but the root, deepest first. */
-function lineage(path: string): string[] {
-  return path === "/" ? [] : [path, ...lineage(dirname(path))];
-}
-
-/** Only what can be read counts. Sockets, pipes, devices and the kernel's files are never shown. */
-export function kindOf(path: string): "folder" | "file" | undefined {
-  try {
-    if (KERNEL.test(path) || KERNEL.test(realpathSync.native(path))) return undefined;
-    const stat = statSync(path);
-    accessSync(path, constants.R_OK | (stat.isDirectory() ? constants.X_OK : 0));
-    return stat.isDirectory() ? "folder" : stat.isFile() ? "file" : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Gathers what a launch gets to see of this machine, by real paths. */
 export class Shown {
@@ -53,13 +23,21 @@ export class Shown {
   readonly entries = new Set<string>();
   /** These start empty, but for what is shown inside them. */
   readonly homes: string[];
+  /** What is left out of the shown folders. */
+  readonly hidden?: HiddenFiles;
+  /** The shown folders that hold the user's own files, and not packages or runtimes. */
+  readonly projects = new Set<string>();
+  private readonly runtimes: string[];
   private readonly explored = new Set<string>();
   private readonly installations = new Set<string>();
 
-  constructor(homes: string[]) {
+  constructor(homes: string[], needs?: Omit<Needs, "homes">) {
     this.homes = [...new Set(homes.filter(kindOf).map((home) => this.follow(home)))].filter((home) => home !== "/");
-    for (const path of ["/opt", ...this.homes.flatMap((home) => RUNTIMES.map((name) => join(home, name)))])
-      if (kindOf(path) === "folder") this.add(this.follow(path));
+    this.hidden = needs && new HiddenFiles({ ...needs, homes: this.homes });
+    const folders = (paths: string[]): string[] =>
+      paths.filter((path) => kindOf(path) === "folder").map((path) => this.follow(path));
+    this.runtimes = folders(this.homes.flatMap((home) => RUNTIMES.map((name) => join(home, name))));
+    for (const folder of [...folders(["/opt"]), ...this.runtimes]) this.add(folder);
   }
 
   /** What the user asked for in so many words, be it the home folder. */
@@ -68,6 +46,11 @@ export class Shown {
     if (kindOf(path) !== "folder") return;
     this.folders.add(this.follow(path));
     this.folder(path);
+  }
+
+  /** A folder that each launch gets a copy of. */
+  copied(folder: string): void {
+    this.addProject(realpathSync(folder));
   }
 
   /** A folder, a file with its folder, or the folder of a file that is yet to be made. */
@@ -79,6 +62,8 @@ export class Shown {
     const real = this.follow(path);
     this.entries.add(real);
     this.folder(dirname(real));
+    const installed = lineage(real).find((above) => /\/node_modules\/(@[^/]+\/)?[^@./][^/]*$/.test(above));
+    if (installed) this.hidden?.addDataOf(installed);
   }
 
   /** A folder of programs. One that has libraries beside it is part of an installation, such as a conda prefix. */
@@ -113,13 +98,22 @@ export class Shown {
     if (this.explored.has(folder) || !this.add(folder)) return;
     this.explored.add(folder);
     if (isPublic(folder)) return;
-    for (const link of linksIn(folder)) {
+    // Version managers and Homebrew are repositories too, and ignore all that they install.
+    const isInstalled =
+      /\/node_modules(\/|$)|\/s?bin$/.test(folder) || this.runtimes.some((runtime) => isWithin(folder, runtime));
+    if (!isInstalled) this.addProject(folder);
+    for (const link of linksIn(folder).filter((path) => !this.hidden?.covers(path))) {
       const target = realpathSync(link);
       const isPrivate = this.homes.some((home) => target.startsWith(`${home}/.`));
       if (isWithin(target, folder) || (isPrivate && basename(folder) !== "node_modules")) continue;
       if (kindOf(link) === "folder") this.folder(link);
       else this.entries.add(this.follow(link));
     }
+  }
+
+  private addProject(folder: string): void {
+    this.projects.add(folder);
+    this.hidden?.addRepositoryOf(folder);
   }
 
   /** False for a folder that is never shown unasked, or not in this way. */

@@ -20,14 +20,15 @@ export class WrittenFiles {
 
   list(): Map<string, WrittenFile> {
     const written = new Map<string, WrittenFile>();
+    const hidden = new Set(this.layers.flatMap((layer) => layer.hidden));
     const visit = (upper: string, path: string, isOverlay: boolean): void => {
       const stat = orNothing(() => lstatSync(upper));
       if (stat?.isDirectory()) {
         for (const name of orNothing(() => readdirSync(upper)) ?? [])
-          visit(join(upper, name), join(path, name), isOverlay);
+          visit(join(upper, name), join(path, name), isOverlay && !hidden.has(join(path, name)));
       } else if (stat?.isCharacterDevice()) {
         // An overlay marks a deletion in this way.
-        written.set(path, DELETED);
+        if (isOverlay) written.set(path, DELETED);
       } else if (stat?.isFile()) {
         const digest = this.digestOf(upper, stat);
         // Opening a file for writing is enough to copy it up.

@@ -1,0 +1,206 @@
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { at, parseJson } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import {
+  isBuildName,
+  isCodeName,
+  isGeneratedName,
+  isPackagesName,
+  isScriptName,
+  isStoreName,
+} from "../../engine/guess/files.js";
+import { orNothing } from "../driver/proc.js";
+import { isWithin, kindOf, lineage } from "./paths.js";
+import { readRepository } from "./repository.js";
+
+/** A file that was written this close to some code is taken for output of the same build or installation. */
+const SAME_BUILD_MS = 5 * 60_000;
+/** The part of `.git` that every clone has. The rest holds remotes, logins, hooks and this user's history. */
+const CLONED = new Set(["HEAD", "objects", "refs", "packed-refs", "reftable", "index", "shallow"]);
+const ENTRY_KEYS = ["main", "module", "bin", "exports"];
+
+export interface Needs {
+  /** The paths that the command and its variables name. Of those that git ignores, only code is shown. */
+  named: string[];
+  /** Shown whatever git says. */
+  asked: string[];
+  /** Folders that count as projects even if a repository around them ignores them. */
+  projects: string[];
+  homes: string[];
+}
+
+/** The files of this machine that a checkout would lack, except for installed packages and the build. */
+export class HiddenFiles {
+  readonly paths = new Set<string>();
+  private readonly roots = new Set<string>();
+  private readonly ignored = new Set<string>();
+  /** The programs to run and the paths asked for, with every folder and link on the way to them. */
+  private readonly needed = new Set<string>();
+  private readonly scripts: string[] = [];
+  private readonly asked: string[];
+  private readonly projects: string[];
+  private checkedIn = new Map<string, string[]>();
+
+  constructor(private readonly needs: Needs) {
+    const real = (paths: string[]): string[] => paths.filter(kindOf).map((path) => realpathSync(path));
+    [this.asked, this.projects] = [real(needs.asked), real(needs.projects)];
+    for (const path of needs.asked.filter(kindOf)) this.need(path);
+    for (const path of needs.named) this.needIfProgram(path);
+  }
+
+  covers(path: string): boolean {
+    return lineage(path).some((step) => this.paths.has(step));
+  }
+
+  /** Reads the repository that this real folder is in. */
+  addRepositoryOf(folder: string): void {
+    // A home folder that is a repository holds settings, and says nothing of the projects in it.
+    const root = lineage(folder).find((above) => existsSync(join(above, ".git")) && !this.needs.homes.includes(above));
+    if (root) this.addRoot(root);
+    const isOutside = !root || (this.projects.includes(folder) && this.isIgnored(folder));
+    const isRead = [...this.roots].some((known) => known !== root && isWithin(folder, known));
+    if (isOutside && !isRead && existsSync(join(folder, ".gitignore"))) this.addRoot(folder);
+  }
+
+  /** Some servers keep their data beside their own code, also where that is an installed package. */
+  addDataOf(installed: string): void {
+    const installedAt = lstatSync(join(installed, "package.json"), { throwIfNoEntry: false })?.birthtimeMs;
+    if (!installedAt) return;
+    const visit = (path: string): void => {
+      if (basename(path) === "node_modules" || this.isAsked(path)) return;
+      const stat = lstatSync(path);
+      if (stat.isDirectory()) childrenOf(path).forEach(visit);
+      else if (isStoreName(basename(path)) && stat.birthtimeMs > installedAt + SAME_BUILD_MS) this.paths.add(path);
+    };
+    visit(installed);
+  }
+
+  private addRoot(root: string): void {
+    if (this.roots.has(root)) return;
+    this.roots.add(root);
+    const { files, ignored, nested } = readRepository(root);
+    this.checkedIn = groupBy(files, (file) => stemOf(file));
+    for (const manifest of files.filter((file) => basename(file) === "package.json"))
+      for (const path of entryPointsOf(manifest)) this.needIfProgram(path);
+    for (const path of ignored) this.ignored.add(path);
+    // Git may list a folder and also what is in it.
+    const outermost = ignored.filter(
+      (path) => !lineage(dirname(path)).some((up) => up !== root && isWithin(up, root) && this.ignored.has(up)),
+    );
+    const hidden = [...outermost.flatMap((path) => this.hiddenOf(path)), ...this.privatePartOf(join(root, ".git"))];
+    for (const path of hidden) this.paths.add(path);
+    for (const folder of nested) if (existsSync(join(folder, ".git"))) this.addRoot(folder);
+  }
+
+  /** What to hide of an ignored file or folder. */
+  private hiddenOf(path: string): string[] {
+    const [name, stat] = [basename(path), lstatSync(path, { throwIfNoEntry: false })];
+    if (!stat || this.isAsked(path) || this.projects.includes(path) || isPackages(path)) return [];
+    if (!stat.isDirectory())
+      return this.needed.has(path) || isGeneratedName(name) || this.hasSource(path) ? [] : [path];
+    const holdsProject = this.projects.some((project) => isWithin(project, path));
+    if (!holdsProject && (isBuildName(name) || this.scripts.some((script) => isWithin(script, path))))
+      return this.dataIn(path);
+    // Git lists a folder as ignored when all that is in it is, and that may be only packages or a build.
+    const children = childrenOf(path);
+    const mayHoldMore = holdsProject || this.needed.has(path) || children.some(isPackages);
+    return mayHoldMore ? children.flatMap((child) => this.hiddenOf(child)) : [path];
+  }
+
+  /** The files in a build that the build did not make. */
+  private dataIn(build: string): string[] {
+    const files = filesIn(build).filter((file) => !this.isAsked(file));
+    const isCode = (file: string): boolean => this.needed.has(file) || isCodeName(basename(file)) || isExecutable(file);
+    const minuteOf = (file: string): number => Math.round(lstatSync(file).mtimeMs / 60_000);
+    const builtAt = [...new Set(files.filter(isCode).map(minuteOf))];
+    if (builtAt.length === 0 && !this.needed.has(build)) return [build];
+    const isOutput = (file: string): boolean =>
+      !relative(build, file).split("/").some(isStoreName) &&
+      builtAt.some((minute) => Math.abs(minute - minuteOf(file)) * 60_000 <= SAME_BUILD_MS);
+    return files.filter((file) => !isCode(file) && !isOutput(file) && !this.isCopy(file));
+  }
+
+  /** Compiled in place, as `main.js` beside `main.ts`. */
+  private hasSource(file: string): boolean {
+    const namesakes = this.checkedIn.get(stemOf(file)) ?? [];
+    const isSource = (other: string): boolean => dirname(other) === dirname(file) && /\.[cm]?tsx?$/.test(other);
+    return /^[^.]+\.([cm]?js(\.map)?|d\.[cm]?ts)$/.test(basename(file)) && namesakes.some(isSource);
+  }
+
+  /** A compiler may lay JSON out anew as it copies it. */
+  private isCopy(file: string): boolean {
+    const contentOf = (path: string): string | undefined =>
+      orNothing(() => readFileSync(path, "latin1").replace(/\s+/g, ""));
+    const namesakes = (this.checkedIn.get(stemOf(file)) ?? []).filter((other) => basename(other) === basename(file));
+    return kindOf(file) === "file" && namesakes.some((other) => contentOf(other) === contentOf(file));
+  }
+
+  private privatePartOf(gitFolder: string): string[] {
+    if (!kindOf(gitFolder) || this.isAsked(gitFolder)) return [];
+    // In a worktree or a submodule it is a file, which points at a folder that is not shown.
+    if (!lstatSync(gitFolder).isDirectory()) return [gitFolder];
+    const own = childrenOf(gitFolder).filter((path) => !CLONED.has(basename(path)));
+    return [...own, join(gitFolder, "refs/stash")].filter((path) => existsSync(path));
+  }
+
+  private needIfProgram(path: string): void {
+    if (kindOf(path) !== "file" || !(isScriptName(path) || isExecutable(realpathSync(path)))) return;
+    this.need(path);
+    if (isScriptName(realpathSync(path))) this.scripts.push(realpathSync(path));
+  }
+
+  private need(path: string): void {
+    for (const step of lineage(path)) this.needed.add(join(realpathSync(dirname(step)), basename(step)));
+    for (const step of lineage(realpathSync(path))) this.needed.add(step);
+  }
+
+  /** To ask for a whole project is not to ask for what it ignores. */
+  private isAsked(path: string): boolean {
+    return this.asked.some((asked) => asked === path || (isWithin(path, asked) && this.isIgnored(asked)));
+  }
+
+  private isIgnored(path: string): boolean {
+    return lineage(path).some((step) => this.ignored.has(step));
+  }
+}
+
+function isPackages(path: string): boolean {
+  return isPackagesName(basename(path)) || ["pyvenv.cfg", "conda-meta"].some((mark) => existsSync(join(path, mark)));
+}
+
+/** By its first bytes, since on some file systems every file has the mode of a program. */
+function isExecutable(file: string): boolean {
+  const stat = lstatSync(file);
+  if (!stat.isFile() || (stat.mode & 0o111) === 0) return false;
+  return /^(#!|.ELF)/.test(orNothing(() => firstBytesOf(file)) ?? "");
+}
+
+function firstBytesOf(file: string): string {
+  const [descriptor, bytes] = [openSync(file, "r"), Buffer.alloc(4)];
+  try {
+    return bytes.toString("latin1", 0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function stemOf(file: string): string {
+  return basename(file).replace(/(?<=.)\..*/, "");
+}
+
+function childrenOf(folder: string): string[] {
+  return (orNothing(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
+}
+
+function filesIn(path: string): string[] {
+  if (isPackages(path)) return [];
+  return lstatSync(path).isDirectory() ? childrenOf(path).flatMap(filesIn) : [path];
+}
+
+/** The files that a package says it runs or exports, which is how one package of a workspace finds another's build. */
+function entryPointsOf(manifest: string): string[] {
+  const document = parseJson(orNothing(() => readFileSync(manifest, "utf8")) ?? "");
+  const values = [...ENTRY_KEYS.map((key) => at(document, key)), at(document, "scripts", "start")];
+  return (JSON.stringify(values).match(/[\w./@-]+/g) ?? []).map((word) => resolve(dirname(manifest), word));
+}
