@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { guessCause, hasStackTrace } from "./cause.js";
+import { asksForMore, givesFairReason, guessCause, hasStackTrace, saysNameIsUnknown } from "./cause.js";
 
 test.each([
   ["Output validation error: 5 is not of type 'string'", "output", "likely"],
@@ -20,6 +20,15 @@ test.each([
   ["No", undefined, "unsure"],
 ])("the cause of %j is %s, %s", (error, value, sure) => {
   expect(guessCause(error)).toEqual({ value, sure });
+});
+
+test.each([
+  ["Permission denied", [true, false, false]],
+  ["Unknown prompt: tea", [false, true, false]],
+  ["Unknown argument: tea", [false, false, false]],
+  ["Please provide a name", [false, false, true]],
+])("whether %j gives a fair reason, knows no such name, and asks for more: %j", (refusal, expected) => {
+  expect([givesFairReason(refusal), saysNameIsUnknown(refusal), asksForMore(refusal)]).toEqual(expected);
 });
 
 test.each([

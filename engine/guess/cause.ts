@@ -33,14 +33,31 @@ const CAUSES: [Guess<Cause>, ...RegExp[]][] = [
   [likely("missing-file"), /ENOENT|no such file/i],
   [likely("not-found"), /not[ _](be )?found|no such|\b404\b|(not|n't) exist/i],
   [likely("arguments"), /invalid|validation|unsupported|must |\bexpected|\brequired|\b400\b/i],
-  [unsure("arguments"), /unknown|exist|missing|\beither\b|at least one|please (provide|specify)/i],
   [unsure("network"), /network|connect/i],
+  [unsure("arguments"), /unknown|exist|missing|\beither\b|at least one|please (provide|specify)/i],
 ];
 
 /** Why a call failed, by the words of its error. */
 export function guessCause(error: string): Guess<Cause | undefined> {
   const text = startOf(error);
   return CAUSES.find(([, ...patterns]) => patterns.some((pattern) => pattern.test(text)))?.[0] ?? unsure(undefined);
+}
+
+/** Whether a refusal gives a reason for which a tool may fairly withhold a thing that exists. */
+export function givesFairReason(refusal: string): boolean {
+  return /permission|forbidden|denied|unauthori|not allowed|too (large|big|many)|rate.?limit|\b(401|403|429)\b|binary|directory|unsupported|not supported/i.test(
+    startOf(refusal),
+  );
+}
+
+/** Whether a refusal says that the prompt or tool itself is unknown, and not one of its arguments. */
+export function saysNameIsUnknown(refusal: string): boolean {
+  return /unknown|not found|no such/i.test(startOf(refusal)) && !/argument|param/i.test(startOf(refusal));
+}
+
+/** Whether a refusal asks for an argument that the call left out. */
+export function asksForMore(refusal: string): boolean {
+  return /\b(required|(must|please) (be )?(provide|specif)|either|at least one|missing)/i.test(startOf(refusal));
 }
 
 /** Frames of JavaScript, Python, Java and C#, Go, Rust, Ruby and PHP. */

@@ -52,6 +52,8 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   const description = startOf(String(schema.description ?? ""));
   if (named.value === "query" && /\b(sql|select)\b/i.test(description)) return likely("sql");
   if (named.sure !== "unsure") return named;
+  // `after` is a cursor in some tools and a date in others.
+  if (named.value === "cursor" && /cursor|pag/i.test(description)) return likely("cursor");
   if (named.value === "cursor") return /YYYY|ISO|\b(date|time)/i.test(description) ? likely("date") : named;
   if (/YYYY|ISO[ -]?8601/.test(description)) return likely("date");
   if (/\be-?mail\b/i.test(description)) return unsure("email");
@@ -97,4 +99,18 @@ export function isWaitName(name: string): boolean {
   return /^((duration|delay|sleep|wait)( time| for)?( in)?( ms| s| secs?| seconds| millis| milliseconds)?|seconds)$/.test(
     phraseOf(name),
   );
+}
+
+/** Whether a tool may accept here only a value that its user knows, such as an id or a name, and no made-up one. */
+export function mayNeedRealValue(name: string, { type }: JsonObject): boolean {
+  const last = termsOf(name).at(-1) ?? "";
+  if (type === "integer" || type === "number") return /^(id|number|index|no|num|line)$/.test(last);
+  const isFreeText =
+    /^(q|query|search|term|keyword|text|message|content|body|prompt|question|title|description|comment|note|thought)$/;
+  return type !== "string" || !isFreeText.test(last);
+}
+
+/** Whether the key of a list, such as `items` or `data`, says nothing about what is in it. */
+export function mayHoldAnyRows(key: string): boolean {
+  return /^(|item|result|data|row|record|entry|value|node|list|content|hit)$/.test(termsOf(key).join(" "));
 }

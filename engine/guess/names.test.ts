@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../contracts/core/json.js";
 import { guessKind, isLocator } from "./field.js";
-import { guessPagingRole } from "./paging.js";
+import { guessFileRole } from "./file-role.js";
+import { guessPageField, guessPagingRole } from "./paging.js";
 import { guessSecretName } from "./secret.js";
 import { guessIntent, guessReadStyle, type SeenEffects, thingOf } from "./tool.js";
 
@@ -73,7 +74,7 @@ test.each<[string, JsonObject, boolean]>([
 
 test.each([
   ["paginationToken", "cursor", "likely"],
-  ["marker", "cursor", "unsure"],
+  ["after", "cursor", "unsure"],
   ["skip", "offset", "likely"],
   ["per_page", "limit", "likely"],
   ["top_k", "limit", "unsure"],
@@ -83,6 +84,22 @@ test.each([
   ["title", undefined, "likely"],
 ])("in paging, %s is a %s, %s", (name, value, sure) => {
   expect(guessPagingRole(name)).toEqual({ value, sure });
+});
+
+test.each([
+  ["nextPageToken", "next", "likely"],
+  ["cursor", "next", "unsure"],
+  ["has_more", "more", "likely"],
+  ["isLastPage", "last", "likely"],
+  ["truncated", "cut", "likely"],
+  ["complete", "whole", "likely"],
+  ["coverage status", "coverage", "likely"],
+  ["status", undefined, "likely"],
+  ["totalCount", "total", "likely"],
+  ["total_books", "total", "likely"],
+  ["total_price", undefined, "likely"],
+])("beside a list of books, %s means %s, %s", (name, value, sure) => {
+  expect(guessPageField(name, "books")).toEqual({ value, sure });
 });
 
 test.each([
@@ -103,4 +120,14 @@ test.each([
   ["PASSENGERS", false, "likely"],
 ])("whether %s is a secret's name: %s, %s", (name, value, sure) => {
   expect(guessSecretName(name)).toEqual({ value, sure });
+});
+
+test.each([
+  ["/app/__pycache__/a.pyc", "runtime", "likely"],
+  ["/data/notes.db-shm", "runtime", "likely"],
+  ["/data/server.log.1", "log", "likely"],
+  ["/data/audit/today.json", "log", "unsure"],
+  ["/data/catalog.json", "data", "unsure"],
+])("the file %s is %s, %s", (path, value, sure) => {
+  expect(guessFileRole(path)).toEqual({ value, sure });
 });

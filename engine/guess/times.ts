@@ -63,3 +63,7 @@ export function withoutTimes(text: string, mark: string, options: TimeOptions = 
 export function isTime(text: string): boolean {
   return text !== "" && withoutTimes(text, "") === "";
 }
+
+export function isWordOfADate(word: string): boolean {
+  return /^(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ap]m|utc|gmt)$/i.test(word);
+}

@@ -1,17 +1,18 @@
 import { at, excerpt, type JsonObject } from "../../contracts/core/json.js";
 import { type Finding, Skip } from "../../contracts/core/outcome.js";
 import type { Reply, Session } from "../../contracts/core/session.js";
+import { guessCause } from "../../engine/guess/cause.js";
 
 export const METHOD_NOT_FOUND = -32601;
 /** Python's SDK gives an exception the code 0. */
 const INTERNAL_ERRORS: unknown[] = [-32603, 0];
 /** Two, so that an error which depends on the value shows itself. */
 const MADE_UP = ["test", "1"];
-/** The SDKs turn any exception into an internal error, also one that is about our value or a missing back end. */
-const NOT_THE_SERVERS_DOING =
-  /not (be )?found|no such|unknown|invalid|validation|unsupported|must |\bexpected|exist|\b40[0134]\b|unauthori[sz]ed|forbidden|credential|api.?key|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN/i;
-/** The message names the file, so one that stays the same is a file of the server's own. */
-const MISSING_FILE = /ENOENT|no such file/i;
+/**
+ * The SDKs turn any exception into an internal error, also one that is about our value or a missing back end.
+ * A missing file is no excuse: its name is in the message, so if that never changes, the file is the server's own.
+ */
+const EXCUSES: unknown[] = ["not-found", "arguments", "credentials", "network"];
 
 /** An argument of a prompt, or a variable of a template. */
 export interface Blank {
@@ -96,8 +97,7 @@ export function serversOwnError([latest, ...earlier]: [Attempt, ...Attempt[]], s
     };
   }
   const isSteady = earlier.every((other) => isInternal(other) && other.error?.message === error?.message);
-  const words = String(error?.message);
-  const isExcused = NOT_THE_SERVERS_DOING.test(words) && !MISSING_FILE.test(words);
+  const isExcused = EXCUSES.includes(guessCause(String(error?.message)).value);
   const isOwn = isInternal(latest) && (source === "none" || (isSteady && !isExcused));
   if (!isOwn) return undefined;
   const message = `the server lists it, but answers with an internal error: ${said}`;

@@ -1,7 +1,16 @@
 import { at, excerpt, isObject, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
-import { isCursorName, isLimitName, isOffsetName, isPagingName, mayBeLimitName } from "../../../engine/guess/paging.js";
+import { guessKind } from "../../../engine/guess/field.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import {
+  guessPagingRole,
+  isCursorName,
+  isLimitName,
+  isOffsetName,
+  isPagingName,
+  mayBeLimitName,
+} from "../../../engine/guess/paging.js";
 import { saysNo } from "../../../engine/guess/reply.js";
 import { wordsOf } from "../../../engine/guess/words.js";
 import { isNumeric } from "../../../engine/schema/shapes.js";
@@ -82,11 +91,7 @@ export class Pager {
     const numbers = plan.parameters.filter(({ shape }) => isNumeric(shape));
     this.offset = numbers.find(({ name }) => isOffsetName(name));
     this.limit = numbers.find(({ name }) => isLimitName(name)) ?? numbers.find(({ name }) => mayBeLimitName(name));
-    // `after` may as well be a date.
-    this.cursor = plan.parameters.find(
-      ({ name, shape }) =>
-        isCursorName(name) && !shape.format && (name !== "after" || /cursor|pag/i.test(String(shape.description))),
-    );
+    this.cursor = plan.parameters.find(({ name, shape }) => isLikely(guessKind(name, shape), "cursor"));
     const unpaged = Object.entries(args).filter(
       ([name]) => !isPagingName(name) && !isCursorName(name) && name !== this.limit?.name,
     );
@@ -97,7 +102,7 @@ export class Pager {
   get isPaged(): boolean {
     return (
       Boolean(this.offset ?? this.cursor) ||
-      this.plan.parameters.some(({ name }) => /^page(_?(no|num|number))?$/i.test(name))
+      this.plan.parameters.some(({ name }) => guessPagingRole(name).value === "page")
     );
   }
 

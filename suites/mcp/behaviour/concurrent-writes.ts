@@ -10,18 +10,18 @@ import { isRealAnswer } from "../../../engine/guess/reply.js";
 import { endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
 import { type Answered, keptExchange, succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
-import { onQuietStage } from "../../kit/calls/stage.js";
+import { withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
-import { isQuick, read, witnessesAmong } from "./witnesses.js";
+import { isQuick, read, stateReadsAmong } from "./state-reads.js";
 
 const AT_ONCE = 4;
 const BATCHES = 3;
-const MOST_WITNESSES = 6;
+const MOST_STATE_READS = 6;
 const MOST_VARIANTS = 6;
-/** For a store that shows a write a moment after it has answered. */
-const SETTLING_MS = 500;
+/** Some stores show a write only a moment after the tool has answered, so we wait this long and read again. */
+const LATE_WRITE_MS = 500;
 
 /** What the reads show: all their text, and each number and each list's length by its place. */
 interface State {
@@ -40,7 +40,7 @@ function numbersIn(value: unknown, path: string[] = []): [string, number][] {
   return Array.isArray(value) ? [[`${pointerTo(path)} length`, value.length], ...inner] : inner;
 }
 
-/** Each list is cut to its first item, and `change` is given each string with its number. */
+/** Copies the arguments with each string changed, and each list cut to its first item. */
 function withStrings(args: JsonObject, change: (text: string, index: number) => string): JsonObject {
   let index = 0;
   const visit = (value: unknown): unknown => {
@@ -53,7 +53,7 @@ function withStrings(args: JsonObject, change: (text: string, index: number) => 
   return visit(args) as JsonObject;
 }
 
-/** Some strings name a thing that must exist, so after marking them all, each is marked alone, and then none. */
+/** The ways to mark a write: in all its strings, in one, or in none. A mark spoils a string that must name something. */
 function markingsOf(args: JsonObject, isValid: (args: JsonObject) => boolean): Marking[] {
   const marking =
     (chosen: number[]): Marking =>
@@ -69,22 +69,22 @@ function markingsOf(args: JsonObject, isValid: (args: JsonObject) => boolean): M
   return [...chosen.map(marking), () => args];
 }
 
-/** Writes one way, one after another and then all at once, and compares what the two leave. */
+/** Sends the same kind of write one at a time and then all at once, and compares the states that they leave. */
 class Race {
   private static marksMade = 0;
   /** Every mark that must be there, if the reads show marks at all. */
   private marks: string[] = [];
   /** How much each write adds to a number. */
-  private steps = new Map<string, number>();
+  private increments = new Map<string, number>();
 
   constructor(
     private readonly tool: string,
     private readonly marking: Marking,
     private readonly caller: Caller,
-    private readonly witnesses: ToolCall[],
+    private readonly stateReads: ToolCall[],
   ) {}
 
-  /** Whether such writes add up in a way that the reads show. If so, every order of them leaves the same. */
+  /** Whether the reads show each such write, as a mark or as a number that grows. Only then can a loss be seen. */
   async addsUp(): Promise<boolean> {
     const [idle, before] = [await this.state(), await this.state()];
     const first = await this.inTurn(1);
@@ -96,9 +96,9 @@ class Race {
     for (const [place, start] of before.numbers) {
       const step = (between.numbers.get(place) ?? start) - start;
       if (step !== 0 && idle.numbers.get(place) === start && after.numbers.get(place) === start + 2 * step)
-        this.steps.set(place, step);
+        this.increments.set(place, step);
     }
-    return this.marks.length > 0 || this.steps.size > 0;
+    return this.marks.length > 0 || this.increments.size > 0;
   }
 
   async judge(): Promise<Outcome> {
@@ -107,14 +107,14 @@ class Race {
       const marks = Array.from({ length: AT_ONCE }, Race.newMark);
       const session = await this.caller.currentSession();
       const replies = await Promise.all(marks.map((mark) => session.call(this.tool, this.marking(mark))));
-      // To refuse a write that conflicts is sound.
+      // A server may refuse a write that conflicts with another.
       if (replies.some((reply) => !isRealAnswer(answerOf(reply)))) return judged(batch * AT_ONCE);
       if (!this.lossIn(await this.state(), before, marks)) continue;
-      await pause(SETTLING_MS);
+      await pause(LATE_WRITE_MS);
       const after = await this.state();
       const loss = this.lossIn(after, before, marks);
       if (!loss) continue;
-      // A full page or a full store loses the same writes when they come one at a time.
+      // If the page or the store is simply full, writes that come one at a time seem lost too.
       const control = await this.inTurn(AT_ONCE);
       const kept = [...this.marks, ...marks].filter((mark) => after.text.includes(mark));
       if (!control || this.lossIn(await this.state(), after, [...kept, ...control])) return judged(batch * AT_ONCE);
@@ -135,7 +135,7 @@ class Race {
     const lost = this.marks.length > 0 ? marks.filter((mark) => !after.text.includes(mark)) : [];
     if (lost.length > 0) return `no read shows ${lost.length} of them`;
     if (this.marks.length > 0) return undefined;
-    for (const [place, step] of this.steps) {
+    for (const [place, step] of this.increments) {
       const grown = Number(after.numbers.get(place)) - Number(before.numbers.get(place));
       if (grown / step < AT_ONCE) return `${place} changed by ${grown}, not by ${step * AT_ONCE}`;
     }
@@ -152,7 +152,7 @@ class Race {
 
   private async state(): Promise<State> {
     const answers: JsonObject = {};
-    for (const call of this.witnesses) answers[call.tool] = await read(this.caller, call);
+    for (const call of this.stateReads) answers[call.tool] = await read(this.caller, call);
     return { text: JSON.stringify(answers).toLowerCase(), numbers: new Map(numbersIn(answers)) };
   }
 
@@ -174,7 +174,7 @@ async function judgeTool(
   name: string,
   writes: Answered[],
   caller: Caller,
-  witnesses: ToolCall[],
+  stateReads: ToolCall[],
   context: Context,
 ): Promise<Outcome> {
   const { isValid } = await planFor(listedTool(name, context) ?? { name }, context);
@@ -184,7 +184,7 @@ async function judgeTool(
     .slice(-2)
     .reverse()) {
     for (const marking of markingsOf(call.args, isValid)) {
-      const race = new Race(name, marking, caller, witnesses);
+      const race = new Race(name, marking, caller, stateReads);
       if (!(await race.addsUp())) continue;
       const outcome = await race.judge().catch(caught(ServerFault));
       if (!(outcome instanceof ServerFault)) return outcome;
@@ -205,17 +205,17 @@ export const concurrentWrites = defineCheck({
     const attempts = await context.observe(validCalls);
     if (!attempts.some((one) => succeeded(one) && isAddingWrite(one, context)))
       throw new Skip("no tool that writes has answered");
-    return onQuietStage(context, ({ caller, answered }) => {
-      const witnesses = witnessesAmong(
+    return withPreparedSession(context, ({ caller, answered }) => {
+      const stateReads = stateReadsAmong(
         answered.filter(({ tool }) => seemsToRead(tool, context)),
         context,
-        MOST_WITNESSES,
+        MOST_STATE_READS,
       );
-      const writes = witnesses.length > 0 ? answered.filter((one) => isAddingWrite(one, context) && isQuick(one)) : [];
+      const writes = stateReads.length > 0 ? answered.filter((one) => isAddingWrite(one, context) && isQuick(one)) : [];
       return judgeEach(
         new Set(writes.map(({ tool }) => tool)),
         (tool) => tool,
-        (tool) => judgeTool(tool, writes, caller, witnesses, context),
+        (tool) => judgeTool(tool, writes, caller, stateReads, context),
       );
     });
   },

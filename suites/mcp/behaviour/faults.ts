@@ -32,7 +32,7 @@ export function callsOn({ sent }: Wire): ToolCall[] {
   return sent.filter(({ method }) => method === "tools/call").map(callIn);
 }
 
-/** The other read-only tools show how many calls the tool that `choose` names has had. */
+/** A fault: each other read-only tool adds to its answer how often the chosen tool has been called. */
 export function countsCallsTo(name: string, choose: (wire: Wire) => string | undefined): Control {
   return rewriteToolResult(name, (result, { tool }, wire) => {
     const counted = choose(wire);

@@ -5,16 +5,14 @@ import { sum } from "../../../contracts/core/lists.js";
 import { caught, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { isMetered } from "../../../engine/explore/tool-access.js";
+import { givesFairReason } from "../../../engine/guess/cause.js";
 import { fullestAnswers, type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
-import { onQuietStage } from "../../kit/calls/stage.js";
+import { withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { refusing } from "./faults.js";
 import { type Link, linksOf, listedItems } from "./links.js";
 
 const MOST_ITEMS = { free: 24, metered: 4 };
-/** A getter may fairly refuse a thing that exists for such reasons. */
-const FAIR_REASON =
-  /permission|forbidden|denied|unauthori|not allowed|too (large|big|many)|rate.?limit|\b(401|403|429)\b|binary|directory|unsupported|not supported/i;
 
 async function ask(caller: Caller, call: ToolCall): Promise<Summary> {
   return summaryOf(await caller.ask(call), call);
@@ -42,7 +40,7 @@ async function judgeLink(
   // Somebody may have removed it meanwhile.
   const isListed = (await listedItems(link, listing, caller, context)).some(({ id }) => id === refused.id);
   if (!isListed || !(await ask(caller, refused.call)).saysNo) return judged(tried.length - 1);
-  // That the two tools belong together is a guess from their names, until the getter has taken a row of the same kind.
+  // The names only suggest that the tools belong together. We know it once the getter accepts a row of the same kind.
   const kindOf = (row: unknown): unknown => (isObject(row) ? (at(row, "type") ?? at(row, "kind")) : undefined);
   const isTrusted = tried.some(({ reply, row }) => !reply.saysNo && kindOf(row) === kindOf(refused.row));
   return judged(tried.length, {
@@ -50,7 +48,7 @@ async function judgeLink(
     subject,
     message: `${link.list.name} gives ${excerpt(refused.id, 60)}, which ${link.getter.name} refuses: "${excerpt(refused.reply.text, 80)}"`,
     advice: "Make the two tools agree on which things exist, and on how one is named.",
-    severity: isTrusted && !FAIR_REASON.test(refused.reply.text) ? undefined : "warn",
+    severity: isTrusted && !givesFairReason(refused.reply.text) ? undefined : "warn",
     exchange: refused.reply.exchange,
   });
 }
@@ -64,7 +62,7 @@ export const listedIsGettable = defineCheck({
   async run(context) {
     const links = linksOf(context);
     if (links.length === 0) throw new Skip("no two safe tools are named as a list and its getter");
-    return onQuietStage(context, ({ caller, answered }) =>
+    return withPreparedSession(context, ({ caller, answered }) =>
       judgeEach(
         links,
         ({ list, getter }) => `${getter.name} after ${list.name}`,

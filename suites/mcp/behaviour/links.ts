@@ -2,6 +2,7 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { type CallTarget, generatedTools } from "../../../engine/explore/tool-access.js";
+import { mayHoldAnyRows } from "../../../engine/guess/field.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import { guessReadStyle, thingOf } from "../../../engine/guess/tool.js";
 import { termsOf, wordsOf } from "../../../engine/guess/words.js";
@@ -20,7 +21,6 @@ export interface Link {
 }
 
 const MOST_ROWS = 24;
-const ANY_ROWS = /^(|item|result|data|row|record|entry|value|node|list|content|hit)$/;
 
 export function linksOf(target: CallTarget): Link[] {
   // The getter is given values that are fed back.
@@ -71,7 +71,7 @@ export async function listedItems(
   const keyOf = ({ path }: (typeof lists)[number]): string => termsOf(path.at(-1) ?? "").join(" ");
   const list =
     lists.find((one) => keyOf(one) !== "" && noun.endsWith(keyOf(one))) ??
-    lists.find((one) => ANY_ROWS.test(keyOf(one)));
+    lists.find((one) => mayHoldAnyRows(keyOf(one)));
   const shared = Object.entries(listing.args).filter(([name]) => Object.hasOwn(propertiesOf(schema), name));
   const itemOf = (row: unknown): Item[] => {
     const needed = requiredOf(schema).filter(

@@ -6,27 +6,19 @@ import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { firstFew } from "../../../contracts/core/wording.js";
 import { generatedTools, isLeftToBinding } from "../../../engine/explore/tool-access.js";
-import { guessCause } from "../../../engine/guess/cause.js";
-import { wordsOf } from "../../../engine/guess/words.js";
-import { isNumeric } from "../../../engine/schema/shapes.js";
+import { asksForMore, guessCause } from "../../../engine/guess/cause.js";
+import { mayNeedRealValue } from "../../../engine/guess/field.js";
 import { type Answered, succeeded, wasAnswered } from "../../kit/calls/attempt.js";
 import { planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { refusing } from "./faults.js";
-
-const FREE_TEXT =
-  /^(q|query|search|term|keywords?|text|message|content|body|prompt|question|title|description|comment|note|thought)$/;
-const WANTS_MORE = /\b(required|(must|please) (be )?(provide|specif)|either|at least one|missing)/i;
 
 /** Whether the tool may have wanted a value that only its user knows, such as an id or a name. */
 async function hadToGuess(tool: Named, { call }: Answered, context: Context): Promise<boolean> {
   const { parameters } = await planFor(tool, context);
   return parameters.some(({ name, shape }) => {
     if (!Object.hasOwn(call.args, name) || shape.enum || "const" in shape || shape.type === "boolean") return false;
-    const last = wordsOf(name).at(-1) ?? "";
-    return isNumeric(shape)
-      ? /^(id|number|index|no|num|line)$/.test(last)
-      : shape.type !== "string" || !FREE_TEXT.test(last);
+    return mayNeedRealValue(name, shape);
   });
 }
 
@@ -39,12 +31,9 @@ async function tellingRefusal(tool: Named, refusals: Answered[], context: Contex
     const cause = guessCause(text).value;
     if (cause === "output") return undefined;
     // Where the tool says that it needs none, `behaviour.closed-world-stays-local` speaks of it.
-    if (context.settings.sandbox && (cause === "network" || /network|connect/i.test(text))) return undefined;
+    if (context.settings.sandbox && cause === "network") return undefined;
     // The schema does not say all: one of two optional arguments may be needed.
-    if (
-      WANTS_MORE.test(text) &&
-      Object.keys(refusal.call.args).length < (await planFor(tool, context)).parameters.length
-    )
+    if (asksForMore(text) && Object.keys(refusal.call.args).length < (await planFor(tool, context)).parameters.length)
       continue;
     if (cause === "internal" || cause === "bug" || !(await hadToGuess(tool, refusal, context))) return refusal;
   }

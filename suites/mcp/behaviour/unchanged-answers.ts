@@ -16,17 +16,17 @@ import { endsTheServer } from "../../../engine/guess/tool.js";
 import { differenceBetween } from "../../../engine/play/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
-import { onQuietStage, type Stage } from "../../kit/calls/stage.js";
+import { type PreparedSession, withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { isTakenForRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { callsOn, countsCallsTo } from "./faults.js";
-import { isQuick, read, witnessesAmong } from "./witnesses.js";
+import { isQuick, read, stateReadsAmong } from "./state-reads.js";
 
-const MOST_WITNESSES = 8;
+const MOST_STATE_READS = 8;
 const MOST_SUSPECTS = 3;
-/** A value that is drawn from a few at random is seldom the same this many times. */
+/** A random value can repeat by chance, so a change counts only if it stays for this many reads. */
 const STEADY_READS = 3;
 
-/** A read that has been made twice, which shows what differs by itself. */
+/** Watches one read for a change. It starts with two answers, to learn which parts vary without any call between. */
 class Watch {
   private constructor(
     private readonly caller: Caller,
@@ -72,51 +72,53 @@ async function changed(watches: Watch[]): Promise<{ watch: Watch; change: Differ
   return changes;
 }
 
-function changeTo(witness: string, { pointer, expected, actual }: Difference): string {
-  return `the answer of ${witness}${pointer && ` at ${pointer}`}, from ${excerpt(expected, 60)} to ${excerpt(actual, 60)}`;
+function changeTo(watched: string, { pointer, expected, actual }: Difference): string {
+  return `the answer of ${watched}${pointer && ` at ${pointer}`}, from ${excerpt(expected, 60)} to ${excerpt(actual, 60)}`;
 }
 
 interface Reads {
   caller: Caller;
-  witnesses: ToolCall[];
-  actors: ToolCall[];
+  /** The reads whose answers are watched. */
+  stateReads: ToolCall[];
+  /** The read-only calls that must not change those answers. */
+  otherReads: ToolCall[];
 }
 
-/** A new process, since an effect such as marking a message as read shows only the first time. */
+/** Judges on a new process, since an effect such as marking a message as read shows only the first time. */
 function onNewLaunch<Result>(context: Context, judge: (reads: Reads) => Promise<Result>): Promise<Result> {
-  const withReads = async ({ caller, answered, exploration }: Stage): Promise<Result> => {
+  const withReads = async ({ caller, answered, exploration }: PreparedSession): Promise<Result> => {
     const reads = answered.filter((one) => isReadOnly(one.tool, context) && isQuick(one));
-    const actors = [...new Map(reads.map(({ tool, call }) => [tool, call])).values()];
-    for (const { tool } of [...actors]) {
+    const otherReads = [...new Map(reads.map(({ tool, call }) => [tool, call])).values()];
+    for (const { tool } of [...otherReads]) {
       const listed = listedTool(tool, context);
       const args = listed && (await exploration?.anotherCall(listed));
-      if (args) actors.push({ tool, args });
+      if (args) otherReads.push({ tool, args });
     }
-    return judge({ caller, witnesses: witnessesAmong(reads, context, MOST_WITNESSES), actors });
+    return judge({ caller, stateReads: stateReadsAmong(reads, context, MOST_STATE_READS), otherReads });
   };
-  return onQuietStage(context, withReads, { fresh: !context.settings.url });
+  return withPreparedSession(context, withReads, { fresh: !context.settings.url });
 }
 
-/** Finds the one call after which the witness answers differently, at the place where it did before. */
+/** Finds the call that makes the answer of the `watched` tool change again at `pointer`. */
 async function culpritFor(
-  witness: string,
+  watched: string,
   pointer: string,
-  { caller, witnesses, actors }: Reads,
+  { caller, stateReads, otherReads }: Reads,
 ): Promise<Finding | undefined> {
   const [watch] = await watchAll(
     caller,
-    witnesses.filter(({ tool }) => tool === witness),
+    stateReads.filter(({ tool }) => tool === watched),
   );
   if (!watch) return undefined;
-  for (const actor of actors.filter(({ tool }) => tool !== witness)) {
-    await read(caller, actor).catch(caught(Skip));
+  for (const otherRead of otherReads.filter(({ tool }) => tool !== watched)) {
+    await read(caller, otherRead).catch(caught(Skip));
     const change = await watch.change();
     if (!change) continue;
     if (change.pointer !== pointer || !(await watch.stays(change))) return undefined;
     return {
       code: "read-changes-state",
-      subject: actor.tool,
-      message: `it is marked read-only, but the call ${excerpt(actor.args, 80)} changed ${changeTo(witness, change)}`,
+      subject: otherRead.tool,
+      message: `it is marked read-only, but the call ${excerpt(otherRead.args, 80)} changed ${changeTo(watched, change)}`,
       advice: "Remove the effect, or set readOnlyHint: false.",
     };
   }
@@ -133,12 +135,14 @@ export const readsChangeNothing = defineCheck({
   async run(context) {
     const reads = (await context.observe(validCalls)).filter(succeeded).filter((one) => isReadOnly(one.tool, context));
     if (new Set(reads.map(({ tool }) => tool)).size < 2) throw new Skip("it takes two read-only tools that answer");
-    const { watches, suspects } = await onNewLaunch(context, async ({ caller, witnesses, actors }) => {
-      const watches = await watchAll(caller, witnesses);
-      const isWatched = (actor: ToolCall): boolean =>
-        witnesses.some((witness) => JSON.stringify(witness) === JSON.stringify(actor));
+    const { watches, suspects } = await onNewLaunch(context, async ({ caller, stateReads, otherReads }) => {
+      const watches = await watchAll(caller, stateReads);
+      const isWatched = (otherRead: ToolCall): boolean =>
+        stateReads.some((call) => JSON.stringify(call) === JSON.stringify(otherRead));
       await Promise.all(
-        actors.filter((actor) => !isWatched(actor)).map((actor) => read(caller, actor).catch(caught(Skip))),
+        otherReads
+          .filter((otherRead) => !isWatched(otherRead))
+          .map((otherRead) => read(caller, otherRead).catch(caught(Skip))),
       );
       return { watches, suspects: (await changed(watches)).slice(0, MOST_SUSPECTS) };
     });
@@ -160,16 +164,16 @@ export const readsChangeNothing = defineCheck({
   ],
 });
 
-async function judgeRepeat(call: ToolCall, caller: Caller, witnesses: ToolCall[]): Promise<Outcome> {
+async function judgeRepeat(call: ToolCall, caller: Caller, stateReads: ToolCall[]): Promise<Outcome> {
   if ((await read(caller, call)) === null) return judged(0);
-  const watches = await watchAll(caller, witnesses);
+  const watches = await watchAll(caller, stateReads);
   await read(caller, call);
   for (const { watch, change } of await changed(watches)) {
     // The first call's work may have finished only now, so the next repeat must change the answer once more.
-    const settled = await Watch.start(caller, watch.call);
+    const restarted = await Watch.start(caller, watch.call);
     await read(caller, call);
-    const again = await settled.change();
-    if (!again || !(await settled.stays(again))) continue;
+    const again = await restarted.change();
+    if (!again || !(await restarted.stays(again))) continue;
     const message = `it is marked idempotent, but repeating the call ${excerpt(call.args, 80)} changed ${changeTo(watch.call.tool, change)}`;
     return judged(1, {
       code: "repeat-changes-state",
@@ -198,9 +202,9 @@ export const idempotent = defineCheck({
     const attempts = await context.observe(validCalls);
     if (!attempts.some((one) => succeeded(one) && isIdempotentWrite(one.tool, context)))
       throw new Skip("no tool that writes and is marked idempotent has answered");
-    return onQuietStage(context, ({ caller, answered }) => {
+    return withPreparedSession(context, ({ caller, answered }) => {
       const reads = answered.filter(({ tool }) => isTakenForRead(tool, context));
-      const witnesses = witnessesAmong(reads, context, MOST_WITNESSES);
+      const stateReads = stateReadsAmong(reads, context, MOST_STATE_READS);
       const writes = answered.filter((one) => isIdempotentWrite(one.tool, context) && isQuick(one));
       return judgeEach(
         new Map(writes.map(({ tool, call }) => [tool, call])).values(),
@@ -209,7 +213,7 @@ export const idempotent = defineCheck({
           judgeRepeat(
             call,
             caller,
-            witnesses.filter(({ tool }) => tool !== call.tool),
+            stateReads.filter(({ tool }) => tool !== call.tool),
           ),
       );
     });

@@ -26,7 +26,7 @@ import { endsTheServer } from "../../../engine/guess/tool.js";
 import { allowances, PROBES, probeAllowance } from "../../kit/calls/allowance.js";
 import { wasAnswered } from "../../kit/calls/attempt.js";
 import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
-import { type Stage, stageFor } from "../../kit/calls/stage.js";
+import { type PreparedSession, prepareSession } from "../../kit/calls/prepared-session.js";
 import { type Probe, planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCall } from "../../kit/calls/working-call.js";
@@ -55,22 +55,22 @@ export async function probeTools(context: Context, round: ProbeRound): Promise<O
     throw new Skip("no tool may get generated arguments; --sandbox or --allow-tool would unlock one");
   const bound = await probeBoundCalls(context, round);
   if (concerned.length === 0) return bound;
-  const stage = await stageFor(context);
+  const prepared = await prepareSession(context);
   const [reads = [], writes = []] = [true, false].map((wanted) =>
     concerned.filter(({ name }) => isReadOnly(name, context) === wanted),
   );
-  const probe = (tool: Named): Promise<Outcome> => probeTool(tool, context, stage, round);
+  const probe = (tool: Named): Promise<Outcome> => probeTool(tool, context, prepared, round);
   const outcome = combined([
     await judgeTogether(reads, ({ name }) => name, probe),
     await judgeEach(writes, ({ name }) => name, probe),
   ]);
-  return combined([outcome, bound, { ...judged(0), notes: slowToolsNote(stage.caller.spent, context) }]);
+  return combined([outcome, bound, { ...judged(0), notes: slowToolsNote(prepared.caller.spent, context) }]);
 }
 
 async function probeTool(
   tool: Named,
   context: Context,
-  { caller, answered, exploration }: Stage,
+  { caller, answered, exploration }: PreparedSession,
   round: ProbeRound,
 ): Promise<Outcome> {
   const plan = await planFor(tool, context);

@@ -2,6 +2,7 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { at, excerpt, isObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
+import { saysNameIsUnknown } from "../../../engine/guess/cause.js";
 import { isLocator } from "../../../engine/guess/field.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError, turnIntoResult } from "../../kit/faults/on-the-wire.js";
@@ -18,8 +19,6 @@ import { inEachEra } from "../wire/each-era.js";
 import { emptyList, misshapen } from "../wire/message-schemas.js";
 
 const UNKNOWN_PROMPT = "crosscheck_no_such_prompt";
-/** Some servers give one refusal for every mistake, so the words must be about the prompt and not its arguments. */
-const NO_SUCH_PROMPT = /^(?!.*(argument|param)).*(unknown|not found|no such)/i;
 
 export function argumentsOf(prompt: Named): (Blank & { isRequired: boolean })[] {
   return objectsIn(prompt.arguments).map((argument) => ({
@@ -69,7 +68,7 @@ async function needsEmptyArguments(session: Session, name: string): Promise<Find
 async function unmatched(refusal: Reply, session: Session, name: string): Promise<Finding> {
   const said = excerpt(refusal.error?.message);
   const isUnmatched =
-    NO_SUCH_PROMPT.test(said) && refusesAlike(refusal, name, await getInvalid(session, UNKNOWN_PROMPT), UNKNOWN_PROMPT);
+    saysNameIsUnknown(said) && refusesAlike(refusal, name, await getInvalid(session, UNKNOWN_PROMPT), UNKNOWN_PROMPT);
   if (!isUnmatched) throw new Skip(`our made-up arguments are refused: ${said}; add a scenario`);
   const message = `the server lists it, but takes it for an unknown prompt: ${said}`;
   return { code: "listed-refused", subject: name, message, exchange: refusal.exchange };

@@ -3,13 +3,11 @@ import { groupBy } from "../../../contracts/core/lists.js";
 import type { Finding } from "../../../contracts/core/outcome.js";
 import type { Arrival, Exchange } from "../../../contracts/core/session.js";
 import { exchangeOf } from "../../../contracts/core/traffic.js";
+import { isWordOfADate } from "../../../engine/guess/times.js";
 
 const SIGNATURE_WORDS = 4;
 /** More kinds than this are the server's data, which no two runs need share. */
 const MOST_KINDS = 12;
-/** What differs from run to run: anything with a digit or a slash in it, and the words of a date. */
-const UNSTEADY =
-  /[\d/\\]|^(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ap]m|utc|gmt)$/i;
 /** The inside or the end of something that was printed over several lines. */
 const CONTINUATION = /^([\s\]})]|$)/;
 
@@ -27,7 +25,10 @@ export function strayLine(arrival: Arrival): StrayLine {
 }
 
 function steadyWords({ text }: StrayLine): string[] {
-  return text.split(/[^\p{L}\d/\\_.-]+/u).filter((word) => /\p{L}/u.test(word) && !UNSTEADY.test(word));
+  // Numbers, paths and dates differ from run to run.
+  return text
+    .split(/[^\p{L}\d/\\_.-]+/u)
+    .filter((word) => /\p{L}/u.test(word) && !/[\d/\\]/.test(word) && !isWordOfADate(word));
 }
 
 /** The first words that every run prints alike, which tell one print statement from another. */

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
-import { basename, dirname } from "node:path";
 import type { NetworkAttempts, WrittenFile } from "../../../../contracts/core/process.js";
+import { guessFileRole } from "../../../../engine/guess/file-role.js";
 
 /** Something that a server did outside its replies. */
 export interface Effect {
@@ -14,14 +14,10 @@ export interface Effect {
 export const OUTSIDE_ADDRESS = "an address outside this machine";
 export const CLOSED_PORT = "a closed port of this machine";
 
-const LOG_FILE = /\.log(\.\d+)?$/i;
-const LOG_WORD = /(^|[/._-])(logs?|audit|trace)([/._-]|$)/i;
-/** What runtimes and SQLite write by themselves when they only read. */
-const RUNTIME_FILE =
-  /\/(__pycache__|node-compile-cache|v8-compile-cache[^/]*|\.npm|\.cache\/(uv|deno|node)|tsx-\d+)\/|-shm$/;
-
 export function fileEffects(before: Map<string, WrittenFile>, after: Map<string, WrittenFile>): Effect[] {
-  const paths = [...new Set([...before.keys(), ...after.keys()])].filter((path) => !RUNTIME_FILE.test(path));
+  const paths = [...new Set([...before.keys(), ...after.keys()])].filter(
+    (path) => guessFileRole(path).value !== "runtime",
+  );
   return paths.sort().flatMap((place): Effect[] => {
     const [old, now] = [before.get(place), after.get(place)];
     if (old?.digest === now?.digest) return [];
@@ -43,9 +39,8 @@ export function isGrowth({ change }: Effect): boolean {
 }
 
 export function looksLikeLog(effect: Effect): boolean {
-  const { kind, place } = effect;
-  const lastParts = `${basename(dirname(place))}/${basename(place)}`;
-  return kind === "file" && (LOG_FILE.test(place) || (isGrowth(effect) && LOG_WORD.test(lastParts)));
+  const { value, sure } = guessFileRole(effect.place);
+  return effect.kind === "file" && value === "log" && (sure !== "unsure" || isGrowth(effect));
 }
 
 /** A path from the server's folder, or from the home folder. SQLite's journal stands for its database. */
@@ -57,5 +52,5 @@ export function shortPlace(effect: Effect, cwd: string): string {
 
 /** The same for two names that differ only in a counter, a time or a random part. */
 export function withoutNumbers(place: string): string {
-  return place.replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-z]*\d[0-9a-z]*/gi, "*");
+  return place.replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![0-9a-z])[a-z]*\d[0-9a-z]*/gi, "*");
 }

@@ -33,7 +33,7 @@ const closedWorldStaysLocal = defineCheck({
   needs: ["sandbox"],
   counts: "tools",
   advisory: true,
-  // All launches share one network, so an attempt has a known author only while no other launch runs.
+  // All launches share one network, so we can tell who tried to connect only while a single launch runs.
   phase: "alone",
   run: (context) =>
     judgeEffects(context, "network", "openWorldHint: false", (_, place) => ({
@@ -66,7 +66,7 @@ async function judgeEffects(
         return { ...describe(effect, place), subject: call.tool, signature, exchange: reply?.exchange };
       }),
   );
-  // A tool that refused its calls may never have come to its work.
+  // A tool that refused all its calls may not have run the code that has effects.
   const worked = steps.filter(({ call, reply }) => reply && !reply.isError && rulesOut(kind, call.tool, context));
   const tools = new Set([...worked.map(({ call }) => call.tool), ...findings.map(({ subject }) => subject)]);
   if (tools.size === 0) throw new Skip(`no tool with ${annotation} answered a call`);

@@ -25,11 +25,11 @@ export interface Step {
 export interface Watched {
   /** Every call that was made. */
   steps: Step[];
-  /** The calls that broke a promise of their tool again in a second launch, with only those effects. */
+  /** The calls whose forbidden effects showed again in a second launch, with only those effects. */
   breaches: Step[];
 }
 
-/** A new launch, and what it has done between two looks. */
+/** A new launch, whose effects can be listed since they were last looked at. */
 class Watcher {
   private files = new Map<string, WrittenFile>();
 
@@ -109,7 +109,7 @@ export async function watchedCalls(context: Context): Promise<Watched> {
   return { steps, breaches: suspects.length > 0 ? await confirmed(context, writes, suspects, idleMs) : [] };
 }
 
-/** `idleMs` is as long as the first launch ran, so a timer that fired there fires here while no call runs. */
+/** Waits `idleMs`, as long as the first launch ran, so that the effects of the server's timers are not blamed on a call. */
 async function confirmed(context: Context, writes: ToolCall[], suspects: Step[], idleMs: number): Promise<Step[]> {
   const watcher = await Watcher.start(context);
   for (const call of writes) await watcher.step(call);
@@ -140,7 +140,7 @@ function logTest(steps: Step[], unknown: Step): (effect: Effect) => boolean {
     (hasSeveral && answered.every((step) => growsIn(step, effect)));
 }
 
-/** Each tool's samples, its first call and its last success. A refusal counts: without a network, trying it ends so. */
+/** Each tool's samples, first call and last success. Refused calls count, since a call that tries the network fails here. */
 async function callsToWatch(context: Context): Promise<ToolCall[]> {
   const attempts = await context.observe(validCalls);
   const answered = attempts.filter(wasAnswered).filter(({ tool }) => !endsTheServer({ name: tool }));

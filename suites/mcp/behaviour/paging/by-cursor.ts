@@ -1,5 +1,6 @@
 import { at, excerpt, firstDifference, isObject, type JsonObject } from "../../../../contracts/core/json.js";
 import { caught, type Finding, judged, type Outcome, Skip } from "../../../../contracts/core/outcome.js";
+import { mayLeadToNextPage } from "../../../../engine/guess/paging.js";
 import { fieldsAbout, listsIn, type Page, PageRefused, type Pager, rowsAt } from "../../../kit/calls/pages.js";
 import { nextCursorIn, saysLast, saysMore, totalsIn } from "./fields.js";
 import { twoSizes } from "./sizes.js";
@@ -77,9 +78,7 @@ async function walk(
 }
 
 function hasCursorKey(value: unknown): boolean {
-  return (
-    isObject(value) && Object.entries(value).some(([key, inner]) => /next|cursor/i.test(key) || hasCursorKey(inner))
-  );
+  return isObject(value) && Object.entries(value).some(([key, inner]) => mayLeadToNextPage(key) || hasCursorKey(inner));
 }
 
 /** A row may carry its place on the page, or a cursor of its own, so rows are known by their ids where they have any. */

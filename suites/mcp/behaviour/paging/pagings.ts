@@ -8,7 +8,7 @@ import { propertyNamesIn } from "../../../../engine/schema/walk.js";
 import { fullestAnswers, succeeded } from "../../../kit/calls/attempt.js";
 import type { Caller } from "../../../kit/calls/caller.js";
 import { Pager } from "../../../kit/calls/pages.js";
-import { onQuietStage, type Stage } from "../../../kit/calls/stage.js";
+import { type PreparedSession, withPreparedSession } from "../../../kit/calls/prepared-session.js";
 import { planFor } from "../../../kit/calls/tool-plan.js";
 import { mayBeListing, validCalls } from "../../../kit/calls/valid-calls.js";
 import { judgeCursors } from "./by-cursor.js";
@@ -21,7 +21,7 @@ function mayBePaged({ inputSchema }: Named): boolean {
   return [...propertyNamesIn(Object(inputSchema))].some((name) => mayBeLimitName(name) || isCursorName(name));
 }
 
-/** An observation: the three laws of paging, which read the same pages. */
+/** An observation that the three paging checks share, since they read the same pages. */
 export async function pagings(context: Context): Promise<Pagings> {
   const tools = generatedTools(context).filter((tool) => mayBePaged(tool) && mayBeListing(tool.name, context));
   const judgeTool = async (tool: Named, args: JsonObject, caller: Caller): Promise<Pagings> => {
@@ -36,16 +36,16 @@ export async function pagings(context: Context): Promise<Pagings> {
     };
     return {
       offsets: await part(judgeOffsets),
-      // A cursor is a value that is fed back.
+      // A cursor comes from a reply, and only a tool that reads may be given such a value.
       cursors: context.settings.sandbox || isReadOnly(name, context) ? await part(judgeCursors) : judged(0),
       totals: await part(judgeTotals),
     };
   };
-  const judgeAll = ({ caller, answered }: Stage): Promise<Pagings[]> =>
+  const judgeAll = ({ caller, answered }: PreparedSession): Promise<Pagings[]> =>
     Promise.all(fullestAnswers(tools, answered).map(({ tool, args }) => judgeTool(tool, args, caller)));
   const hasAnswered =
     tools.length > 0 && fullestAnswers(tools, (await context.observe(validCalls)).filter(succeeded)).length > 0;
-  const all = hasAnswered ? await onQuietStage(context, judgeAll) : [];
+  const all = hasAnswered ? await withPreparedSession(context, judgeAll) : [];
   const of = (law: keyof Pagings): Outcome => combined(all.map((one) => one[law]));
   return { offsets: of("offsets"), cursors: of("cursors"), totals: of("totals") };
 }

@@ -1,7 +1,6 @@
 import { firstDifference, type JsonObject } from "../../../../contracts/core/json.js";
 import { Skip } from "../../../../contracts/core/outcome.js";
-import { isLimitName } from "../../../../engine/guess/paging.js";
-import { wordsOf } from "../../../../engine/guess/words.js";
+import { isLimitName, mayCutList } from "../../../../engine/guess/paging.js";
 import { numberAt } from "../../../../engine/schema/shapes.js";
 import { type List, listsIn, type Page, type Pager, rowsAt } from "../../../kit/calls/pages.js";
 import type { Parameter } from "../../../kit/calls/tool-plan.js";
@@ -24,13 +23,6 @@ export interface TwoSizes {
   requireSteady(): Promise<Page>;
 }
 
-/** `max_nodes` cuts a list of nodes, while `max_days` filters one. */
-function mayCut(limit: string, { path }: List): boolean {
-  const [first, noun = ""] = wordsOf(limit);
-  if (isLimitName(limit) || (first !== "max" && first !== "num")) return true;
-  return /^(results|items|rows|entries|records|matches|hits)$/.test(noun) || wordsOf(path.at(-1) ?? "").includes(noun);
-}
-
 export async function twoSizes(pager: Pager, limit: Parameter): Promise<TwoSizes> {
   const { offset } = pager;
   // Where rows count from 1, the schema shows it by its minimum or its default.
@@ -41,7 +33,7 @@ export async function twoSizes(pager: Pager, limit: Parameter): Promise<TwoSizes
   const least = Math.max(1, numberAt(limit.shape, "minimum") ?? 1);
   const largeSize = Math.min(Math.max(LARGE_PAGE, least * SMALL_PAGES), numberAt(limit.shape, "maximum") ?? Infinity);
   const large = await pager.page(ofSize(largeSize));
-  const lists = listsIn(large.value).filter((list) => mayCut(limit.name, list));
+  const lists = listsIn(large.value).filter((list) => mayCutList(limit.name, list.path.at(-1) ?? ""));
   const longest = Math.min(largeSize, Math.max(0, ...lists.map(({ rows }) => rows.length)));
   const size = Math.max(least, Math.ceil(longest / SMALL_PAGES));
   const small = longest > size ? await pager.page(ofSize(size)) : large;

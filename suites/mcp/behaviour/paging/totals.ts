@@ -1,24 +1,23 @@
 import { at, pointerTo } from "../../../../contracts/core/json.js";
 import { type Finding, judged, type Outcome } from "../../../../contracts/core/outcome.js";
+import { isWordForWhole, mayCountNewThings } from "../../../../engine/guess/paging.js";
 import { fieldsAbout, type Pager, rowsAt } from "../../../kit/calls/pages.js";
 import { saysWhole, totalsIn } from "./fields.js";
 import { twoSizes } from "./sizes.js";
 
 export async function judgeTotals(pager: Pager): Promise<Outcome> {
   const { limit, isPaged, plan } = pager;
-  // On its own, a count is as often how many things to make, and their total then rightly grows with it.
-  if (!limit || (/^(count|num)/.test(limit.name) && !isPaged)) return judged(0);
+  // Without other paging arguments, `count` may be how many things to make. The total then rightly grows with it.
+  if (!limit || (mayCountNewThings(limit.name) && !isPaged)) return judged(0);
   const { list, large, largeSize, small, size, ofSize, requireSteady } = await twoSizes(pager, limit);
   const { path, rows } = list;
   const totals = totalsIn(large.value, path);
   const flags = [large, small].flatMap(({ value }) =>
-    fieldsAbout(value, path).filter(
-      (field) => typeof field.value === "boolean" || /^(complete|full)$/.test(String(field.value)),
-    ),
+    fieldsAbout(value, path).filter((field) => typeof field.value === "boolean" || isWordForWhole(field.value)),
   );
   if (totals.length + flags.length === 0) return judged(0);
   const pages = new Map([[size, small]]);
-  // One row short of all is where an off-by-one shows.
+  // An off-by-one error shows when the page is one row shorter than the list.
   if (rows.length - 1 > size && rows.length <= largeSize)
     pages.set(rows.length - 1, await pager.page(ofSize(rows.length - 1)));
   const again = await requireSteady();
@@ -46,7 +45,7 @@ export async function judgeTotals(pager: Pager): Promise<Outcome> {
       if (typeof here !== "number" || here === total.value || at(again.value, ...total.path) !== total.value) continue;
       const signature = pointerTo(total.path);
       const message = `${signature} is ${here} with ${limit.name} ${asked}, and ${total.value} with ${limit.name} ${largeSize}`;
-      // With no way to ask for more, it may be meant as the number of rows in this reply.
+      // If the tool has no further pages, its total may just count the rows of this reply.
       const severity = !isPaged && here === shown ? "warn" : undefined;
       findings.push({
         code: "total-changes",

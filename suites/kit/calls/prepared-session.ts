@@ -6,8 +6,8 @@ import { type Answered, succeeded } from "./attempt.js";
 import { Caller, SLOW_MS, withNoOtherWrites } from "./caller.js";
 import { Exploration, validCalls } from "./valid-calls.js";
 
-/** A session to go on from, with the calls that have succeeded. */
-export interface Stage {
+/** A session whose store has been filled, with the calls that succeeded. */
+export interface PreparedSession {
   caller: Caller;
   answered: Answered[];
   /** Present where this session has had its own writes. */
@@ -15,7 +15,7 @@ export interface Stage {
 }
 
 /** In the sandbox each launch starts empty, so the writes are made again. Outside it they never are. */
-export async function stageFor(context: Context, caller = new Caller(context)): Promise<Stage> {
+export async function prepareSession(context: Context, caller = new Caller(context)): Promise<PreparedSession> {
   const answered = (await context.observe(validCalls)).filter(succeeded);
   if (!context.settings.sandbox || answered.every(({ tool }) => isReadOnly(tool, context))) return { caller, answered };
   const exploration = new Exploration(context, caller);
@@ -25,18 +25,18 @@ export async function stageFor(context: Context, caller = new Caller(context)): 
   return { caller, answered: exploration.attempts.filter(succeeded), exploration };
 }
 
-/** For a law, which compares answers: until it is done, no write of another check can change them. */
-export async function onQuietStage<Result>(
+/** For a check that compares answers. No other check may write until it is done. */
+export async function withPreparedSession<Result>(
   context: Context,
-  judge: (stage: Stage) => Promise<Result>,
+  judge: (prepared: PreparedSession) => Promise<Result>,
   options?: SessionOptions,
 ): Promise<Result> {
-  // Their writes need the lock too.
+  // The valid calls write too, so they must end before we take the lock.
   await context.observe(validCalls);
   return withNoOtherWrites(context, async () => {
     const caller = new Caller(context, options, true);
     try {
-      return await judge(await stageFor(context, caller));
+      return await judge(await prepareSession(context, caller));
     } finally {
       caller.release();
     }

@@ -8,21 +8,21 @@ import { requiredOf } from "../../../engine/schema/shapes.js";
 import type { Answered } from "../../kit/calls/attempt.js";
 import { type Caller, SLOW_MS } from "../../kit/calls/caller.js";
 
-/** Their answers are held while other calls are made. */
-const LARGEST_WITNESS = 256 * 1024;
+/** The answers stay in memory while other calls are made, so larger ones are left out. */
+const LARGEST_ANSWER = 256 * 1024;
 
 export function isQuick({ call, outcome }: Answered): boolean {
   return outcome.ms < SLOW_MS && !Object.keys(call.args).some(isWaitName);
 }
 
-/** The reads whose answers show the server's state: one for each tool, and first those that ask for nothing special. */
-export function witnessesAmong(reads: Answered[], context: Context, most: number): ToolCall[] {
+/** Chooses the reads that best show the server's state: one for each tool, preferring tools that need no argument. */
+export function stateReadsAmong(reads: Answered[], context: Context, most: number): ToolCall[] {
   const isGeneral = ({ tool }: Answered): boolean =>
     requiredOf(Object(listedTool(tool, context)?.inputSchema)).length === 0;
   const isAffordable = (one: Answered): boolean =>
     isGeneral(one) || !isMetered(listedTool(one.tool, context) ?? { name: one.tool }, context);
   const ranked = reads
-    .filter((one) => isQuick(one) && isAffordable(one) && one.outcome.length <= LARGEST_WITNESS)
+    .filter((one) => isQuick(one) && isAffordable(one) && one.outcome.length <= LARGEST_ANSWER)
     .sort(
       (first, second) =>
         Number(isGeneral(second)) - Number(isGeneral(first)) || second.outcome.length - first.outcome.length,
@@ -33,8 +33,8 @@ export function witnessesAmong(reads: Answered[], context: Context, most: number
     .map(({ call }) => call);
 }
 
-/** A call's value, or null for a refusal, whose wording says nothing of the state. */
+/** Makes a call and returns its value. A refusal says nothing about the state, so it gives null. */
 export async function read(caller: Caller, call: ToolCall): Promise<unknown> {
   const reply = await caller.ask(call);
-  return saysNo(reply) ? null : answerOf(reply).value;
+  return saysNo(reply, call) ? null : answerOf(reply).value;
 }

@@ -1,0 +1,14 @@
+import { basename, dirname } from "node:path";
+import { type Guess, likely, unsure } from "./guess.js";
+
+/** What runtimes and SQLite write by themselves when they only read. */
+const RUNTIME_FILE =
+  /\/(__pycache__|node-compile-cache|v8-compile-cache[^/]{0,40}|\.npm|\.cache\/(uv|deno|node)|tsx-\d+)\/|-shm$/;
+
+/** Whether a file that a server wrote is its runtime's, a log, or its data. */
+export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
+  if (RUNTIME_FILE.test(path)) return likely("runtime");
+  if (/\.log(\.\d+)?$/i.test(path)) return likely("log");
+  const lastParts = `${basename(dirname(path))}/${basename(path)}`;
+  return unsure(/(^|[/._-])(logs?|audit|trace)([/._-]|$)/i.test(lastParts) ? "log" : "data");
+}
