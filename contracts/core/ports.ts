@@ -1,4 +1,5 @@
 import type { Server } from "node:net";
+import type { ApiLog } from "./api.js";
 import type { HostRequest, HostSession } from "./host.js";
 import type { JsonObject } from "./json.js";
 import type { Child, CommandRun, Launch, Terminal } from "./process.js";
@@ -28,6 +29,8 @@ export interface Ports {
   host(request: HostRequest): Promise<HostSession>;
   /** Sees each answer that a binding has translated, and returns the one to judge. Only a fault sets it. */
   answer?(question: string, answer: unknown, asked: unknown): unknown;
+  /** Present where the stand-in for remote APIs runs. */
+  api?: ApiLog;
   files: Files;
   /** A module's exports. */
   load(path: string): Promise<JsonObject>;

@@ -1,3 +1,5 @@
+import type { LaunchApi } from "./api.js";
+
 export interface Launch {
   command: string[];
   /** Added to the few variables that every server inherits. */
@@ -7,6 +9,8 @@ export interface Launch {
   placeholders?: Record<string, string>;
   /** From `Ports.prepare`, under `--sandbox`. */
   sandbox?: LaunchSandbox;
+  /** From `Ports.start`, where the stand-in sees its requests. */
+  api?: LaunchApi;
   /** In the sandbox, the launches of one group share their files and see each other's processes. */
   group?: string;
   /** The port on which it will serve HTTP, which tells the server from its launcher. */

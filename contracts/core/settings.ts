@@ -1,3 +1,4 @@
+import type { ApiRoute } from "./api.js";
 import type { HostName } from "./host.js";
 import type { JsonObject } from "./json.js";
 import type { ForkNames, Rename } from "./rename.js";
@@ -70,6 +71,8 @@ export interface Settings {
   /** The folder that each launch's `${scratch}` starts as a copy of. */
   fixture?: string;
   services: Record<string, Service>;
+  /** Absent if the user has turned the stand-in for remote APIs off. */
+  api?: { routes: ApiRoute[] };
   hosts: HostName[];
   /** The host's file that the target came from. */
   mcpConfig?: string;

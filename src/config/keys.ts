@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { ApiRoute } from "../../contracts/core/api.js";
 import { HOST_NAMES } from "../../contracts/core/host.js";
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { Rename } from "../../contracts/core/rename.js";
@@ -54,6 +55,8 @@ export const KEYS = {
   fixture: path(),
   /** Mock back ends, which start before the server. `${port:NAME}` is the port of one. */
   services: map<Record<string, Service>>(({ z, launch }) => z.record(z.string(), launch())),
+  /** In the sandbox a stand-in answers for every host. `routes` are responses that it cannot make up. */
+  api: custom<false | { routes?: ApiRoute[] }>(({ api }) => api),
   contract: choice(
     ["rea", "mcp-gdb", "none"],
     flag("Target", "--contract <name>", "hold the server to all of a contract"),

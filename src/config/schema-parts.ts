@@ -23,6 +23,32 @@ export const sandbox = z.union(
   'expected true, or { "paths": [...] }',
 );
 
+const RESPONSE = {
+  status: z.int().min(200).max(599).optional(),
+  headers: z
+    .record(
+      z.string().regex(/^[\w-]+$/, "expected a header's name"),
+      z.string().regex(/^[\t -~]*$/, "it holds a character that HTTP does not allow"),
+    )
+    .optional(),
+  body: z.unknown().optional(),
+  drop: z.boolean().optional(),
+};
+export const apiResponse = keys(RESPONSE);
+
+const route = keys({
+  method: z
+    .string()
+    .regex(/^[a-z]+$/i, 'expected a method, such as "GET"')
+    .optional(),
+  url: z
+    .string()
+    .regex(/^(https?:\/\/|\*)/, 'expected a glob for a whole URL, such as "https://api.example.com/users/*"'),
+  ...RESPONSE,
+});
+/** A union would hide what is wrong with a route. */
+export const api = z.preprocess((value) => (value === false ? {} : value), keys({ routes: z.array(route).optional() }));
+
 /** The steps are judged when they are loaded, like those of a file. */
 export const scenarios = z.union(
   [text, texts, z.record(z.string(), z.unknown())],

@@ -28,6 +28,7 @@ export function toSettings(config: Config): Settings {
     ...(command ? { url: undefined, launchedUrl: url } : { url }),
     sandbox: sandbox ? { paths: shown } : undefined,
     services: config.services ?? {},
+    api: config.api === false ? undefined : { routes: config.api?.routes ?? [] },
     hosts: [...new Set(config.hosts)],
     headers: Object.fromEntries(Object.entries(headers).map(checkedHeader)),
     env: config.env ?? {},

@@ -62,15 +62,36 @@ export function ownPidOf(pid: number): number {
   return Number(readProc(pid, "status")?.match(/^NSpid:.*\s(\d+)$/m)?.[1] ?? pid);
 }
 
+/** The TCP sockets in a process's network. `name` is what a descriptor of one links to. */
+function tcpSockets(pid: number, table: string): { name: string; port: number; peerPort: number; state: string }[] {
+  const portIn = (address: string): number => Number.parseInt(address.slice(-4), 16);
+  return (readProc(pid, `net/${table}`)?.split("\n") ?? []).map((line) => {
+    const [, local = "", peer = "", state = "", ...rest] = line.trim().split(/\s+/);
+    return { name: `socket:[${rest[5]}]`, port: portIn(local), peerPort: portIn(peer), state };
+  });
+}
+
 export function listensOn(pid: number, port: number): boolean {
   const LISTENING = "0A";
   const sockets = ["tcp", "tcp6"]
-    .flatMap((table) => readProc(pid, `net/${table}`)?.split("\n") ?? [])
-    .map((line) => line.trim().split(/\s+/))
-    .filter(([, local = "", , state]) => state === LISTENING && Number.parseInt(local.slice(-4), 16) === port)
-    .map((fields) => `socket:[${fields[9]}]`);
+    .flatMap((table) => tcpSockets(pid, table))
+    .filter((socket) => socket.state === LISTENING && socket.port === port);
+  return holdsSocket(
+    pid,
+    sockets.map(({ name }) => name),
+  );
+}
+
+/** The socket in a process's network that connects these two ports. */
+export function socketAt(pid: number, port: number, peerPort: number): string | undefined {
+  const find = (table: string): string | undefined =>
+    tcpSockets(pid, table).find((socket) => socket.port === port && socket.peerPort === peerPort)?.name;
+  return find("tcp") ?? find("tcp6");
+}
+
+export function holdsSocket(pid: number, names: string[]): boolean {
   const descriptors = orNothing(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.some((fd) => sockets.includes(orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? ""));
+  return descriptors.some((fd) => names.includes(orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? ""));
 }
 
 /** The kernel lists children by the thread that forked them. */

@@ -1,11 +1,8 @@
 import type { Socket } from "node:dgram";
+import { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } from "dns-packet";
+import { orNothing } from "../driver/proc.js";
 
-const HEADER_BYTES = 12;
-const TYPE_AND_CLASS_BYTES = 4;
-const IPV4_RECORD = 1;
-const FLAGS = { found: 0x8180, noSuchName: 0x8183 };
-/** An IPv4 record up to its address: the question's name, type A, class IN, not to be cached, four bytes. */
-const RECORD_START = Buffer.from("c00c00010001000000000004", "hex");
+const NO_SUCH_NAME = 3;
 const MOST_LOOKUPS = 1000;
 
 /** The sandbox's DNS. By default it knows no name, so a lookup fails at once and we learn what was asked for. */
@@ -16,7 +13,7 @@ export class NameServer {
 
   serve(socket: Socket): void {
     socket.on("message", (query, { port, address }) => {
-      const reply = this.replyTo(query);
+      const reply = orNothing(() => this.replyTo(query));
       if (reply) socket.send(reply, port, address, () => {});
     });
   }
@@ -28,21 +25,19 @@ export class NameServer {
     return names;
   }
 
+  /** Throws if it is no query. */
   private replyTo(query: Buffer): Buffer | undefined {
-    const labels: string[] = [];
-    let at = HEADER_BYTES;
-    for (; query[at]; at += query.readUInt8(at) + 1)
-      labels.push(query.toString("latin1", at + 1, at + 1 + query.readUInt8(at)));
-    const end = at + 1 + TYPE_AND_CLASS_BYTES;
-    if (end > query.length) return undefined;
-    const name = labels.join(".").toLowerCase();
+    const { id, questions: [question] = [] } = decode(query);
+    if (!question) return undefined;
+    const name = question.name.toLowerCase();
     if (this.lookups.size < MOST_LOOKUPS) this.lookups.add(name);
-
     const address = this.addressOf(name);
-    const hasRecord = address !== undefined && query.readUInt16BE(at + 1) === IPV4_RECORD;
-    const reply = Buffer.from(query.subarray(0, end)).fill(0, 6, HEADER_BYTES);
-    reply.writeUInt16BE(address ? FLAGS.found : FLAGS.noSuchName, 2);
-    reply.writeUInt16BE(hasRecord ? 1 : 0, 6);
-    return hasRecord ? Buffer.concat([reply, RECORD_START, Buffer.from(address.split(".").map(Number))]) : reply;
+    return encode({
+      type: "response",
+      id,
+      flags: RECURSION_DESIRED | RECURSION_AVAILABLE | (address ? 0 : NO_SUCH_NAME),
+      questions: [question],
+      answers: address && question.type === "A" ? [{ type: "A", name: question.name, ttl: 0, data: address }] : [],
+    });
   }
 }

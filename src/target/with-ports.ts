@@ -2,6 +2,7 @@ import { placeholdersIn, wordsOf } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Child } from "../../contracts/core/process.js";
 import type { Service, Settings } from "../../contracts/core/settings.js";
+import type { StandIn } from "../api/stand-in.js";
 import type { Scratch } from "../driver/files.js";
 import { type Machine, thisMachine } from "../driver/machine.js";
 import { freePort, realPorts } from "../driver/ports.js";
@@ -20,10 +21,13 @@ export async function withPorts<Result>(
   const refusal = whyNoSandbox(settings);
   if (refusal) throw new UsageError(refusal);
   const sandbox = new (await import("../sandbox/sandbox.js")).Sandbox(settings, scratch.root);
+  let standIn: StandIn | undefined;
   try {
-    await sandbox.ready();
-    return await withServices(settings, scratch, sandbox, work);
+    const [, standIns] = await Promise.all([sandbox.ready(), settings.api && import("../api/stand-in.js")]);
+    standIn = await standIns?.StandIn.open(settings, scratch, sandbox);
+    return await withServices(settings, scratch, sandbox, (ports) => work(standIn?.around(ports) ?? ports));
   } finally {
+    standIn?.close();
     sandbox.close();
   }
 }

@@ -1,3 +1,4 @@
+import { hostOf } from "../../../../contracts/core/api.js";
 import type { Context } from "../../../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../../../contracts/core/outcome.js";
 import type { LaunchSandbox, WrittenFile } from "../../../../contracts/core/process.js";
@@ -32,11 +33,19 @@ export interface Watched {
 /** A new launch, whose effects can be listed since they were last looked at. */
 class Watcher {
   private files = new Map<string, WrittenFile>();
+  /** A request on a connection that is still open needs no lookup. */
+  private readonly requestedHosts = new Set<string>();
 
   private constructor(
     readonly session: Session,
     private readonly sandbox: LaunchSandbox,
-  ) {}
+  ) {
+    session.child?.launch.api?.answerWith((request) => {
+      const host = hostOf(request).replace(/:\d+$/, "");
+      if (host !== "localhost" && !host.startsWith("127.")) this.requestedHosts.add(host);
+      return undefined;
+    });
+  }
 
   static async start(context: Context): Promise<Watcher> {
     const session = await context.ungreetedSession();
@@ -52,7 +61,10 @@ class Watcher {
   async look(): Promise<Effect[]> {
     const before = this.files;
     this.files = this.sandbox.writtenFiles();
-    return [...fileEffects(before, this.files), ...networkEffects(await this.sandbox.networkAttempts())];
+    const attempts = await this.sandbox.networkAttempts();
+    const hosts = [...new Set([...attempts.hosts, ...this.requestedHosts])];
+    this.requestedHosts.clear();
+    return [...fileEffects(before, this.files), ...networkEffects({ ...attempts, hosts })];
   }
 
   async step(call: ToolCall, aftermathMs = 0): Promise<Step> {

@@ -1,0 +1,112 @@
+/** An HTTP request that a server sent to its remote API. */
+export interface ApiRequest {
+  method: string;
+  /** With its path and query as they were sent. */
+  url: string;
+  /** In lower case, without those that only describe the client or the connection. */
+  headers: Record<string, string>;
+  /** A value if it is JSON, and otherwise the text. */
+  body?: unknown;
+}
+
+export interface ApiResponse {
+  /** 200 by default. */
+  status?: number;
+  headers?: Record<string, string>;
+  /** A text is sent as it is, and any other value as JSON. */
+  body?: unknown;
+  /** The connection is closed with no response. */
+  drop?: boolean;
+}
+
+/** A response that the user gives, for the requests whose URL matches a glob. */
+export interface ApiRoute extends ApiResponse {
+  method?: string;
+  url: string;
+}
+
+/** A request that a step must make, and what it gets. */
+export interface Stub {
+  /** Matched as `expect` is. */
+  request: unknown;
+  /** Without one, a route or the mock answers. */
+  response?: ApiResponse;
+  /** It may come any number of times, or not at all. */
+  optional?: boolean;
+}
+
+/**
+ * With undefined, a request is treated as if there were no responder: a route or a mock answers it if `isProvided`,
+ * and otherwise its connection is dropped.
+ */
+export type Responder = (
+  request: ApiRequest,
+  isProvided: boolean,
+) => ApiResponse | undefined | Promise<ApiResponse | undefined>;
+
+/** The stand-in for remote APIs, as one launch meets it. */
+export interface LaunchApi {
+  /** From now on this sees each request of the launch. */
+  answerWith(responder: Responder | undefined): void;
+  /** Present if the launch was given the variable `WATCH_READS`. */
+  readonly reads?: ReadWatcher;
+}
+
+/** What the stand-in has seen of all launches of a run. */
+export interface ApiLog {
+  /** As `routeOf` spells them, each with whether the user has provided its response. */
+  readonly routes: ReadonlyMap<string, boolean>;
+  /** The hosts whose certificate a client refused. */
+  readonly distrusted: ReadonlySet<string>;
+}
+
+/** Asks for a hook in a Node or Python server, which reports how it reads the JSON that it gets. */
+export const WATCH_READS = "MCP_CROSSCHECK_READS";
+
+export interface ReadWatcher {
+  /** The body as JSON text, with white space in it by which the hook knows it. */
+  marked(body: unknown, mark: BodyMark): string;
+  /** What the hook has reported since this was last asked. */
+  reported(): BodyRead[];
+}
+
+export interface BodyMark {
+  id: number;
+  /**
+   * If present, each `{}` in the body and each missing key but these reads as a placeholder, which plays along with
+   * whatever is done to it. Otherwise the hook only watches.
+   */
+  absent?: string[];
+}
+
+/** One use of a part of a marked body. */
+export interface BodyRead {
+  id: number;
+  /** `*` stands for any item of a list. */
+  path: string[];
+  /**
+   * - `read`: nothing more is known
+   * - `method`: the last key was called, so it is no field
+   * - `sized`: as a text or a list
+   * - `tested`: it was asked whether it is a list
+   * - `rejected`: a validator wanted something else
+   */
+  use: "read" | "method" | "array" | "object" | "string" | "number" | "sized" | "tested" | "rejected";
+  wanted?: Wanted;
+}
+
+/** What a validator or a decoder asks for. */
+export interface Wanted {
+  type?: string;
+  format?: string;
+  values?: unknown[];
+}
+
+/** The method and the URL without its query. */
+export function routeOf({ method, url }: Pick<ApiRequest, "method" | "url">): string {
+  return `${method} ${url.split("?", 1)[0]}`;
+}
+
+export function hostOf({ url }: Pick<ApiRequest, "url">): string {
+  return url.split(/[/?]/, 3)[2] ?? "";
+}
