@@ -7,7 +7,7 @@ export type Placeholders = Record<string, string>;
 /** `${scratch}` in the sandbox, where every launch has its own folder at one path. */
 export const SANDBOX_SCRATCH = "/scratch";
 
-const PLACEHOLDER = /\$\{(scratch|port(?::[^}]*)?)\}/g;
+const PLACEHOLDER = /\$\{(scratch|port(?::[^{}]*)?)\}/g;
 
 /** A placeholder without a value stays as it is. */
 export function fillPlaceholders(text: string, values: Placeholders = {}): string {

@@ -1,5 +1,5 @@
 /** An address, then the first byte of an instruction: in objdump's form or GDB's, plain or inside an MI record. */
-const FIRST_BYTE = /([0-9a-f]+(?: <\+\d+>)?:(?:\t|\\t)[0-9a-f])([0-9a-f])/;
+const FIRST_BYTE = /([0-9a-f](?: <\+\d{1,10}>)?:(?:\t|\\t)[0-9a-f])([0-9a-f])/;
 
 /** The listing with one printed byte changed. Other text comes back as it was. */
 export function withFlippedByte(listing: string): string {

@@ -1,6 +1,8 @@
+import { remembering } from "../../contracts/core/remembering.js";
 import { guessKind, isLocator, type Kind } from "../guess/field.js";
-import { formsIn, textsMatching, valuesIn } from "../guess/hints.js";
+import { formsIn, valuesIn } from "../guess/hints.js";
 import type { Intent } from "../guess/tool.js";
+import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
 import { isPaging, type Slot } from "./slots.js";
@@ -31,6 +33,10 @@ const SUITED: Record<Kind, Record<string, number>> = {
   sql: { sql: 3 },
 };
 
+const shortTextsMatching = remembering((pattern: string): string[] =>
+  textsMatching(pattern, 1, "xsmall").filter((text) => text.length <= 200 && !/\.\.|^[/~]/.test(text)),
+);
+
 /** Whether a value here would name a file, a host or a URL. */
 export function namesAPlace(slot: Slot): boolean {
   const described = { ...slot.shape, description: slot.description };
@@ -46,7 +52,7 @@ export function textStyles(slot: Slot, folders: string[] | undefined, intent: In
   const { pattern, minLength = 0 } = slot.shape;
   const values: Record<string, readonly string[]> = {
     ...words.FORMS,
-    patterned: typeof pattern === "string" ? textsMatching(pattern) : [],
+    patterned: typeof pattern === "string" ? shortTextsMatching(pattern) : [],
     long: Number(minLength) > 2 ? words.SENTENCES.map((one) => ofLength(one, Number(minLength))) : [],
     name: words.NAMES,
     slug: words.SLUGS,

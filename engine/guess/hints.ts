@@ -1,6 +1,5 @@
-import { createRequire } from "node:module";
-import type * as FastCheck from "fast-check";
 import { remembering } from "../../contracts/core/remembering.js";
+import { startOf } from "./words.js";
 
 const FORMS: [style: string, mention: RegExp][] = [
   ["dateTime", /\b(ISO[ -]?8601|ISO (date|format|string)|RFC ?3339|date[- ]?time|timestamp)|YYYY-MM-DD[T ]HH/i],
@@ -25,24 +24,15 @@ const LIST =
 
 /** The styles of value that a key, a description or a refusal asks for. */
 export const formsIn = remembering((prose: string): string[] =>
-  FORMS.flatMap(([style, mention]) => (mention.test(prose) ? style : [])),
+  FORMS.flatMap(([style, mention]) => (mention.test(startOf(prose)) ? style : [])),
 );
 
 /** The values that a description or a refusal quotes or lists. */
-export const valuesIn = remembering((prose: string): string[] => [
-  ...[...prose.matchAll(/(?<!\w)(["'`])([^"'`\n]{1,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
-  ...[...prose.matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
-  ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
-]);
-
-/** A few short texts that match a regular expression, if it is one that they can be made from. */
-export const textsMatching = remembering((pattern: string): string[] => {
-  const { sample, stringMatching } = createRequire(import.meta.url)("fast-check") as typeof FastCheck;
-  try {
-    const texts = sample(stringMatching(new RegExp(pattern), { size: "xsmall" }), { seed: 1, numRuns: 12 });
-    return texts.filter((text) => text.length <= 200 && !/\.\.|^[/~]/.test(text));
-  } catch {
-    // It has look-arounds or back-references.
-    return [];
-  }
+export const valuesIn = remembering((whole: string): string[] => {
+  const prose = startOf(whole);
+  return [
+    ...[...prose.matchAll(/(?<!\w)(["'`])([^"'`\n]{1,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
+    ...[...prose.matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
+    ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
+  ];
 });

@@ -1,5 +1,5 @@
 import { type Answer, answerOf, jsonIn, valueOfText } from "../../contracts/core/answer.js";
-import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall, ToolReply } from "../../contracts/core/session.js";
 import { textBlocks } from "../../contracts/core/tool-reply.js";
 import { guessCause, hasStackTrace } from "./cause.js";
@@ -69,6 +69,15 @@ function guessFromList(item: JsonObject, call: Asked): Guess<boolean> {
 const ERROR_KEY =
   /^(is error|err|errors?|exception|message|msg|code|status|ok|success|object|type|details?|reason|hint|help|request id|documentation url|suggestions?|stack|traceback|timestamp|tool|retryable|troubleshooting)\b/;
 
+function textOf(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}
+
+function textsIn(value: unknown, depth = 0): string[] {
+  if (typeof value !== "object" || value === null) return [startOf(textOf(value))];
+  return depth > DEEPEST_WRAPPER ? [] : Object.values(value).flatMap((inner) => textsIn(inner, depth + 1));
+}
+
 function isBlank(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
 }
@@ -78,16 +87,16 @@ function guessFromFields(fields: JsonObject, call: Asked): Guess<boolean> {
   const error = fields.error ?? fields.Error ?? fields.err ?? fields.errorMessage ?? fields.error_message;
   const saysFailed = fields.ok === false || fields.success === false || fields.isError === true;
   // A number under `error` is a count or a margin.
-  const hasError = !isBlank(error) && typeof error !== "number" && !NO_ERROR.test(String(error));
+  const hasError = !isBlank(error) && typeof error !== "number" && !NO_ERROR.test(textOf(error));
   const hasErrorList = Array.isArray(errors) && errors.length > 0;
-  const hasBadStatus = Number(statusCode) >= 400 && Number(statusCode) < 600 && typeof (message ?? detail) === "string";
+  const hasBadStatus = /^[45]\d\d$/.test(textOf(statusCode)) && typeof (message ?? detail) === "string";
   const isMarked = [status, fields.object, fields.type].some((word) =>
-    /^(error|fail|failed|failure)$/i.test(String(word)),
+    /^(error|fail|failed|failure)$/i.test(textOf(word)),
   );
   if (fields.isError === true) return likely(true);
   if (!(saysFailed || hasError || hasErrorList || hasBadStatus || isMarked)) return AN_ANSWER;
 
-  const words = JSON.stringify([error, errors, message, detail]);
+  const words = textsIn([error, errors, message, detail]).join("\n");
   // An error often repeats what was asked. Beside a status, that may be the id of the job that failed.
   const repeated = isMarked ? [] : Object.values(call.args ?? {});
   const hasData = Object.entries(fields).some(
@@ -101,7 +110,7 @@ function guessFromFields(fields: JsonObject, call: Asked): Guess<boolean> {
   if (hasData) return unsure((saysFailed && hasError) || (hasError && isLikely(guessCause(words), "network", "bug")));
   if (hasError || hasBadStatus || isMarked) return likely(true);
   // A list of errors with places in a file is a linter's answer.
-  return unsure(!(hasErrorList && /"(line|range|rule|ruleId|severity)"/.test(startOf(words))));
+  return unsure(!["line", "range", "rule", "ruleId", "severity"].some((key) => at(errors, 0, key) !== undefined));
 }
 
 const NO_ERROR = /^(none|null|no errors?|ok|false)$/i;
@@ -168,7 +177,7 @@ function isOwnFailure(text: string): boolean {
 }
 
 function isAboutErrors({ tool = "", args = {} }: Asked): boolean {
-  return reportsErrors(tool) || Object.values(args).some((value) => /^(error|fail)\w{0,3}$/i.test(String(value)));
+  return reportsErrors(tool) || Object.values(args).some((value) => /^(error|fail)\w{0,3}$/i.test(textOf(value)));
 }
 
 function isEcho(line: string, { args = {} }: Asked): boolean {

@@ -2,14 +2,14 @@ const DAY_MS = 86_400_000;
 /** A due date or an expiry that a server counts from today falls within this. */
 const NEAR_MS = 100 * DAY_MS;
 
-const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?";
-const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
-const ZONE = "(?:Z|\\s?(?:GMT|UTC)?[+-]\\d\\d:?\\d\\d|\\s(?:GMT|UTC))?(?: \\([A-Z][\\w +:-]+\\))?";
-const CLOCK = `\\d\\d?[:-]\\d\\d(?:[:-]\\d\\d(?:[.,-]\\d+)?)?(?:\\s?[AP]M)?${ZONE}`;
+const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\\.?";
+const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?";
+const ZONE = "(?:Z|\\s?(?:GMT|UTC)?[+-]\\d\\d:?\\d\\d|\\s(?:GMT|UTC))?(?: \\([A-Z][\\w +:-]{1,60}\\))?";
+const CLOCK = `\\d\\d?[:-]\\d\\d(?:[:-]\\d\\d(?:[.,-]\\d{1,12})?)?(?:\\s?[AP]M)?${ZONE}`;
 const DATES = [
   "\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?",
   "\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}",
-  `${WEEKDAY}${MONTH} +\\d\\d?(?:st|nd|rd|th)?,?(?: ${CLOCK})? \\d{4}`,
+  `${WEEKDAY}${MONTH} {1,2}\\d\\d?(?:st|nd|rd|th)?,?(?: ${CLOCK})? \\d{4}`,
   `${WEEKDAY}(?:\\d\\d? )?${MONTH},? \\d{4}`,
   "20\\d\\d[01]\\d[0-3]\\d(?:[T_-]?\\d{4,6}Z?)?",
 ];
@@ -17,11 +17,11 @@ const UNIT = "(?:second|minute|min|hour|day|week|month|year|[smhd])s?";
 const TIME = new RegExp(
   [
     `(?<!\\d)(?:(?<date>${DATES.join("|")})(?:(?:T|_|,? (?:at )?)${CLOCK})?`,
-    "(?<epoch>\\d{10}(?:\\d{3}){0,3}(?:\\.\\d+)?)",
+    "(?<epoch>\\d{10}(?:\\d{3}){0,3}(?:\\.\\d{1,20})?)",
     "(?<![\\w.-])(?<year>20\\d\\d(?:-\\d\\d)?)(?!\\w)",
-    `(?<![\\w:])\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?(?:\\s?[AP]M)?|\\s?[AP]M)${ZONE}`,
-    `\\b(?:\\d+ ?${UNIT} ago|[Jj]ust now)\\b`,
-    "(?<![\\w.-])\\d+(?:\\.\\d+)?(?: ?(?:ms|µs|milliseconds)|(?<=\\.\\d+) ?(?:s|seconds))\\b)(?!\\d)",
+    `(?<![\\w:])\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d{1,20})?(?:\\s?[AP]M)?|\\s?[AP]M)${ZONE}`,
+    `\\b(?:\\d{1,6} ?${UNIT} ago|[Jj]ust now)\\b`,
+    "(?<![\\w.-])\\d{1,15}(?:\\.\\d{1,20})?(?: ?(?:ms|µs|milliseconds)|(?<=\\.\\d{1,20}) ?(?:s|seconds))\\b)(?!\\d)",
   ].join("|"),
   "g",
 );

@@ -1,10 +1,9 @@
-import * as fastCheck from "fast-check";
 import { expect, test } from "vitest";
 import { breaksOf } from "./breaks.js";
 
 const object = (properties, rest = {}) => ({ type: "object", properties, ...rest });
 const breaks = (root, sample?) => [
-  ...breaksOf(root, { root, path: [], inLocator: false, seed: 1, fastCheck, texts: new Map() }, sample),
+  ...breaksOf(root, { root, path: [], inLocator: false, seed: 1, texts: new Map() }, sample),
 ];
 const inWords = ({ path, constraint, lax }, value) =>
   `${lax ? "lax " : ""}${path.join("/")} ${constraint} ${JSON.stringify(value)}`;

@@ -1,4 +1,3 @@
-import * as fastCheck from "fast-check";
 import { expect, test } from "vitest";
 import { validValue } from "./valid-value.js";
 
@@ -6,7 +5,7 @@ import { validValue } from "./valid-value.js";
 
 function valueFor(schema, name = "x") {
   const root = { type: "object", properties: { [name]: schema }, required: [name], $defs: { two: { const: 2 } } };
-  return validValue(root, { root, path: [], inLocator: false, seed: 1, fastCheck, texts: new Map() })?.[name];
+  return validValue(root, { root, path: [], inLocator: false, seed: 1, texts: new Map() })?.[name];
 }
 const text = { type: "string" };
 const requiring = (properties) => ({ properties, required: Object.keys(properties) });

@@ -1,4 +1,3 @@
-import type * as FastCheck from "fast-check";
 import { bounded } from "../../contracts/core/bounded.js";
 import { at, excerpt, type JsonObject } from "../../contracts/core/json.js";
 import { LIMITS } from "../../contracts/core/limits.js";
@@ -6,6 +5,7 @@ import { ServerFault } from "../../contracts/core/outcome.js";
 import { LATE } from "../../contracts/core/time.js";
 import { isLocator } from "../guess/field.js";
 import { buildShape, buildValue, type Strategy } from "./build-value.js";
+import { textsMatching } from "./pattern-texts.js";
 import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape } from "./shapes.js";
 
 export const LONGEST_VALUE = 5000;
@@ -27,7 +27,6 @@ export interface Place {
   /** A list or object above it is described as holding paths, hosts or URLs. */
   inLocator: boolean;
   seed: number;
-  fastCheck: typeof FastCheck;
   /** The texts found for patterns so far. */
   texts: Map<string, string | undefined>;
 }
@@ -110,7 +109,7 @@ function validText(shape: Shape, place: Place): string | undefined {
   return place.texts.get(key);
 }
 
-function textMatching(source: string, plain: string, shortest: number, { fastCheck, seed }: Place): string | undefined {
+function textMatching(source: string, plain: string, shortest: number, { seed }: Place): string | undefined {
   try {
     const pattern = new RegExp(source);
     const fits = bounded(LIMITS.validationMs, () => pattern.test(plain));
@@ -122,11 +121,11 @@ function textMatching(source: string, plain: string, shortest: number, { fastChe
         "pattern-backtracks",
       );
     if (fits) return plain;
-    const matches = fastCheck.sample(fastCheck.stringMatching(pattern), { seed, numRuns: 20 });
+    const matches = textsMatching(source, seed);
     return matches.sort((first, second) => first.length - second.length).find(({ length }) => length >= shortest);
   } catch (error) {
     if (error instanceof ServerFault) throw error;
-    // The pattern has look-arounds or back-references, which fast-check cannot generate.
+    // The pattern is not valid in JavaScript.
     return undefined;
   }
 }

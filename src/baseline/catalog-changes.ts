@@ -45,7 +45,7 @@ function listChanges(
 function resourceChanges(before: Named[], { resources, resourceTemplates = [] }: Catalog): CatalogChange[] {
   const changes = listChanges("resource", before, resources ?? [], resourceDifferences);
   const isNew = ({ pointer, impact }: CatalogChange): boolean => pointer === "" && impact === "compatible";
-  const shapeOf = (uri: string): string => uri.replace(/[\w-]*\d[\w-]*/g, "#");
+  const shapeOf = (uri: string): string => uri.replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "#" : word));
   const newShapes = new Set(changes.filter(isNew).map(({ name }) => shapeOf(name)));
   const isData = (uri: string): boolean =>
     resources !== undefined &&

@@ -11,3 +11,8 @@ test.each([
 ])("%j matches %j and not %j", (glob, matched, others) => {
   expect([...matched, ...others].filter(matcher([glob]))).toEqual(matched);
 });
+
+test("a long name is matched, and one on which a glob would never end is refused", () => {
+  expect(matcher(["*_all"])(`${"a".repeat(500)}_all`)).toBe(true);
+  expect(() => matcher(["*a*a*a*a*a*b"])("a".repeat(5000))).toThrow("takes too long");
+});

@@ -1,7 +1,8 @@
 /** A regular expression has a limit on its size. */
 const LONGEST_PIECE = 400;
 /** JSON within JSON doubles its backslashes at each level. */
-const BACKSLASHES = "\\\\{1,8}";
+const MOST_BACKSLASHES = 8;
+const BACKSLASHES = `\\\\{1,${MOST_BACKSLASHES}}`;
 const SHORT_ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f" };
 const OTHER_FORMS: Record<string, string[]> = {
   " ": ["+"],
@@ -21,7 +22,7 @@ export function patternsOf(text: string): RegExp[] {
     const piece = characters.slice(edge(index), edge(index + 1)).join("");
     // A run of backslashes is matched as one, so that it cannot be split in many ways.
     const source = piece.replace(/\\+|[^A-Za-z0-9]/gu, (found) =>
-      found.startsWith("\\") ? `(?:\\\\|%5[Cc])+` : anySpelling(found),
+      found.startsWith("\\") ? `(?:\\\\|%5[Cc]){1,${found.length * MOST_BACKSLASHES}}` : anySpelling(found),
     );
     return new RegExp(source, "g");
   });

@@ -74,7 +74,6 @@ async function newPlan(tool: Named, seed: number): Promise<ToolPlan> {
     path: [],
     inLocator: false,
     seed,
-    fastCheck: await import("fast-check"),
     texts: new Map(),
   };
   const { smallest, parameters } = inTime(() => {

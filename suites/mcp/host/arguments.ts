@@ -1,4 +1,3 @@
-import * as fastCheck from "fast-check";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { buildValue, type Strategy } from "../../../engine/schema/build-value.js";
 import { type Place, SMALLEST } from "../../../engine/schema/valid-value.js";
@@ -21,7 +20,7 @@ const WITH_ADDRESSES: Strategy<Place> = {
 
 /** Arguments that a host's own validation should accept. They never reach a server, so they may make up paths and URLs. */
 export function argumentsForRouting(root: JsonObject = {}): JsonObject {
-  const place = { root, path: [], inLocator: false, seed: 0, fastCheck, texts: new Map() };
+  const place = { root, path: [], inLocator: false, seed: 0, texts: new Map() };
   const args = buildValue<Place>(root, place, WITH_ADDRESSES);
   return isObject(args) ? args : {};
 }

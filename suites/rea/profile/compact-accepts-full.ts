@@ -46,7 +46,7 @@ export async function acceptsAll(subject: string, compact: JsonObject, full: Jso
   const [byCompact, byFull] = [validatorFor(compact, subject), validatorFor(full, subject)];
   let tried = 0;
   let anyIsValid = false;
-  for (const witness of witnessesOf(full, { root: full, fastCheck: await import("fast-check"), texts: new Map() })) {
+  for (const witness of witnessesOf(full, { root: full, texts: new Map() })) {
     if (++tried > MOST_WITNESSES) break;
     const value = JSON.parse(JSON.stringify(witness));
     anyIsValid ||= !byFull(value);

@@ -14,7 +14,7 @@ import { LONGEST_VALUE, type Place, valueOfShape } from "../../../engine/schema/
 const ONE_OF_EACH_TYPE = ["test", 1, 0.5, true, null, [], {}];
 const MOST_ITEMS = 300;
 
-type Source = Pick<Place, "root" | "fastCheck" | "texts">;
+type Source = Pick<Place, "root" | "texts">;
 
 /**
  * Values at the edges of what a schema accepts: each branch, choice, bound and optional property, the plainest first.
