@@ -94,6 +94,8 @@ export interface Tables {
   libraries(): string[];
   imports(): Import[];
   exports(): Export[];
+  /** The global symbols of the table that only linkers and debuggers read. Some tools call them exports too. */
+  globals(): Export[];
   codeSymbols(): CodeSymbol[];
 }
 

@@ -8,7 +8,7 @@ export interface ReportedSymbol {
   /** Without its `@VERSION`. Null for a name that is not UTF-8, and for a PE export that has only an ordinal. */
   name: string | null;
   /** Null for an export that another library provides. */
-  address: Integer | null;
+  address?: Integer | null;
   size?: Integer;
 }
 

@@ -57,6 +57,11 @@ export function firstDifference(expected: unknown, actual: unknown): Difference 
 
 /** A short form of any value, for a message. Masking relies on the ellipsis to find a secret that was cut. */
 export function excerpt(value: unknown, length = 160): string {
-  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "nothing");
+  const text = typeof value === "string" ? value : (JSON.stringify(value, bigintsAsText) ?? "nothing");
   return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+/** For `JSON.stringify`, which throws on a bigint. */
+export function bigintsAsText(_key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? `${value}` : value;
 }

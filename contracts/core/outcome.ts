@@ -51,6 +51,8 @@ export interface SkippedPart {
   capability?: string;
   /** The cause is a program or file that this machine lacks, which `--strict` refuses. */
   missing?: boolean;
+  /** The cause is a `BindingError`, so the check cannot pass. */
+  erred?: boolean;
 }
 
 /** What a check saw. With nothing compared and nothing found, the check is skipped, never passed. */
@@ -82,6 +84,9 @@ export class Skip extends Error {
 
 /** A mistake in what the user gave that shows only once the server runs, such as a misspelt tool. It ends the run. */
 export class ConfigError extends Error {}
+
+/** A function of the binding threw, or returned the wrong kind of value. That costs the one question, and the check errs. */
+export class BindingError extends Error {}
 
 /** Thrown where the server crashed, hung, or refused a valid call. It fails the check, as any other error does not. */
 export class ServerFault extends Error {
@@ -169,6 +174,7 @@ export async function judgePart(subject: string, judge: () => Promise<Outcome> |
   } catch (error) {
     const finding = findingIn(error);
     if (finding) return judged(0, { ...finding, subject });
+    if (error instanceof BindingError) return skipping({ subject, reason: error.message, erred: true });
     if (!(error instanceof Skip)) throw error;
     return skipping(error.toPart(subject));
   }

@@ -98,8 +98,8 @@ test("a binding that throws, never calls the server or returns the wrong thing e
   };
   const report = await runGate({ config, binding, only: [...FACTS, "rust.no-inventory", "ownership.second-close"] });
   expect(Object.fromEntries(report.checks.map(({ id, status, reason }) => [id, `${status}: ${reason}`]))).toEqual({
-    "elf.disassembly-bytes": "error: the binding threw: a typo",
-    "elf.exports": "error: the binding answered without calling the server",
+    "elf.disassembly-bytes": "error: own · execute_command · bash: the binding threw: a typo",
+    "elf.exports": "error: symbols · bash: the binding answered without calling the server",
     "rust.no-inventory": expect.stringMatching(/^error: .*"inventory" must return/),
     "ownership.second-close": expect.stringMatching(/^error: .*"use" must return the server's reply/),
   });

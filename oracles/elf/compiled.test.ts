@@ -140,14 +140,14 @@ describe.runIf(installed("gcc", "gcc") && installed("readelf", "binutils"))("com
     );
   });
 
-  test("an export of the local version is none", () => {
+  test("an export of the local version is optional", () => {
     const path = join(folder, "versions.so");
     const { index } = openElf(path)
       .exports()
       .find(({ name }) => name === "plain");
     const at = readelfSections(path).find(({ name }) => name === ".gnu.version").offset + 2 * index;
     const exports = openElf(readFileSync(path).fill(0, at, at + 2)).exports();
-    expect(exports.map(({ name }) => name).sort()).toEqual(["V1", "V2", "api", "api"]);
+    expect(exports.filter(({ optional }) => optional)).toMatchObject([{ name: "plain", version: null }]);
   });
 
   test("same-named locals are ambiguous, and an address tells them apart", () => {

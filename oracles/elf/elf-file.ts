@@ -1,8 +1,8 @@
-import type { Import } from "../binary.js";
+import type { Export, Import } from "../binary.js";
 import { ByteSource } from "../byte-source.js";
 import { explainAmbiguity } from "./ambiguity.js";
 import { MACHINE, MACHINE_NAMES } from "./constants.js";
-import { type ElfExport, listExports, listImports } from "./exports.js";
+import { type ElfExport, listExports, listGlobals, listImports } from "./exports.js";
 import { type Headers, readHeaders } from "./headers.js";
 import { placeSymbol } from "./placement.js";
 import { offsetIn, regionAt } from "./regions.js";
@@ -110,6 +110,10 @@ export class ElfFile {
   /** The defined, visible, non-local rows of `.dynsym`, in its order. */
   exports(): ElfExport[] {
     return this.#tables.filter(({ name }) => name === ".dynsym").flatMap(listExports);
+  }
+
+  globals(): Export[] {
+    return this.#tables.filter(({ name }) => name === ".symtab").flatMap(listGlobals);
   }
 
   imports(): Import[] {

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { Import } from "../binary.js";
+import type { Export, Import } from "../binary.js";
 import { splitVersion } from "./symbol.js";
 import type { SymbolBinding, SymbolTable, SymbolType, SymbolVersion } from "./symbol-table.js";
 
@@ -15,18 +15,28 @@ export interface ElfExport {
   readonly type: SymbolType;
   readonly binding: Exclude<SymbolBinding, "local" | "other">;
   readonly version: SymbolVersion | null;
+  /** Its version index is 0, the local one. `nm -D` lists such a symbol, and other tools do not. */
+  readonly optional?: true;
 }
 
 export function listExports(table: SymbolTable): ElfExport[] {
   const exports: ElfExport[] = [];
   for (const entry of table.all()) {
     const { index, name, value, size, type, binding, version } = entry;
-    if (entry.section === "undefined" || !entry.visible || version === "local") continue;
+    if (entry.section === "undefined" || !entry.visible) continue;
     if (binding === "local" || binding === "other") continue;
     const nameIsUtf8 = !name.includes("\ufffd") || isUtf8(table.nameBytes(entry));
-    exports.push({ index, name, nameIsUtf8, value, size, type, binding, version });
+    const row = { index, name, nameIsUtf8, value, size, type, binding };
+    exports.push(version === "local" ? { ...row, version: null, optional: true } : { ...row, version });
   }
   return exports;
+}
+
+/** The defined rows of `.symtab` that are not local, the hidden ones too. */
+export function listGlobals(table: SymbolTable): Export[] {
+  return [...table.all()]
+    .filter(({ section, binding }) => section !== "undefined" && binding !== "local")
+    .map(({ name, value, size }) => ({ name: splitVersion(name).name, address: value, size: Number(size) }));
 }
 
 /** The undefined rows of `.dynsym`. Doubtful are a copied variable, and what only `.symtab` leaves undefined. */

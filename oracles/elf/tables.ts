@@ -15,13 +15,15 @@ export function readBinaries(source: ByteSource): Binary[] {
     imports: () => elf.imports(),
     exports: () =>
       elf.exports().map(
-        ({ name, value, size, version }): Export => ({
+        ({ name, value, size, version, optional }): Export => ({
           name,
           address: value,
           size: Number(size),
           version: version?.name ?? undefined,
+          optional,
         }),
       ),
+    globals: () => elf.globals(),
     codeSymbols: () => codeSymbols(elf),
   }));
 }

@@ -27,6 +27,8 @@ export function readBinaries(source: ByteSource): Binary[] {
       libraries: reading("a load command", readLibraries),
       imports: reading("a table of imports", readImports),
       exports: reading("a table of exports", readExports),
+      // Those that the export trie lacks are among the exports, as doubtful.
+      globals: () => [],
       codeSymbols: reading("a table of symbols", readCodeSymbols),
     };
   });
@@ -64,11 +66,20 @@ function readImports(layout: MachoLayout): Import[] {
   const symbols = readSymbols(layout, (type) => type === TYPE.external).filter(({ address }) => address === 0n);
   const bindings = readBindings(layout) ?? symbols;
   const [inSymbols, inBindings] = [symbols, bindings].map((rows) => new Set(rows.map(({ name }) => name)));
+  // The file binds to its own weak symbols by name, so that another image can replace them.
+  const isDefined = (type: number): boolean => (type & TYPE.kind) === TYPE.inSection;
+  const own = new Set(
+    [...readSymbols(layout, isDefined), ...(readTrie(layout, []) ?? []).filter(({ address }) => address !== null)].map(
+      ({ name }) => name,
+    ),
+  );
   const imports = new Map<string, Import>();
   for (const { name, ordinal } of [...bindings, ...symbols]) {
     if (imports.get(name)?.library) continue;
     const onlyIn = !inBindings?.has(name) ? "symbols" : !inSymbols?.has(name) ? "bindings" : undefined;
-    imports.set(name, { name, library: libraries[ordinal - 1], onlyIn, optional: onlyIn !== undefined });
+    const library = libraries[ordinal - 1];
+    const doubtful = (onlyIn === "bindings" && !library && own.has(name)) || undefined;
+    imports.set(name, { name, library, onlyIn, optional: onlyIn !== undefined, doubtful });
   }
   return [...imports.values()];
 }

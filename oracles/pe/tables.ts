@@ -5,18 +5,23 @@ import { type PeLayout, readLayouts, SYMBOL_SIZE } from "./layout.js";
 
 const DIRECTORY = { exports: 0, imports: 1, delayImports: 13 } as const;
 const PAGE = 2 ** 16;
+const EXTERNAL_CLASS = 2;
+
+type CoffSymbol = CodeSymbol & { isExternal: boolean };
 
 export function readBinaries(source: ByteSource): Binary[] {
   return readLayouts(source).map((layout) => {
     const imports = (): Import[] => source.parsing("an import table", () => readImports(layout));
     const exports = (): Export[] => source.parsing("the export table", () => readExports(layout));
+    const symbols = (): CoffSymbol[] => source.parsing("the symbol table", () => readSymbols(layout));
     return {
       ...layout,
       libraries: () => [...new Set(imports().flatMap(({ library }) => library ?? []))],
       imports,
       exports,
+      globals: () => symbols().flatMap(({ name, address, isExternal }) => (isExternal ? { name, address } : [])),
       codeSymbols: () =>
-        [...exports(), ...source.parsing("the symbol table", () => readSymbols(layout))].flatMap(({ name, address }) =>
+        [...exports(), ...symbols()].flatMap(({ name, address }) =>
           name !== null && address !== null && codeHolding(layout, address) ? { name, address } : [],
         ),
     };
@@ -129,7 +134,7 @@ function readExports(layout: PeLayout): Export[] {
   return exports;
 }
 
-function readSymbols({ source, symbolTable: { offset, count }, sections }: PeLayout): CodeSymbol[] {
+function readSymbols({ source, symbolTable: { offset, count }, sections }: PeLayout): CoffSymbol[] {
   if (offset === 0 || count === 0) return [];
   const rows = source.read(offset, count * SYMBOL_SIZE + 4, "the symbol table");
   const strings = source.read(
@@ -138,13 +143,17 @@ function readSymbols({ source, symbolTable: { offset, count }, sections }: PeLay
     "the symbols' names",
   );
   const names = new Names(source, "the symbol table");
-  const symbols: CodeSymbol[] = [];
+  const symbols: CoffSymbol[] = [];
   for (let at = 0; at < count * SYMBOL_SIZE; at += SYMBOL_SIZE * (1 + rows.readUInt8(at + 17))) {
     const section = sections[rows.readInt16LE(at + 12) - 1];
     if (!section) continue;
     const [short = ""] = rows.toString("utf8", at, at + 8).split("\0");
     const name = short || names.read(strings, rows.readUInt32LE(at + 4));
-    symbols.push({ name, address: section.address + BigInt(rows.readUInt32LE(at + 8)) });
+    symbols.push({
+      name,
+      address: section.address + BigInt(rows.readUInt32LE(at + 8)),
+      isExternal: rows.readUInt8(at + 16) === EXTERNAL_CLASS,
+    });
   }
   return symbols;
 }

@@ -63,7 +63,10 @@ export async function runCheck(target: Target, check: AnyCheck): Promise<CheckRe
     compared: { count: outcome.compared, unit: check.counts },
     findings: findings.map(toReported),
   };
-  if (skipped.length > 0) result.skipped = skipped;
+  const erred = skipped.find((part) => part.erred);
+  if (erred && result.status !== "fail")
+    Object.assign(result, { status: "error", reason: `${erred.subject}: ${erred.reason}` });
+  if (skipped.length > 0) result.skipped = skipped.map(({ erred: _erred, ...part }) => part);
   if (outcome.cases?.length) result.cases = outcome.cases;
   if (outcome.notes?.length) result.notes = outcome.notes;
   if (Object.keys(outcome.measurements ?? {}).length > 0) result.measurements = outcome.measurements;

@@ -2,9 +2,10 @@ import type { BoundServer } from "../../contracts/core/binding.js";
 import type { Context } from "../../contracts/core/context.js";
 import { refusal } from "../../contracts/core/declined.js";
 import { excerpt } from "../../contracts/core/json.js";
-import { ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { BindingError, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Session, ToolReply } from "../../contracts/core/session.js";
 import { LATE, within } from "../../contracts/core/time.js";
+import { withExactIntegers } from "../../contracts/core/tool-reply.js";
 
 const CALLS_OF_PATIENCE = 10;
 
@@ -18,7 +19,7 @@ export async function throughBinding<Result>(
   const server: BoundServer = {
     async call(name, args = {}) {
       const tool = settings.names.tool(name);
-      last = { tool, reply: await session.call(tool, args, { byBinding: true }) };
+      last = { tool, reply: withExactIntegers(await session.call(tool, args, { byBinding: true })) };
       return last.reply;
     },
     scratchPath,
@@ -35,9 +36,11 @@ export async function throughBinding<Result>(
   } catch (error) {
     if (error instanceof ServerFault || error instanceof Skip) throw error;
     if (last?.reply.isError) throw refusal(last.tool, last.reply);
-    throw new Error(`the binding threw: ${error instanceof Error ? error.message : excerpt(error)}`, { cause: error });
+    throw new BindingError(`the binding threw: ${error instanceof Error ? error.message : excerpt(error)}`, {
+      cause: error,
+    });
   }
-  if (result === LATE) throw new Error("the binding did not finish");
-  if (!last) throw new Error("the binding answered without calling the server");
+  if (result === LATE) throw new BindingError("the binding did not finish");
+  if (!last) throw new BindingError("the binding answered without calling the server");
   return result;
 }

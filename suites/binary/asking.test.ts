@@ -44,6 +44,23 @@ test.each([
   },
 );
 
+test("a binding's throw names the file, and the other files are still judged", async () => {
+  const check = (change) => {
+    const sections = answering(({ path }) => {
+      if (path.endsWith("32-bit.dll")) throw new Error("a typo");
+      return change(openBinaries(path)[0].sections);
+    });
+    return checkInMemory(server, "binary.sections", { binding: { sections, containers: ["pe"] } });
+  };
+  const skipped = [{ subject: "sections · program-32-bit.dll", reason: "the binding threw: a typo" }];
+  expect(await check((rows) => rows)).toMatchObject({
+    status: "error",
+    reason: "sections · program-32-bit.dll: the binding threw: a typo",
+    compared: { count: 6 },
+  });
+  expect(await check((rows) => rows.slice(1))).toMatchObject({ status: "fail", skipped });
+});
+
 test("generated files are those of the declared containers, and a named file of another is a skipped part", async () => {
   const asked = [];
   const sections = answering(({ path, container }) => asked.push(container) && openBinaries(path)[0].sections);

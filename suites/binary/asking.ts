@@ -3,7 +3,7 @@ import type { BinaryContext } from "../../contracts/binary/check.js";
 import type { BoundServer } from "../../contracts/core/binding.js";
 import { refusal } from "../../contracts/core/declined.js";
 import { at, excerpt, isObject } from "../../contracts/core/json.js";
-import { combined, judgePart, type Outcome, Skip, skipping } from "../../contracts/core/outcome.js";
+import { BindingError, combined, judgePart, type Outcome, Skip, skipping } from "../../contracts/core/outcome.js";
 import type { Session } from "../../contracts/core/session.js";
 import { CONTAINER_NAMES } from "../../oracles/byte-source.js";
 import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
@@ -47,8 +47,8 @@ export async function judgeFiles<Input extends OpenedInput>(
     const { extra } = support;
     if (extra) comparedByExtra[extra] = (comparedByExtra[extra] ?? 0) + outcome.compared;
     // A server may lack an extra, so its skip must not count against --require.
-    if (extra && input.container !== "elf" && !input.isNamed && outcome.skipped?.length) {
-      outcomes.push({ ...outcome, skipped: [], notes: outcome.skipped.map(({ reason }) => reason) });
+    if (extra && input.container !== "elf" && !input.isNamed && isOnlySkipped(outcome)) {
+      outcomes.push({ ...outcome, skipped: [], notes: outcome.skipped?.map(({ reason }) => reason) });
     } else outcomes.push(extra ? aboutCapability(extra, outcome) : outcome);
   }
   if (inputs.length > 0 && outcomes.length === 0) {
@@ -57,6 +57,10 @@ export async function judgeFiles<Input extends OpenedInput>(
   }
   const all = combined(outcomes);
   return { ...all, notes: [...new Set(all.notes)], measurements: comparedByExtra };
+}
+
+function isOnlySkipped({ skipped = [] }: Outcome): boolean {
+  return skipped.length > 0 && !skipped.some(({ erred }) => erred);
 }
 
 interface Asking<Answer> {
@@ -102,8 +106,8 @@ async function unlessRefused<Answer>(
 }
 
 export function wrongShape(question: string, shape: string, answer: unknown): Error {
-  const shown = JSON.stringify(answer, (_, value) => (typeof value === "bigint" ? `${value}` : value));
-  return new Error(`the binding's "${question}" must return ${shape}, and returned ${excerpt(shown)}`);
+  const shown = typeof answer === "string" ? JSON.stringify(answer) : answer;
+  return new BindingError(`the binding's "${question}" must return ${shape}, and returned ${excerpt(shown)}`);
 }
 
 /** JSON has no `undefined`, so a size or an offset of null is one that is left out. */

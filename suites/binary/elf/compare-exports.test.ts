@@ -18,10 +18,23 @@ test("accepts any order and any spelling of an integer, with sizes or without", 
   expect(compareExports("s", truth, withoutSizes).findings).toEqual([]);
 });
 
+test("accepts names alone, right rows given twice, optional rows and the globals of .symtab", () => {
+  const findings = (reported, more = [], globals = []) =>
+    compareExports("s", [...truth, ...more], reported, globals).findings.map(({ code }) => code);
+  expect(findings([{ name: "f" }, { name: "high" }, { name: null }])).toEqual([]);
+  expect(findings([{ name: "f" }, { name: null }])).toEqual(["missing-export"]);
+  expect(findings([...right, ...right])).toEqual([]);
+  const main = { name: "main", address: 64n, size: 8 };
+  for (const known of [[[{ ...row("main", 64n), optional: true }]], [[], [main]]]) {
+    expect([right, [...right, main]].flatMap((rows) => findings(rows, ...known))).toEqual([]);
+    expect(findings([...right, { ...main, address: 65 }], ...known)).toEqual(["wrong-export"]);
+  }
+});
+
 test.each([
   ["one version of two", right.slice(0, 3)],
   ["one version twice", withRow(2, { address: 0x10 })],
-  ["a repeated row", [...right, right[1]]],
+  ["a wrong row beside the right one", [...right, { ...right[1], address: 1 }]],
   ["an invented row", [...right, { name: "g", address: 1, size: 8 }]],
   ["an address that a double rounded", withRow(1, { address: Number(HIGH) })],
   ["hex digits without 0x", withRow(3, { address: "10" })],
@@ -41,9 +54,9 @@ test("compares nothing where nothing is exported, and an empty string is not 0",
 });
 
 test("a finding fails, and gives both sides", () => {
-  const message = "for f the file has 0x10 and the server reports nothing";
+  const message = "the file has f (0x10), and the server leaves it out";
   expect(compareExports("s", [row("f", 16n)], []).findings).toEqual([
-    { code: "missing-export", subject: "s", signature: "f", message, expected: ["0x10"] },
+    { code: "missing-export", subject: "s", signature: "f", message, expected: "0x10" },
   ]);
 });
 
@@ -51,12 +64,12 @@ const identities = (truth, reported) =>
   compareExports("s", truth, reported).findings.map(({ code, signature }) => `${code} ${signature}`);
 
 test("each wrong name is a finding of its own", () => {
-  expect(identities(truth, [])).toHaveLength(3);
+  expect(new Set(identities(truth, [])).size).toBe(3);
   const reported = [...withRow(1, { size: 9 }).slice(1), { name: "g", address: 1, size: 8 }];
   expect(identities(truth, reported)).toEqual([
     "wrong-export high",
-    "missing-export a name that is not UTF-8",
     "invented-export g",
+    "missing-export a name that is not UTF-8",
   ]);
 });
 

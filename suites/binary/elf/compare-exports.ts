@@ -1,28 +1,60 @@
-import type { Integer, ReportedSymbol } from "../../../contracts/binary/answers.js";
+import type { ReportedSymbol } from "../../../contracts/binary/answers.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
+import type { Export } from "../../../oracles/binary.js";
 import { type ElfExport, hex } from "../../../oracles/elf/index.js";
-import { compareRows, findingsOf, type Row, spelled } from "../rows.js";
+import { type Comparison, type Expected, matchRows } from "../match-rows.js";
+import { findingsOf, integerIn, type Mistake, spelled } from "../rows.js";
 
-type Export = Pick<ElfExport, "name" | "nameIsUtf8" | "value" | "size" | "binding" | "version">;
+type Exported = Pick<ElfExport, "name" | "nameIsUtf8" | "value" | "size" | "binding" | "version" | "optional">;
 
-/** Compares in any order. A name that has several versions must be listed once for each. */
-export function compareExports(subject: string, truth: Export[], reported: ReportedSymbol[]): Outcome {
-  const withSizes = reported.some(({ size }) => size !== undefined);
-  const rowOf = (name: string | null, address: Integer | null, size: Integer | undefined): Row => [
-    name === null ? "a name that is not UTF-8" : name,
-    spelled(address, hex) + (withSizes ? `, ${spelled(size, String)} bytes` : ""),
-  ];
-  const names = new Set(reported.map(({ name }) => name));
-  const isListed = ({ name, nameIsUtf8 }: Export): boolean => names.has(nameIsUtf8 ? name : null);
+const NOT_UTF8 = "a name that is not UTF-8";
+
+export function compareExports(
+  subject: string,
+  truth: Exported[],
+  reported: ReportedSymbol[],
+  globals: Export[] = [],
+): Outcome {
+  const { compared, mistakes } = compareElfExports(truth, reported, globals);
+  return judged(compared, findingsOf(subject, mistakes));
+}
+
+/** Compares in any order. A name that has several versions must be listed for each. The `globals` may be listed too. */
+export function compareElfExports(truth: Exported[], reported: ReportedSymbol[], globals: Export[]): Comparison {
+  const [withAddresses, withSizes] = (["address", "size"] as const).map((field) =>
+    reported.some((row) => row[field] !== undefined),
+  );
+  const factsOf = ({ address, size }: Omit<ReportedSymbol, "name">): string =>
+    [address !== undefined && spelled(address, hex), withSizes && `${spelled(size, String)} bytes`]
+      .filter(Boolean)
+      .join(", ") || "an export";
+  const expect = (name: string, address: bigint | null, size: bigint, optional: boolean): Expected<ReportedSymbol> => ({
+    name,
+    keys: [name],
+    facts: factsOf({ address, size }),
+    fits: (row) =>
+      (!withAddresses || integerIn(row.address) === address) && (!withSizes || integerIn(row.size) === size),
+    optional,
+  });
+
+  const keyOf = ({ name }: ReportedSymbol): string => (name === null ? NOT_UTF8 : `${name}`);
+  const nameOf = ({ name, nameIsUtf8 }: Exported): string => (nameIsUtf8 ? name : NOT_UTF8);
+  const names = new Set(reported.map(keyOf));
   // Rizin lists no weak symbol. A variable that is copied from a library is really an import.
-  const unlisted = (rows: Export[]): Export[] => (reported.length === 0 || rows.some(isListed) ? [] : rows);
-  const weak = unlisted(truth.filter(({ binding }) => binding === "weak"));
+  const unlisted = (rows: Exported[]): Exported[] =>
+    reported.length === 0 || rows.some((row) => names.has(nameOf(row))) ? [] : rows;
+  const weak = unlisted(truth.filter(({ binding, optional }) => binding === "weak" && !optional));
   const leftOut = new Set([...weak, ...unlisted(truth.filter(({ version }) => version?.needed))]);
+  // With no address, the versions of a name cannot be told apart.
+  const isMerged = (row: Exported): boolean => !withAddresses && names.has(nameOf(row));
+  const expected = [
+    ...truth.map((row) =>
+      expect(nameOf(row), row.value, row.size, row.optional ?? (leftOut.has(row) || isMerged(row))),
+    ),
+    ...globals.map(({ name, address, size = 0 }) => expect(`${name}`, address, BigInt(size), true)),
+  ];
+  const { mistakes } = matchRows({ noun: "export", expected, keyOf, factsOf, mayRepeat: true }, reported);
   const message = `the server lists no weak symbol, and the file exports ${weak.length}`;
-  const warning = weak.length > 0 && ({ code: "no-weak-exports", subject, message, severity: "warn" } as const);
-  const expected = truth
-    .filter((row) => !leftOut.has(row))
-    .map((row) => rowOf(row.nameIsUtf8 ? row.name : null, row.value, row.size));
-  const actual = reported.map((row) => rowOf(row.name, row.address, row.size));
-  return judged(truth.length, findingsOf(subject, compareRows("export", expected, actual)), warning);
+  const warnings: Mistake[] = weak.length > 0 ? [{ code: "no-weak-exports", message, severity: "warn" }] : [];
+  return { compared: truth.length || reported.length, mistakes: [...mistakes, ...warnings] };
 }

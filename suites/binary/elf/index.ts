@@ -27,7 +27,12 @@ const exportedSymbols = defineBinaryCheck({
     const inputs = [...(await context.observe(elfInputs)), ...withoutSectionTable(context)];
     return judgeFiles(context, "symbols", inputs, (input, subject) =>
       judgeAnswer(context, { question: "symbols", input, ask: context.binding.symbols }, (answer) => {
-        const outcome = compareExports(subject, input.elf.exports(), requireRows("symbols", answer));
+        const outcome = compareExports(
+          subject,
+          input.elf.exports(),
+          requireRows("symbols", answer),
+          input.elf.globals(),
+        );
         return answer.length > 0 || input.elf.hasSectionHeaders ? outcome : emptyWithoutSectionTable(subject, outcome);
       }),
     );

@@ -72,7 +72,7 @@ describe("sections", () => {
     ["a wrong size", elf, editing(inElf, ".data", { size: 0 }), "wrong-section .data"],
     ["a wrong offset", pe, editing(inPe, ".data", { offset: 0 }), "wrong-section .data"],
     ["a lost one", elf, lacking(inElf, ".rodata"), "missing-section .rodata"],
-    ["one of two with one name", macho, inMacho.toSpliced(2, 1), "missing-section __DATA,__const"],
+    ["one of two with one name", macho, inMacho.toSpliced(3, 1), "missing-section __DATA,__const"],
     ["a repeated one", pe, [...inPe, inPe[0]], "invented-section .text"],
   ])("%s", (_, slices, rows, findings) => expect(judge(slices, rows)).toBe(findings));
 
@@ -129,6 +129,13 @@ describe("imports and exports", () => {
   const exported = pe[0].exports().map(({ name, address }) => ({ name, address }));
   test.each([
     ["RVAs and an unused slot", [...asRvas(exported), { name: "", address: 0 }], ""],
+    ["names alone", exported.map(({ name }) => ({ name })), ""],
+    ["each twice, as from the COFF symbols too", [...exported, ...pe[0].globals()], ""],
+    [
+      "a static function",
+      [...exported, { name: "local_function", address: 0x18000101fn }],
+      "invented-export local_function",
+    ],
     ["no forwarder", exported.filter(({ address }) => address), ""],
     [
       "a forwarder into the code",
@@ -175,6 +182,19 @@ test.each([
   ["one inside an instruction", [...functions, { name: "sub_1", address: at("f", 2) }], "invented-function sub_1"],
   ["one outside the code", [...functions, { name: "sub_1", address: 0x400000 }], "invented-function sub_1"],
 ])("functions: %s", (_, rows, findings) => expect(judging(compareFunctions)(small, rows)).toBe(findings));
+
+test("a few functions that analysis found in padding warn, and many fail", () => {
+  const padded = openBinaries(writeElf({ ...X86_64, symbols: [code("f", "660f1f840000000000c3")] }));
+  const [f] = padded[0].codeSymbols();
+  const stray = (past) => ({ name: `fcn.${past}`, address: f.address + BigInt(past) });
+  const judge = (...rows) => judging(compareFunctions)(padded, [f, ...rows]);
+  expect(judge(stray(2))).toBe("warn function-in-padding fcn.2");
+  expect(judge(...[1, 2, 3, 4].map(stray))).not.toContain("warn");
+  expect(judge({ ...stray(2), name: "ghost" })).toBe("invented-function ghost");
+  // Between two sections of one segment.
+  const inPadding = { name: "sub_1", address: 0x100000859n };
+  expect(judging(compareFunctions)(macho, [inPadding])).toBe("warn function-in-padding sub_1");
+});
 
 test("where no symbol has a size, no function has to be listed, and a listed one has to be right", () => {
   const judge = judging(compareFunctions);

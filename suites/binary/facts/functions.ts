@@ -1,9 +1,9 @@
 import type { ReportedFunction } from "../../../contracts/binary/answers.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import { type Binary, bytesAt, type CodeSymbol, codeHolding } from "../../../oracles/binary.js";
+import { type Binary, bytesAt, type CodeSymbol, codeHolding, regionHolding } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
-import { canDecode, decode } from "../../../oracles/instructions/decode.js";
+import { canDecode, decode, type Instruction } from "../../../oracles/instructions/decode.js";
 import type { Comparison } from "../match-rows.js";
 import { integerIn, type Mistake, spelled } from "../rows.js";
 import { type Reading, spellingsOf } from "./readings.js";
@@ -14,6 +14,11 @@ export type Sized = CodeSymbol & { size: number };
 const MADE_UP_NAME = /^$|^(entry|(fcn|func?|function|sub|nullsub|loc|lab)[._]?(0x)?[\da-f]+$)/i;
 /** Any other may be demangled past knowing. */
 const C_NAME = /^(?!_*[ZR])[\w.]+$/;
+
+const IN_PADDING = "function-in-padding";
+const [FEW, FEW_SHARE] = [3, 0.02];
+/** The x86 `nop` of several bytes, in hex. */
+const LONG_NOP = /^(66|2e)*(0f1f|90)/;
 
 export function sizedFunctions(binary: Binary, symbols = binary.codeSymbols()): Sized[] {
   return symbols.filter((symbol): symbol is Sized => symbol.size !== undefined);
@@ -63,14 +68,21 @@ export function compareFunctions(reading: Reading, reported: ReportedFunction[])
     }
     if (named[0]) return mistake("wrong-function", `the file has it at ${hex(named[0].address)}`);
     const doubt = address === undefined ? "that is no address" : whyNoFunction(binary, functions, name, address);
-    return doubt === undefined ? undefined : mistake("invented-function", doubt);
+    if (doubt === undefined) return undefined;
+    const isStray = address !== undefined && MADE_UP_NAME.test(name) && isPadding(binary, functions, address);
+    return isStray ? mistake(IN_PADDING, "the file has padding there") : mistake("invented-function", doubt);
   }
 
   const imported = new Set(binary.imports().map(({ name }) => name));
   const isImport = ({ name, address }: ReportedFunction): boolean =>
     integerIn(address) === 0n && imported.has(`${name}`.replace(/@.*/, ""));
   const rows = reported.filter((row) => !isImport(row));
-  const wrong = rows.flatMap((row) => mistakeIn(row) ?? []);
+  const mistakes = rows.flatMap((row) => mistakeIn(row) ?? []);
+  // An engine's analysis takes some padding for code. Where much is, the addresses are wrong.
+  const areFew = mistakes.filter(({ code }) => code === IN_PADDING).length <= FEW + rows.length * FEW_SHARE;
+  const wrong = mistakes.map(
+    (one): Mistake => (one.code === IN_PADDING && areFew ? { ...one, severity: "warn" } : one),
+  );
   const missing = [...byPlace].flatMap(([place, [symbol]]): Mistake | [] => {
     if (!symbol || listed.has(place)) return [];
     const isAliasListed =
@@ -97,9 +109,26 @@ function whyNoFunction(binary: Binary, functions: Sized[], name: string, address
   const around = functionAround(functions, address);
   if (!around || binary.machine === "arm") return undefined;
   if (!MADE_UP_NAME.test(name)) return `that address is inside ${around.name}`;
-  const instructions = canDecode(binary.machine)
-    ? decode(binary.machine, bytesAt(binary, around.address, around.size), around.address)
-    : [];
-  const isInside = instructions.some((one) => address > one.address && address - one.address < one.length);
+  const isInside = instructionsOf(binary, around).some(
+    (one) => address > one.address && address - one.address < one.length,
+  );
   return isInside ? `that address is inside an instruction of ${around.name}` : undefined;
+}
+
+/** Whether an address is between two sections of code, or inside a `nop` that aligns a function's code. */
+function isPadding(binary: Binary, functions: Sized[], address: bigint): boolean {
+  const around = functionAround(functions, address);
+  if (!around) {
+    const loaded = binary.sections.filter((section) => section.loaded);
+    const followsCode = loaded.some((section) => section.executable && section.address <= address);
+    const isInCode = binary.mappings.some((mapping) => mapping.executable && regionHolding([mapping], address));
+    return isInCode && followsCode && !regionHolding(loaded, address);
+  }
+  const instructions = instructionsOf(binary, around);
+  const holder = instructions.findLast((instruction) => instruction.address <= address);
+  return holder !== undefined && LONG_NOP.test(bytesAt(binary, holder.address, holder.length).toString("hex"));
+}
+
+export function instructionsOf(binary: Binary, { address, size }: Pick<Sized, "address" | "size">): Instruction[] {
+  return canDecode(binary.machine) ? decode(binary.machine, bytesAt(binary, address, size), address) : [];
 }

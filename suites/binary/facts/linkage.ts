@@ -1,6 +1,6 @@
 // Imports in any container, and exports outside ELF.
 import type { ReportedImport, ReportedSymbol } from "../../../contracts/binary/answers.js";
-import type { Import } from "../../../oracles/binary.js";
+import type { Export, Import } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
 import { type Comparison, type Expected, matchRows } from "../match-rows.js";
 import { integerIn, spelled } from "../rows.js";
@@ -68,15 +68,16 @@ export function compareImports({ binary }: Reading, reported: ReportedImport[]):
 }
 
 export function compareExports({ binary, addressOf }: Reading, reported: ReportedSymbol[]): Comparison {
-  const exports = binary.exports();
+  const exports: Export[] = [...binary.exports(), ...binary.globals().map((row) => ({ ...row, optional: true }))];
+  const withAddresses = reported.some(({ address }) => address !== undefined);
   const factsOf = ({ address }: Pick<ReportedSymbol, "address">): string =>
-    address === null ? "no address" : spelled(address, hex);
+    address === undefined ? "an export" : address === null ? "no address" : spelled(address, hex);
   const expected = exports.map(
     ({ name, ordinal, address, forwarder, forwarderAddress, optional, doubtful }): Expected<ReportedSymbol> => {
       const fits = (row: ReportedSymbol): boolean =>
         address === null
           ? !integerIn(row.address) || addressOf(row.address) === forwarderAddress
-          : addressOf(row.address) === address;
+          : !withAddresses || addressOf(row.address) === address;
       return {
         name: name ?? `ordinal ${ordinal}`,
         keys: name === null ? [`ordinal ${ordinal}`, SOME_ORDINAL] : spellingsOf(binary, name),
@@ -91,7 +92,13 @@ export function compareExports({ binary, addressOf }: Reading, reported: Reporte
   // llvm-readobj also lists the slots that hold nothing.
   const isEmptySlot = (row: ReportedSymbol): boolean =>
     keyOf(known, row) !== row.name && [0n, binary.imageBase].includes(integerIn(row.address) ?? -1n);
-  const table = { noun: "export", expected, keyOf: (row: ReportedSymbol) => keyOf(known, row), factsOf };
+  const table = {
+    noun: "export",
+    expected,
+    keyOf: (row: ReportedSymbol) => keyOf(known, row),
+    factsOf,
+    mayRepeat: true,
+  };
   return matchRows(
     table,
     reported.filter((row) => !isEmptySlot(row)),

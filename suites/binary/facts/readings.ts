@@ -18,6 +18,7 @@ function readingsOf(slices: [Binary, ...Binary[]]): Reading[] {
     sections: slices.flatMap(({ sections }) => sections),
     imports: () => slices.flatMap((slice) => slice.imports()),
     exports: () => slices.flatMap((slice) => slice.exports()),
+    globals: () => slices.flatMap((slice) => slice.globals()),
     codeSymbols: () => slices.flatMap((slice) => slice.codeSymbols()),
   };
   return (slices.length > 1 ? [...slices, whole] : slices).flatMap((binary) =>

@@ -7,8 +7,8 @@ import type { Reading } from "./readings.js";
 
 /** The oracle reads only the custom sections of a wasm file. */
 const STANDARD_WASM = /^(type|import|function|table|memory|global|export|start|elem(ent)?|code|data(_?count)?|tag)$/i;
-/** Rizin's address for a section that is not loaded: -1 in 32 and 64 bits, and as a double rounds it. */
-const NO_ADDRESS = [2n ** 32n - 1n, 2n ** 64n - 1n, 2n ** 64n];
+/** Rizin's address for a section that is not loaded: -1 in 32 and 64 bits, and as a double rounds it and JavaScript prints that. */
+const NO_ADDRESS = [2n ** 32n - 1n, 2n ** 64n - 1n, 2n ** 64n, 18446744073709552000n];
 
 export function compareSections(reading: Reading, reported: ReportedSection[]): Comparison {
   const { container, sections } = reading.binary;

@@ -1,8 +1,16 @@
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { programQuestions } from "../../../fixtures/artifacts/index.js";
-import { hostLibc } from "../../../fixtures/test-support/binutils.js";
+import {
+  goQuestions,
+  inventoryQuestions,
+  noSectionTableQuestion,
+  otherInventoryQuestions,
+  programQuestions,
+  symbolQuestions,
+} from "../../../fixtures/artifacts/index.js";
+import { hostLibc, run } from "../../../fixtures/test-support/binutils.js";
 import { WAYS } from "../../../fixtures/test-support/binutils-ways.js";
 import { cachedPackage } from "../../../fixtures/test-support/cache.js";
 import { installed } from "../../../fixtures/test-support/programs.js";
@@ -42,6 +50,7 @@ describe.runIf(installed("objdump", "binutils") && installed("llvm-readobj", "ll
     fromNpm("bufferutil@4.1.0", "prebuilds/win32-ia32/bufferutil.node"),
     fromNpm("bufferutil@4.1.0", "prebuilds/darwin-arm64/bufferutil.node"),
     fromNpm("node-pty@1.1.0", "prebuilds/win32-x64/conpty/OpenConsole.exe"),
+    fromNpm("@lmdb/lmdb-darwin-arm64@3.5.6", "node.napi.node"),
     fromNpm("fsevents@2.3.3", "fsevents.node"),
     fromNpm("@esbuild/darwin-arm64@0.25.0", "bin/esbuild"),
     fromNpm("@esbuild/win32-x64@0.25.0", "esbuild.exe"),
@@ -62,5 +71,45 @@ describe.runIf(installed("objdump", "binutils") && installed("llvm-readobj", "ll
       }
     }
     expect(compared).toBeGreaterThan(1);
+  });
+});
+
+test.runIf(installed("llvm-nm", "llvm"))("the weak symbols that a Mach-O file defines itself are no imports", () => {
+  const path = join(cachedPackage("@lmdb/lmdb-darwin-arm64@3.5.6"), "node.napi.node");
+  const imports = openBinaries(path)[0]
+    .imports()
+    .filter(({ doubtful }) => !doubtful);
+  expect(imports.map(({ name }) => name).sort()).toEqual(run("llvm-nm", ["-u", path]).trim().split("\n").sort());
+});
+
+const READERS = {
+  elf: [
+    ["readelf", "-aW"],
+    ["objdump", "-p"],
+    ["llvm-readobj", "--all"],
+  ],
+  pe: [["llvm-readobj", "--all", "--coff-imports", "--coff-exports"]],
+  macho: [["llvm-objdump", "--macho", "--private-headers", "--bind", "--exports-trie", "--indirect-symbols", "--syms"]],
+  wasm: [["llvm-objdump", "-h"]],
+};
+
+describe.runIf(installed("objdump", "binutils") && installed("llvm-readobj", "llvm"))("generated files", () => {
+  test.each([
+    ...[programQuestions(), symbolQuestions(), goQuestions(), inventoryQuestions(), otherInventoryQuestions()].flat(),
+    noSectionTableQuestion(),
+  ])("real readers complain of nothing in $name", ({ bytes }) => {
+    const path = saved(bytes);
+    for (const [program, ...flags] of READERS[openBinaries(path)[0].container])
+      expect(spawnSync(program, [...flags, path], { encoding: "utf8" })).toMatchObject({ status: 0, stderr: "" });
+  });
+
+  test("the indirect symbol table, which radare2 and Rizin read, names each Mach-O import", () => {
+    const path = saved(programQuestions().find(({ name }) => name === "program.dylib").bytes);
+    const table = run("llvm-objdump", ["--macho", "--indirect-symbols", path]);
+    expect(table.match(/(?<= )_\w+$/gm)).toEqual(
+      openBinaries(path)[0]
+        .imports()
+        .map(({ name }) => name),
+    );
   });
 });

@@ -54,8 +54,13 @@ function next(value: Integer | null | undefined): bigint {
   return (integerIn(value) ?? 0n) + 1n;
 }
 
-function moved<Row extends { address: Integer | null }>(row: Row): Row {
+function moved<Row extends { address?: Integer | null }>(row: Row): Row {
   return { ...row, address: next(row.address) };
+}
+
+/** A field that the server leaves out cannot be made wrong. */
+function placedAnd(isIt: (row: Named) => boolean): (row: Named & { address?: unknown }) => boolean {
+  return (row) => row.address !== undefined && isIt(row);
 }
 
 /** Picks the rows of the first of the file's names that the server lists. */
@@ -122,7 +127,9 @@ export const roundedAddress = inAnswers("rounded-address", "symbols", (rows) =>
   ),
 );
 export const droppedExport = inAnswers("dropped-export", "symbols", (rows, input) => {
-  const certain = input.elf?.exports().filter(({ binding, version }) => binding === "global" && !version?.needed);
+  const certain = input.elf
+    ?.exports()
+    .filter(({ binding, version, optional }) => binding === "global" && !version?.needed && !optional);
   return without(rows, firstOf(rows, input, certain ?? []));
 });
 
@@ -131,7 +138,7 @@ function certainExports({ slices: [binary] }: BinaryInput): Named[] {
 }
 
 export const movedExport = inAnswers("moved-export", "symbols", (rows, input) =>
-  changing(rows, firstOf(rows, input, certainExports(input)), moved),
+  changing(rows, placedAnd(firstOf(rows, input, certainExports(input))), moved),
 );
 export const lostExport = inAnswers("lost-export", "symbols", (rows, input) =>
   without(rows, firstOf(rows, input, certainExports(input))),

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { parseExactJson, withLongIntegersQuoted } from "./exact-json.js";
+import { toToolReply, withExactIntegers } from "./tool-reply.js";
+
+const HIGH = "18446744071578845472";
+
+test("only an integer that a double may round becomes a bigint", () => {
+  const text = `[${HIGH}, -${HIGH}, 9007199254740991, 9007199254740993, 1.${HIGH}, 1e300, "\\" ${HIGH}", "\\\\", ${HIGH}]`;
+  const high = BigInt(HIGH);
+  expect(parseExactJson(text)).toEqual([
+    ...[high, -high, 2 ** 53 - 1, 2n ** 53n + 1n, Number(`1.${HIGH}`), 1e300],
+    ...[`" ${HIGH}`, "\\", high],
+  ]);
+  expect(parseExactJson(`[${HIGH}`)).toBeUndefined();
+});
+
+test("prose keeps its digits as they are", () => {
+  expect(withLongIntegersQuoted(`main is at ${HIGH}`)).toBe(`main is at ${HIGH}`);
+});
+
+test("a binding reads the exact integer from the structured value and from the text", () => {
+  const json = `{"address":${HIGH}}`;
+  const received = `{"result":{"content":[${JSON.stringify({ type: "text", text: json })}],"structuredContent":${json}}}`;
+  const { structured, text } = withExactIntegers(toToolReply({ ...JSON.parse(received), exchange: { received } }));
+  expect([structured.address, JSON.parse(text).address]).toEqual([BigInt(HIGH), HIGH]);
+});

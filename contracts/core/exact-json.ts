@@ -1,0 +1,38 @@
+import { parseJson } from "./json.js";
+
+/** 2^53 has 16 digits. */
+const LONG_DIGITS = /\d{16}/;
+const LONGEST_INTEGER = 40;
+
+/** Replaces each integer of a JSON text that a double may round. Digits inside a string are left alone. */
+function replaceLongIntegers(json: string, replace: (digits: string) => string): string {
+  let isInString = false;
+  return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    const isInteger = !isInString && token.length <= LONGEST_INTEGER && /^-?\d{16,}$/.test(token);
+    return isInteger && !Number.isSafeInteger(Number(token)) ? replace(token) : token;
+  });
+}
+
+/** The same JSON, with each integer above 2^53 in quotes. Any other text comes back as it is. */
+export function withLongIntegersQuoted(text: string): string {
+  if (!LONG_DIGITS.test(text) || typeof parseJson(text) !== "object") return text;
+  return replaceLongIntegers(text, (digits) => `"${digits}"`);
+}
+
+const MARK = "\0integer";
+
+/** Like `parseJson`, but an integer above 2^53 becomes a bigint. */
+export function parseExactJson(text: string): unknown {
+  const rounded = parseJson(text);
+  if (rounded === undefined || !LONG_DIGITS.test(text)) return rounded;
+  const marked = replaceLongIntegers(text, (digits) => JSON.stringify(MARK + digits));
+  if (marked === text) return rounded;
+  const revive = (_: string, value: unknown): unknown =>
+    typeof value === "string" && /^\0integer-?\d{16,40}$/.test(value) ? BigInt(value.slice(MARK.length)) : value;
+  return JSON.parse(marked, revive);
+}
+
+export function hasLongInteger(text: string): boolean {
+  return LONG_DIGITS.test(text);
+}
