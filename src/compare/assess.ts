@@ -53,7 +53,7 @@ export async function assess(
   }
   const judgement = (await measured.result?.judge(assessor.files)) ?? NO_JUDGEMENT;
   if (judgement.wrong) return failed("wrong", judgement.wrong);
-  const host = await inHost?.(measured.transcript.replies("tools/call"));
+  const host = await inHost?.(measured.transcript.calls());
   if (host instanceof Error) return failed("unfinished", host.message);
   return {
     failure: null,
@@ -85,7 +85,7 @@ function figuresOf(
   const between = (start: number | undefined, end: number | undefined): number | null =>
     start === undefined || end === undefined ? null : Math.round((end - start) * 10) / 10;
   const repeated = task.repeats ? client.calls.find(({ sentAt }) => result && sentAt >= result.answeredAt) : undefined;
-  const calls = transcript.replies("tools/call");
+  const calls = transcript.calls();
   const replies = transcript.replies(...(task.perform ? ASKING_METHODS : ["tools/list", "prompts/list"]));
   const catalogTokens = catalogCost(transcript.catalog().tools, measure).tokens;
   return {

@@ -37,13 +37,22 @@ export async function describeCohort(
     sides: bySide((name) => {
       const { configFile, launch, era, settings } = sides[name];
       const own = contenders.filter(({ setup }) => setup.side.name === name);
-      const catalogs = own.map(({ profile, catalog }) => ({ profile, ...describeCatalog(catalog, cleaning) }));
+      const catalogs = own.map(({ profile, catalog }) => ({
+        profile,
+        ...describeCatalog(catalog, cleaning),
+        ...(sides.before.era !== sides.after.era && { inAnyEra: describeCatalog(inAnyEra(catalog), cleaning) }),
+      }));
       const described = redact({ configFile, command: launch.command, server: own[0]?.server ?? null });
       return { ...described, era, detail: settings.detail, ...builds[name], catalogs };
     }),
     conditions,
     notes: redact(notes),
   };
+}
+
+/** `execution` is how the legacy era offers tasks, and the modern one has no such field. */
+function inAnyEra({ tools, prompts }: Catalog): Catalog {
+  return { tools: tools.map(({ execution: _, ...tool }) => tool), prompts };
 }
 
 export function describeCatalog({ tools, prompts }: Catalog, cleaning: Cleaning): Omit<CatalogRecord, "profile"> {

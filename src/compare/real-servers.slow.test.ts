@@ -17,11 +17,19 @@ function reference(before, after) {
 
 test("the Rust task gives equal answers in both eras", async () => {
   const builds = reference({}, { era: "modern" });
-  const { exitCode, report } = await builds.compare(...SMALL, "--profile", "compact", "--task", "rust", "--no-repeat");
+  const { exitCode, report } = await builds.compare(
+    ...SMALL,
+    "--profile",
+    "compact",
+    "--task",
+    "rust",
+    "--no-repeat",
+    "--identical",
+  );
   expect([exitCode, report.before.era, report.after.era]).toEqual([0, "legacy", "modern"]);
-  // Only the legacy catalog says which tools can run as tasks.
+  // Only the legacy catalog says which tools can run as tasks, and that is no difference.
   expect(report.conditions).toMatchObject([
-    { answersEqual: true, answersCompared: 1, catalogsEqual: false, evidenceIdsEqual: true },
+    { answersEqual: true, answersCompared: 1, catalogsEqual: true, evidenceIdsEqual: true },
   ]);
 });
 

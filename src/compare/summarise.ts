@@ -112,8 +112,11 @@ function namesOfBuilds({ sides }: Cohort): string[] {
   });
 }
 
-function catalogsFor({ sides }: Cohort, wanted: string | null): Record<SideName, CatalogRecord | undefined> {
-  return bySide((side) => sides[side].catalogs.find(({ profile }) => profile === wanted));
+function catalogsFor({ sides }: Cohort, wanted: string | null): Record<SideName, CatalogRecord["inAnyEra"]> {
+  return bySide((side) => {
+    const catalog = sides[side].catalogs.find(({ profile }) => profile === wanted);
+    return catalog?.inAnyEra ?? catalog;
+  });
 }
 
 function describeSide({ configFile, command, server, era, detail, runtime }: SideRecord): SideSummary {

@@ -58,6 +58,11 @@ export class Transcript {
     return this.replied.filter(({ method }) => methods.includes(method));
   }
 
+  /** The calls as a model sees them: a round in which the server asks the client for input is no call of its own. */
+  calls(): Replied[] {
+    return this.replies("tools/call").filter(({ result }) => result?.resultType !== "input_required");
+  }
+
   greeting(): Replied | undefined {
     return this.replies("initialize", "server/discover").at(-1);
   }

@@ -20,6 +20,8 @@ const cache = z.enum(["cold", "warm"]).nullable();
 const sandbox = z.boolean().default(false);
 const cpus = z.int().positive().nullable().default(null);
 
+const catalog = z.object({ digest: digest("catalog"), entries: z.record(z.string(), digest("entry")) });
+
 const side = z.object({
   configFile: z.string().nullable(),
   command: z.array(z.string()),
@@ -29,7 +31,14 @@ const side = z.object({
   config: digest("config"),
   /** Null where no files were found: the runtime is unbound. */
   runtime: z.object({ digest: digest("runtime"), files: z.record(z.string(), z.string()) }).nullable(),
-  catalogs: z.array(z.object({ profile, digest: digest("catalog"), entries: z.record(z.string(), digest("entry")) })),
+  catalogs: z.array(
+    z.object({
+      profile,
+      ...catalog.shape,
+      /** Without the fields that only one era has. Present where the two sides speak different eras. */
+      inAnyEra: catalog.optional(),
+    }),
+  ),
 });
 
 /** What was asked for. A resumed cohort keeps it. */
