@@ -191,7 +191,10 @@ describe.runIf(installed("chromium", "chromium"))("in Chromium", () => {
   test("the JUnit file parses, and counts each status", async () => {
     const elements = await parsed("out/r.xml", "application/xml");
     const having = (wanted) => elements.filter(({ tag }) => tag === wanted);
-    expect(elements[0]).toMatchObject({ tag: "testsuites", tests: "10", failures: "2", errors: "1", skipped: "2" });
+    expect(elements[0]).toMatchObject({ tag: "testsuites", tests: "10", failures: "2", errors: "1" });
+    // Jenkins refuses the whole file if the root has it.
+    expect(elements[0]).not.toHaveProperty("skipped");
+    expect(having("testsuite").reduce((total, { skipped }) => total + Number(skipped), 0)).toBe(2);
     expect(["parsererror", "testcase", "failure", "error", "skipped"].map((tag) => having(tag).length)).toEqual([
       0, 10, 2, 1, 2,
     ]);

@@ -22,7 +22,7 @@ export function renderJunit({ checks, stopped }: GateReport): string {
   }));
   const suites = families.map(
     ({ family, cases }) =>
-      markup`  <testsuite name="${family}" ${totals(cases)}>\n${cases.map(testCase)}  </testsuite>\n`,
+      markup`  <testsuite name="${family}" ${totals(cases)} skipped="${countOf(cases, "skip", "known")}">\n${cases.map(testCase)}  </testsuite>\n`,
   );
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="mcp-crosscheck" ${totals(families.flatMap(({ cases }) => cases))}>
@@ -30,10 +30,14 @@ ${suites}</testsuites>
 `.source;
 }
 
+/** Without `skipped`, which Jenkins' schema allows only on a single suite. */
 function totals(cases: TestCase[]): Markup {
-  const checks = cases.map(({ result }) => result);
-  const count = (...statuses: Status[]): number => checks.filter(({ status }) => statuses.includes(status)).length;
-  return markup`tests="${checks.length}" failures="${count("fail")}" errors="${count("error")}" skipped="${count("skip", "known")}" time="${timeOf(checks)}"`;
+  const time = timeOf(cases.map(({ result }) => result));
+  return markup`time="${time}" tests="${cases.length}" failures="${countOf(cases, "fail")}" errors="${countOf(cases, "error")}"`;
+}
+
+function countOf(cases: TestCase[], ...statuses: Status[]): number {
+  return cases.filter(({ result }) => statuses.includes(result.status)).length;
 }
 
 function timeOf(checks: CheckResult[]): string {
