@@ -16,7 +16,11 @@ export const PROGRESS_TOKEN = "crosscheck-";
 /** The extension by which a modern server answers a call with a task. */
 export const TASKS = "io.modelcontextprotocol/tasks";
 /** A modern server's error for a request that needs a capability which the client did not declare. */
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
 export const MISSING_CAPABILITY = -32021;
+export const HEADER_MISMATCH = -32020;
+export const UNSUPPORTED_VERSION = -32022;
 export const META = {
   version: "io.modelcontextprotocol/protocolVersion",
   capabilities: "io.modelcontextprotocol/clientCapabilities",

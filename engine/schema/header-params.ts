@@ -52,5 +52,9 @@ export function paramHeaders(inputSchema: JsonObject, args: unknown): Record<str
 /** Text that HTTP would change, or that looks encoded, travels as base64. */
 export function headerValue(text: string): string {
   const isPlain = /^[ -~]+$/.test(text) && text.trim() === text && !/^=\?base64\?.*\?=$/.test(text);
-  return isPlain ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
+  return isPlain ? text : encodedHeaderValue(text);
+}
+
+export function encodedHeaderValue(text: string): string {
+  return `=?base64?${Buffer.from(text).toString("base64")}?=`;
 }

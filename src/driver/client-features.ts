@@ -1,13 +1,19 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JsonObject } from "../../contracts/core/json.js";
-import { type ClientFeatures, type InputRequest, type RequestOptions, TASKS } from "../../contracts/core/session.js";
+import {
+  type ClientFeatures,
+  type Era,
+  type InputRequest,
+  type RequestOptions,
+  TASKS,
+} from "../../contracts/core/session.js";
 
 const SAMPLED = { role: "assistant", content: { type: "text", text: "test" }, model: "none", stopReason: "endTurn" };
 
-export function capabilitiesOf({ roots, sampling, elicitation, tasks }: ClientFeatures): JsonObject {
+export function capabilitiesOf({ roots, sampling, elicitation, tasks }: ClientFeatures, era: Era): JsonObject {
   return {
-    ...(roots && { roots: {} }),
+    ...(roots && { roots: era === "legacy" ? { listChanged: true } : {} }),
     ...(sampling && { sampling: {} }),
     ...(elicitation && { elicitation: { form: {} } }),
     ...(tasks && { extensions: { [TASKS]: {} } }),

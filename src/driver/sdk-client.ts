@@ -2,7 +2,14 @@ import { bounded } from "../../contracts/core/bounded.js";
 import { at, isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import { LIMITS, MIB } from "../../contracts/core/limits.js";
 import { Skip } from "../../contracts/core/outcome.js";
-import { CLIENT_INFO, type Era, MISSING_CAPABILITY, MODERN_REVISION } from "../../contracts/core/session.js";
+import {
+  CLIENT_INFO,
+  type Era,
+  HEADER_MISMATCH,
+  MISSING_CAPABILITY,
+  MODERN_REVISION,
+  UNSUPPORTED_VERSION,
+} from "../../contracts/core/session.js";
 import { LATE, seconds } from "../../contracts/core/time.js";
 import type { Connection, SdkClient } from "../../contracts/core/transport.js";
 import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
@@ -11,7 +18,7 @@ import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
 export const SDK_MESSAGE_BYTES = 10 * MIB;
 const COMPILING_MS = 20_000;
 /** With these errors the server rejects the client's request, its headers or its version, and not the tool's work. */
-const NOT_UNDERSTOOD: unknown[] = [-32700, -32600, -32601, -32020, -32022];
+const NOT_UNDERSTOOD: unknown[] = [-32700, -32600, -32601, HEADER_MISMATCH, UNSUPPORTED_VERSION];
 
 /** The SDKs' transport interface over one of our connections, so that we follow the process and faults reach the client. */
 class ConnectionTransport {

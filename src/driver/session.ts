@@ -92,7 +92,7 @@ export class RpcSession implements Session {
     const { connection, url } = setup;
     this.era = setup.era;
     this.revision = setup.era === "modern" ? MODERN_REVISION : LATEST_LEGACY_REVISION;
-    this.capabilities = capabilitiesOf(setup.client);
+    this.capabilities = capabilitiesOf(setup.client, setup.era);
     this.child = setup.child;
     // Over HTTP nothing else says that the server is gone.
     void this.child?.exited.then(() => this.retire());
@@ -219,7 +219,8 @@ export class RpcSession implements Session {
         timeoutMs: options.timeoutMs ?? this.setup.timeoutMs,
         retry: (more) => follow({ ...withParams(message, more), id: this.nextId++ }),
         ask: (method, params) => follow(this.compose(method, params)),
-        declareTasks: () => (declared = { [META.capabilities]: capabilitiesOf({ ...this.setup.client, tasks: true }) }),
+        declareTasks: () =>
+          (declared = { [META.capabilities]: capabilitiesOf({ ...this.setup.client, tasks: true }, this.era) }),
         answer: (request) => this.answer(request, running),
       });
     };

@@ -153,6 +153,6 @@ export class SessionPool {
 
   private keyOf({ era, env = {}, command, http = false, client = {} }: PoolRequest): string {
     const launch = this.settings.url ? [] : [Object.entries(env).sort(), command, http && !this.settings.launchedUrl];
-    return JSON.stringify([era, capabilitiesOf(client), client.roots, ...launch]);
+    return JSON.stringify([era, capabilitiesOf(client, era), client.roots, ...launch]);
   }
 }

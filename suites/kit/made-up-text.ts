@@ -1,9 +1,9 @@
 import { at, excerpt, type JsonObject } from "../../contracts/core/json.js";
 import { type Finding, Skip } from "../../contracts/core/outcome.js";
 import type { Reply, Session } from "../../contracts/core/session.js";
+import { METHOD_NOT_FOUND } from "../../contracts/core/session.js";
 import { guessCause } from "../../engine/guess/cause.js";
 
-export const METHOD_NOT_FOUND = -32601;
 /** Python's SDK gives an exception the code 0. */
 const INTERNAL_ERRORS: unknown[] = [-32603, 0];
 /** Two, so that an error which depends on the value shows itself. */

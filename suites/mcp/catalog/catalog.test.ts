@@ -171,3 +171,15 @@ test.each([
   ];
   expect(idsWith(await gateInMemory(server, only), "fail", "warn", "error")).toEqual(failing);
 });
+
+test.each([
+  [{ anyOf: [{ required: ["a"] }] }, "fail"],
+  [{ oneOf: [{}] }, "fail"],
+  [{ allOf: [{}] }, "fail"],
+  [{ properties: { a: true } }, "fail"],
+  [{ properties: { a: { type: "array" } } }, "warn"],
+  [{ properties: { a: { anyOf: [{ type: "string" }, { type: "null" }] } } }, "pass"],
+])("an input schema with %j is a %s, by whether a host loses every tool", async (keywords, status) => {
+  const tools = { a: tool({}, undefined, { inputSchema: { type: "object", ...keywords } }) };
+  expect((await checkInMemory({ tools }, "catalog.portable")).status).toBe(status);
+});

@@ -31,13 +31,20 @@ function toFinding({ method, problem }: Listing): Finding[] {
   ];
 }
 
-async function undeclaredTools({ server, session }: Context): Promise<Finding | false> {
-  if (at(server.greeting, "capabilities", "tools")) return false;
-  const { result, exchange } = await (await session()).request("tools/list", undefined, { invalid: true });
-  const message = "the server has tools but does not declare the tools capability, so a host will not ask for them";
-  return (
-    objectsIn(result?.tools).length > 0 && { code: "tools-undeclared", subject: "capabilities", message, exchange }
+async function undeclaredLists(context: Context): Promise<Finding[]> {
+  const undeclared = ["tools", "prompts", "resources"].filter(
+    (name) => !at(context.server.greeting, "capabilities", name),
   );
+  if (undeclared.length === 0) return [];
+  const session = await context.session();
+  const findings: Finding[] = [];
+  for (const name of undeclared) {
+    const { result, exchange } = await session.request(`${name}/list`, undefined, { invalid: true });
+    const message = `the server has ${name} but does not declare the ${name} capability, so a host will not ask for them`;
+    if (objectsIn(result?.[name]).length > 0)
+      findings.push({ code: `${name}-undeclared`, subject: "capabilities", message, exchange });
+  }
+  return findings;
 }
 
 export const listsComplete = defineCheck({
@@ -49,7 +56,7 @@ export const listsComplete = defineCheck({
   async run(context) {
     const listings = await context.observe(allLists);
     const pages = sum(listings.map((listing) => listing.pages));
-    return judged(pages, listings.flatMap(toFinding), await undeclaredTools(context));
+    return judged(pages, listings.flatMap(toFinding), await undeclaredLists(context));
   },
   controls: [
     rewriteReply("cursor-never-advances", "tools/list", (reply) => {

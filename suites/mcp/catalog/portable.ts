@@ -12,6 +12,8 @@ interface Form {
   /** Who refuses it. What is said of Codex, Gemini CLI and opencode is tested against them; the rest is from public bug reports. */
   effect: string;
   advice: string;
+  /** A major host then loses every tool of the server, so it fails. The other forms cost one tool, and warn. */
+  losesAllTools?: boolean;
   placesIn(tools: Named[]): string[];
 }
 
@@ -58,7 +60,8 @@ const FORMS: Record<string, Form> = {
     placesIn: subschemas("inputSchema", ({ items }) => Array.isArray(items)),
   },
   "a union at the root": {
-    effect: "Claude Code cannot use the tool, since its model's API refuses the schema",
+    effect: "Claude's API refuses every request that lists the tool, so Claude Code cannot work with the server",
+    losesAllTools: true,
     advice: "List every property at the root, or move the union into one property.",
     placesIn: subschemas(
       "inputSchema",
@@ -67,6 +70,7 @@ const FORMS: Record<string, Form> = {
   },
   "true or false as a property's schema": {
     effect: "Gemini CLI and opencode lose every tool of the server",
+    losesAllTools: true,
     advice: "Write {} for a value that may be anything.",
     placesIn: subschemas(
       "inputSchema",
@@ -87,27 +91,29 @@ export const portable = defineCheck({
   source: POLICY,
   needs: [],
   counts: "tools",
-  advisory: true,
   async run({ server: { catalog } }) {
-    const findings = Object.entries(FORMS).map(([subject, { effect, advice, placesIn }]): Finding | false => {
-      const places = placesIn(catalog.tools).map((place) => excerpt(place, 100));
-      return (
-        places.length > 0 && {
-          code: "not-portable",
-          subject,
-          message: `${effect}; it appears in ${firstFew(places, 3)}`,
-          advice,
-        }
-      );
-    });
+    const findings = Object.entries(FORMS).map(
+      ([subject, { effect, advice, losesAllTools, placesIn }]): Finding | false => {
+        const places = placesIn(catalog.tools).map((place) => excerpt(place, 100));
+        return (
+          places.length > 0 && {
+            code: "not-portable",
+            subject,
+            message: `${effect}; it appears in ${firstFew(places, 3)}`,
+            advice,
+            severity: losesAllTools ? undefined : "warn",
+          }
+        );
+      },
+    );
     return judged(catalog.tools.length, ...findings);
   },
   controls: [
-    rewriteResult("array-without-items", "tools/list", (result) => {
+    rewriteResult("union-at-the-root", "tools/list", (result) => {
       const schema = objectsIn(result.tools)[0]?.inputSchema;
       if (!isObject(schema)) return false;
-      schema.properties = { ...(schema.properties as object), planted: { type: "array" } };
-      return "an array without items";
+      schema.anyOf = [{}];
+      return "a union at the root";
     }),
   ],
 });

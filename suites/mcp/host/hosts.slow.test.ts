@@ -110,7 +110,7 @@ describe.runIf(process.platform === "linux" && installed("bwrap", "bubblewrap"))
         "tool-dropped opencode any /inputSchema/properties/value",
       ],
     ]);
-    expect(subjects(row(report, "catalog.portable"))).toEqual(["warn true or false as a property's schema"]);
+    expect(subjects(row(report, "catalog.portable"))).toEqual(["fail true or false as a property's schema"]);
   });
 
   test("a server that starts too slowly for a host fails there, and the other checks skip", async () => {

@@ -13,6 +13,7 @@ export type HeaderChanges = Record<string, string | undefined>;
 export interface Answer extends HttpReply {
   /** The JSON-RPC reply, if there is one. */
   reply: unknown;
+  requestId: unknown;
   exchange: Exchange;
 }
 
@@ -63,7 +64,12 @@ export class Endpoint {
     const body = answer.messages.at(-1) ?? "";
     const changed = Object.entries(changes).map(([name, value]) => `[${name}: ${value ?? "left out"}]`);
     const sent = [whole.method, ...changed, excerpt(whole.body ?? "", 500)].join(" ");
-    return { ...answer, reply: parseJson(body), exchange: { sent, received: `HTTP ${answer.status} ${body}` } };
+    return {
+      ...answer,
+      reply: parseJson(body),
+      requestId: message.id,
+      exchange: { sent, received: `HTTP ${answer.status} ${body}` },
+    };
   }
 
   /** A refusal counts only if the harmless request succeeds as it is. */
@@ -85,11 +91,25 @@ export function wrongStatus(subject: string, answer: Answer, ...expected: number
   return !expected.includes(status) && { code: "wrong-status", subject, signature: String(status), message, exchange };
 }
 
-export function wrongError(subject: string, answer: Answer, status: number, code: number): Finding | false {
-  const actual = at(answer.reply, "error", "code");
-  const message = `it got the error code ${excerpt(actual)}, not ${code}`;
-  const wrongCode = actual !== code && { code: "wrong-error-code", subject, message, exchange: answer.exchange };
-  return wrongStatus(subject, answer, status) || wrongCode;
+export function wrongError(subject: string, answer: Answer, status: number, ...codes: number[]): Finding | false {
+  const { reply, requestId, exchange } = answer;
+  const [actual, id] = [at(reply, "error", "code"), at(reply, "id") ?? undefined];
+  const message = `it got the error code ${excerpt(actual)}, not ${codes.join(" or ")}`;
+  const wrongCode = !codes.includes(Number(actual)) && { code: "wrong-error-code", subject, message, exchange };
+  const wrongId: Finding = {
+    code: "wrong-id",
+    subject,
+    message: "the error does not carry the id of the request",
+    // A server may refuse the headers before it has read the body.
+    severity: id === undefined ? "warn" : undefined,
+    exchange,
+  };
+  return wrongStatus(subject, answer, status) || wrongCode || (id !== requestId && wrongId);
+}
+
+/** A server that also speaks the legacy era may take a request without the modern marks for a legacy one. */
+export function isModernOnly({ settings, server }: Context): boolean {
+  return !settings.era && !server.eras.includes("legacy");
 }
 
 /** An observation: the eras that can be spoken over HTTP, or why the HTTP mode does not start. */

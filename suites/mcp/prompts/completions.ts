@@ -3,11 +3,12 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, excerpt, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
+import { METHOD_NOT_FOUND } from "../../../contracts/core/session.js";
 import { variablesOf } from "../../../engine/schema/uri-template.js";
 import { isTimeout } from "../../kit/calls/caller.js";
 import { declares, judgeListed } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError } from "../../kit/faults/on-the-wire.js";
-import { completionOf, isInternal, METHOD_NOT_FOUND } from "../../kit/made-up-text.js";
+import { completionOf, isInternal } from "../../kit/made-up-text.js";
 import { misshapen } from "../wire/message-schemas.js";
 import { argumentsOf } from "./getting.js";
 

@@ -2,11 +2,10 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { at, excerpt } from "../../../contracts/core/json.js";
 import { type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
 import type { Era, Reply } from "../../../contracts/core/session.js";
+import { INVALID_PARAMS } from "../../../contracts/core/session.js";
 import { rewriteReply, turnIntoResult } from "../../kit/faults/on-the-wire.js";
 import { inEachEra } from "../wire/each-era.js";
 import { requireResources, UNKNOWN_URI } from "./reading.js";
-
-const INVALID_PARAMS = -32602;
 
 /** Only the modern era has a MUST here, and no official SDK gives the code that the legacy era suggests. */
 function wrongAnswer(era: Era, { result, error, exchange }: Reply, subject: string): Finding | false {

@@ -22,6 +22,7 @@ import { judgeLevels, logsSince, setLevel } from "./log-levels.js";
 import { afterValidCalls, callsTo } from "./safe-calls.js";
 
 const MOST = { resources: 8, prompts: 8 };
+const ROOTS_CHANGED = { jsonrpc: "2.0", method: "notifications/roots/list_changed" };
 
 export interface Visit {
   requests: Outcome;
@@ -76,6 +77,7 @@ async function visit(context: Context, era: Era): Promise<Visit> {
       outcomes.push(judged(1));
       if (logsSince(session, heard).length > 0) talkative.push(request);
     }
+    if (era === "legacy" && !isOnlySession) session.sendLine(JSON.stringify(ROOTS_CHANGED));
     // What the server sends after its last reply is traffic too.
     await session.roundTrip();
     const reason = "a legacy client declares them once, and the gate keeps to one session on a running service";

@@ -1,32 +1,69 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
+import type { Context } from "../../../contracts/core/context.js";
 import { at } from "../../../contracts/core/json.js";
-import { type Finding, judged, judgeEach, type Outcome } from "../../../contracts/core/outcome.js";
-import type { Session } from "../../../contracts/core/session.js";
-import { LOADING_REQUESTS, type Request } from "../../kit/calls/loading-requests.js";
+import {
+  caught,
+  combined,
+  type Finding,
+  judged,
+  judgeEach,
+  judgePart,
+  type Outcome,
+  ServerFault,
+  Skip,
+} from "../../../contracts/core/outcome.js";
+import type { Era, Session } from "../../../contracts/core/session.js";
+import { within } from "../../../contracts/core/time.js";
+import { LOADING_REQUESTS, type Request, toRequest } from "../../kit/calls/loading-requests.js";
+import { slowCall } from "../../kit/calls/working-call.js";
 import { crashOn, onTheWire } from "../../kit/faults/on-the-wire.js";
 import { inEachEra } from "./each-era.js";
 
 const CANCELLED = "notifications/cancelled";
 
-function judgeReplies(subject: string, replies: number, { http }: Session): Finding | undefined {
+/** How long a slow call is given to send the reply that it should not. */
+const MOST_WAIT_MS = 5000;
+
+function judgeReplies(subject: string, replies: number, mustBeSilent: boolean): Finding | undefined {
   if (replies > 1) return { code: "second-reply", subject, message: `a cancelled request got ${replies} replies` };
-  // Over HTTP the cancellation is a request of its own, which a quick answer rightly overtakes.
-  if (replies === 0 || http) return undefined;
-  const message = "the server answered although the cancellation came with the request";
+  if (replies === 0 || !mustBeSilent) return undefined;
+  const message = "the server answered although it had the cancellation first";
   return { code: "cancelled-answered", subject, message, severity: "warn", intermittent: true };
 }
 
-async function judgeCancelled(session: Session, { method, params }: Request, subject: string): Promise<Outcome> {
+async function cancelAtOnce(session: Session, { method, params }: Request, subject: string): Promise<Outcome> {
   const cancelled = session.begin(session.compose(method, params), { cancelled: true });
   // Once the same work has been done again, the first has had its time to answer.
   await session.request(method, params);
   await session.roundTrip();
-  return judged(1, judgeReplies(subject, cancelled.replyCount(), session));
+  // Over HTTP the cancellation is a request of its own, which a quick answer rightly overtakes.
+  return judged(1, judgeReplies(subject, cancelled.replyCount(), !session.http));
+}
+
+/** Only a call that is still unanswered after a later request has come back is known to be in flight. */
+async function cancelInFlight(context: Context, era: Era, subject: string): Promise<Outcome> {
+  const call = await slowCall(context);
+  if (!call) throw new Skip("no call is slow enough to be cancelled while it runs");
+  const { method, params } = toRequest(call);
+  const session = await context.session({ era });
+  try {
+    const pending = session.begin(session.compose(method, params), { mayWait: true, raw: true });
+    await session.roundTrip();
+    pending.cancel();
+    await session.roundTrip();
+    if (pending.replyCount() > 0) throw new Skip(`${call.tool} had answered before it was cancelled`);
+    // A modern client cancels by closing the stream, so no reply can come.
+    if (era === "legacy") await within(MOST_WAIT_MS, pending.reply.catch(caught(ServerFault, Skip)));
+    await session.roundTrip();
+    return judged(1, judgeReplies(subject, pending.replyCount(), true));
+  } finally {
+    session.release();
+  }
 }
 
 export const cancellation = defineCheck({
   id: "wire.cancellation",
-  claim: "A call or a completion that is cancelled at once gets no reply, never two, and the server goes on.",
+  claim: "A call or a completion that is cancelled gets no reply, never two, and the server goes on.",
   source: spec("2025-11-25", "basic/utilities/cancellation"),
   needs: [],
   counts: "cancellations",
@@ -37,15 +74,18 @@ export const cancellation = defineCheck({
         request: LOADING_REQUESTS[kind](context),
       }));
       await Promise.allSettled(requests.map(({ request }) => request));
-      return judgeEach(
+      const atOnce = await judgeEach(
         requests,
         ({ subject }) => subject,
         async ({ request }, subject) => {
           const cancellable = await request;
           const session = await context.session({ era });
-          return judgeCancelled(session, cancellable, subject).finally(() => session.release());
+          return cancelAtOnce(session, cancellable, subject).finally(() => session.release());
         },
       );
+      if (!(context.settings.url ?? context.settings.launchedUrl)) return atOnce;
+      const subject = `a running call in the ${era} era`;
+      return combined([atOnce, await judgePart(subject, () => cancelInFlight(context, era, subject))]);
     }),
   controls: [
     onTheWire("answers-and-reports-cancelled", ({ emit, fired }) => ({

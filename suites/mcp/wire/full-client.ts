@@ -2,11 +2,10 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context, TrafficReader } from "../../../contracts/core/context.js";
 import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { combined, judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
-import { PROGRESS_TOKEN, type SentRequest } from "../../../contracts/core/session.js";
+import { METHOD_NOT_FOUND, PROGRESS_TOKEN, type SentRequest } from "../../../contracts/core/session.js";
 import { foundIn, judgedTraffic } from "../../../contracts/core/traffic.js";
 import { declares } from "../../kit/each-listed.js";
 import { crashOn, onTheWire, rewriteReply, turnIntoError } from "../../kit/faults/on-the-wire.js";
-import { METHOD_NOT_FOUND } from "../../kit/made-up-text.js";
 import { asFullClient } from "./as-full-client.js";
 
 const tokenOf = (params: unknown): unknown => at(params, "_meta", "progressToken");

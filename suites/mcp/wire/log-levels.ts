@@ -1,9 +1,8 @@
 import { at, excerpt } from "../../../contracts/core/json.js";
 import { combined, judged, judgePart, type Outcome } from "../../../contracts/core/outcome.js";
-import { type Heard, META, type Session } from "../../../contracts/core/session.js";
+import { type Heard, META, METHOD_NOT_FOUND, type Session } from "../../../contracts/core/session.js";
 import { exchangeOf, messageOf } from "../../../contracts/core/traffic.js";
 import type { Request } from "../../kit/calls/loading-requests.js";
-import { METHOD_NOT_FOUND } from "../../kit/made-up-text.js";
 
 const SET_LEVEL = "logging/setLevel";
 const HIGHEST = "emergency";

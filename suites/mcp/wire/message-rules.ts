@@ -1,11 +1,18 @@
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
-import { type Heard, META, MISSING_CAPABILITY, TASKS } from "../../../contracts/core/session.js";
+import {
+  HEADER_MISMATCH,
+  type Heard,
+  META,
+  MISSING_CAPABILITY,
+  TASKS,
+  UNSUPPORTED_VERSION,
+} from "../../../contracts/core/session.js";
 import { CONTENT_RULES } from "./content-rules.js";
 import { INPUT_RULES, isInputRequired } from "./input-rules.js";
 import { isRequest, type Rule } from "./rule.js";
 
 const CACHEABLE = /^(server\/discover|resources\/read|.*\/list)$/;
-const DEFINED_CODES = [-32020, MISSING_CAPABILITY, -32022];
+const DEFINED_CODES = [HEADER_MISMATCH, MISSING_CAPABILITY, UNSUPPORTED_VERSION];
 /** Each change notice, with the key by which a subscription asks for it. */
 const CHANGES: Record<string, string> = {
   "notifications/tools/list_changed": "toolsListChanged",
@@ -86,6 +93,14 @@ const MODERN: Rule[] = [
     message: `the error ${MISSING_CAPABILITY} needs data.requiredCapabilities`,
     isBroken: ({ error }) =>
       at(error, "code") === MISSING_CAPABILITY && !isObject(at(error, "data", "requiredCapabilities")),
+  },
+  {
+    code: "error-without-400",
+    message: "over HTTP this error needs the status 400",
+    isBroken({ error }, { status = 400 }) {
+      const code = Number(at(error, "code"));
+      return status !== 400 && DEFINED_CODES.includes(code) && String(code);
+    },
   },
   {
     code: "unrequested-log",

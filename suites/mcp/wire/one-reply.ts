@@ -1,10 +1,13 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
-import type { TrafficReader } from "../../../contracts/core/context.js";
+import type { Context, TrafficReader } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import { foundIn, isJsonRpc, subjectOf } from "../../../contracts/core/traffic.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
+import { inEachEra } from "./each-era.js";
 import { judgeWholeTraffic } from "./whole-traffic.js";
+
+const UNKNOWN_NOTIFICATION = "notifications/crosscheck/no-such-event";
 
 const replies: TrafficReader<Outcome> = () => (arrival) => {
   const { request, replyNumber, message } = arrival;
@@ -23,6 +26,18 @@ const replies: TrafficReader<Outcome> = () => (arrival) => {
   return judged(0, foundIn(arrival, stray));
 };
 
+/** Some servers know the few notifications that every client sends, and answer any other as an unknown request. */
+function sendUnknownNotifications(context: Context): Promise<Outcome> {
+  return inEachEra(context, async (era) => {
+    const session = await context.session({ era });
+    const { id: _id, ...notification } = session.compose(UNKNOWN_NOTIFICATION);
+    session.sendLine(JSON.stringify(notification));
+    await session.roundTrip();
+    session.release();
+    return judged(0);
+  });
+}
+
 export const oneReply = defineCheck({
   id: "wire.one-reply",
   claim: "Every request gets exactly one reply, and a notification gets none.",
@@ -32,6 +47,7 @@ export const oneReply = defineCheck({
   phase: "traffic",
   reads: [replies],
   async run(context) {
+    const notified = await sendUnknownNotifications(context);
     const heard = await judgeWholeTraffic(context, replies);
     const unanswered = context.traffic().unanswered.map(({ request, shownBy }) => ({
       code: "timeout",
@@ -40,7 +56,7 @@ export const oneReply = defineCheck({
       exchange: { sent: request.line },
       shownBy: shownBy(),
     }));
-    return judged(heard.compared, heard.findings, unanswered);
+    return judged(heard.compared, notified.findings, heard.findings, unanswered);
   },
   controls: [
     onTheWire("list-answered-twice", ({ emit, fired }) => ({
@@ -52,7 +68,7 @@ export const oneReply = defineCheck({
     })),
     onTheWire("notification-answered", ({ emit, fired }) => ({
       request({ id, method }) {
-        if (id !== undefined || method === undefined) return;
+        if (id !== undefined || method !== UNKNOWN_NOTIFICATION) return;
         fired("stray reply");
         emit({ jsonrpc: "2.0", id: null, error: { code: -32601, message: "Method not found" } });
       },

@@ -2,12 +2,18 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { at, excerpt, isObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
-import { META, type Reply, type Session, TASKS, type ToolCall } from "../../../contracts/core/session.js";
+import {
+  META,
+  METHOD_NOT_FOUND,
+  type Reply,
+  type Session,
+  TASKS,
+  type ToolCall,
+} from "../../../contracts/core/session.js";
 import { listedTool, listedTools } from "../../../engine/explore/tool-access.js";
 import { inTurn, isTimeout } from "../../kit/calls/caller.js";
 import { declares } from "../../kit/each-listed.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
-import { METHOD_NOT_FOUND } from "../../kit/made-up-text.js";
 import { inEachEra } from "./each-era.js";
 import { afterValidCalls, callsTo } from "./safe-calls.js";
 

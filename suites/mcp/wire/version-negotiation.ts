@@ -2,12 +2,17 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
-import { initializeParams, LEGACY_REVISIONS, META, MODERN_REVISION } from "../../../contracts/core/session.js";
+import {
+  initializeParams,
+  LEGACY_REVISIONS,
+  META,
+  MODERN_REVISION,
+  UNSUPPORTED_VERSION,
+} from "../../../contracts/core/session.js";
 import { rewriteReply } from "../../kit/faults/on-the-wire.js";
 import { inEachEra } from "./each-era.js";
 
 const UNKNOWN_REVISION = "1999-01-01";
-const UNSUPPORTED_VERSION = -32022;
 
 async function offersItsOwn(context: Context, subject: string): Promise<Outcome> {
   const { revision } = context.server;
