@@ -71,7 +71,7 @@ export class Subject {
 
   /** Whether `scenario.answers` would fail. It stops at the first failure, and shrinks nothing. */
   async isRed(context) {
-    this.scenarios ??= loadScenarios(this.recording, { sandbox: true });
+    this.scenarios ??= loadScenarios(this.recording).scenarios;
     for (const scenario of this.scenarios)
       if ((await runScenario(context, { ...scenario, recorded: false })).failure) return true;
     return false;

@@ -53,6 +53,8 @@ export interface SkippedPart {
   missing?: boolean;
   /** The cause is a `BindingError`, so the check cannot pass. */
   erred?: boolean;
+  /** The cause is something that our sandbox kept from the server. */
+  withheld?: boolean;
 }
 
 /** What a check saw. With nothing compared and nothing found, the check is skipped, never passed. */

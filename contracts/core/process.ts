@@ -45,6 +45,10 @@ export interface NetworkAttempts {
   closedPort: boolean;
 }
 
+export function wasCutOff({ hosts, outsideAddress, closedPort }: NetworkAttempts): boolean {
+  return hosts.length > 0 || outsideAddress || closedPort;
+}
+
 export interface ProcessInfo {
   pid: number;
   /** In the sandbox, the pid by which the process knows itself. */

@@ -8,7 +8,7 @@ import { renderHtml } from "../report/html.js";
 import { renderJson } from "../report/json.js";
 import { renderJunit } from "../report/junit.js";
 import { EXIT_CODES, type GateReport } from "../report/report.js";
-import { renderTerminal } from "../report/terminal.js";
+import { renderTerminal, type TerminalOptions } from "../report/terminal.js";
 import { say, showNotes, showProgress, showStatus, USE_COLOUR, writeEach, writeOutput } from "./output.js";
 import { requireOutputs } from "./require-outputs.js";
 import { stopSignal } from "./signals.js";
@@ -22,10 +22,7 @@ export async function gateCommand(invocation: Invocation): Promise<number> {
     process.stderr.write(
       `With no target this judges the reference server. For yours, add --config ${STARTER.config}\n`,
     );
-  return EXIT_CODES[(await runAndPresent(await resolveConfig(invocation))).verdict];
-}
-
-export async function runAndPresent(resolved: Resolved): Promise<GateReport> {
+  const resolved = await resolveConfig(invocation);
   const { config } = resolved;
   requireOutputs(resolved, { json: config.json, junit: config.junit, html: config.html });
   showNotes(resolved.notes);
@@ -33,10 +30,17 @@ export async function runAndPresent(resolved: Resolved): Promise<GateReport> {
   const report = await runResolved(resolved, { onProgress: showProgress, signal: stopSignal() }).finally(() =>
     showStatus(""),
   );
+  presentReport(report, resolved);
+  // An update that was asked for and not made must not pass for one.
+  return EXIT_CODES[config.updateBaseline && !report.baseline?.updated ? "none" : report.verdict];
+}
+
+/** Prints the report, and writes it in each format that the config asks for. */
+export function presentReport(report: GateReport, { config }: Resolved, options: TerminalOptions = {}): void {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
   const text = [
     GITHUB_ACTIONS ? renderAnnotations(report) : "",
-    renderTerminal(report, USE_COLOUR, { verbose: config.verbose }),
+    renderTerminal(report, USE_COLOUR, { verbose: config.verbose, ...options }),
     config.updateBaseline && !report.baseline?.updated
       ? "The run is incomplete, so the baseline was not written.\n"
       : "",
@@ -51,6 +55,4 @@ export async function runAndPresent(resolved: Resolved): Promise<GateReport> {
     ...FORMATS.map((format) => () => config[format] && writeOutput(config[format], RENDERERS[format](report))),
     () => summary && namingFile(summary, () => appendFileSync(summary, renderStepSummary(report))),
   ]);
-  // An update that was asked for and not made must not pass for one.
-  return config.updateBaseline && !report.baseline?.updated ? { ...report, verdict: "none" } : report;
 }

@@ -9,6 +9,11 @@ import { exitOnSignals } from "./signals.js";
 
 type JsonFlag = { json?: string };
 
+const NO_SANDBOX_OPTION = [
+  "--no-sandbox",
+  "run the server on your real files and network, and call only the tools that are safe to call",
+] as const;
+
 // Everything after "--" is the server's, even a word that is one of our commands.
 const words = process.argv.slice(2);
 const dashes = words[0] === "oracle" ? -1 : words.indexOf("--");
@@ -46,6 +51,8 @@ withGateOptions(program.command("controls"))
 
 withGateOptions(program.command("record"))
   .description("explore a server, and write its answers as scenarios for you to commit")
+  .optionsGroup("Tools:")
+  .option(...NO_SANDBOX_OPTION)
   .action(async (flags: GateFlags) => {
     process.exitCode = await (await import("./record-command.js")).recordCommand(toInvocation(flags, serverCommand));
   });
@@ -53,9 +60,12 @@ withGateOptions(program.command("record"))
 withGateOptions(program.command("init"))
   .description("record a server, and write a config, a baseline and a GitHub workflow for it")
   .optionsGroup("Tools:")
-  .option("--no-sandbox", "do not try the sandbox, for a server that needs the network")
-  .action(async (flags: GateFlags) => {
-    process.exitCode = await (await import("./init-command.js")).initCommand(toInvocation(flags, serverCommand));
+  .option(...NO_SANDBOX_OPTION)
+  .optionsGroup("Stored answers:")
+  .option("--no-record", "record no answers: a gate for the protocol and the catalog only")
+  .action(async ({ record, ...flags }: GateFlags & { record: boolean }) => {
+    const { initCommand } = await import("./init-command.js");
+    process.exitCode = await initCommand(toInvocation(flags, serverCommand), record);
   });
 
 withCompareOptions(program.command("compare"))
@@ -85,8 +95,9 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 function giveUp(error: unknown): void {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
   if (error instanceof CommanderError) return;
-  const stderr = error instanceof UsageError ? error.stderr.map((line) => `    stderr: ${line}`) : [];
-  const lines = [`mcp-crosscheck: ${error instanceof Error ? error.message : error}`, ...stderr];
+  const more =
+    error instanceof UsageError ? [...error.stderr.map((line) => `    stderr: ${line}`), ...error.advice] : [];
+  const lines = [`mcp-crosscheck: ${error instanceof Error ? error.message : error}`, ...more];
   process.stderr.write(`${lines.map(plainText).join("\n")}\n`);
   if (process.env.GITHUB_ACTIONS) process.stderr.write(annotation("error", "no verdict", lines));
 }

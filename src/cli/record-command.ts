@@ -7,6 +7,7 @@ import { plainText } from "../report/plain-text.js";
 import { EXIT_CODES } from "../report/report.js";
 import { UsageError } from "../usage-error.js";
 import { present, showStatus } from "./output.js";
+import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 
 export async function recordCommand(invocation: Invocation): Promise<number> {
@@ -17,35 +18,33 @@ export async function recordCommand(invocation: Invocation): Promise<number> {
   if (typeof path !== "string" || more.length > 0)
     throw new UsageError("record needs one file to write: --scenarios FILE");
   requireOutputs(resolved, { json });
-  const recording = await recordScenarios(resolved, path, { onProgress: showStatus }).finally(() => showStatus(""));
-  present(recording, renderRecording(recording), json);
-  return recording.written ? EXIT_CODES.pass : EXIT_CODES.none;
+  try {
+    const recording = await recordScenarios(resolved, path, { onProgress: showStatus });
+    const why = recording.written ? [] : await whyNothingRecorded(resolved, recording);
+    showStatus("");
+    present(recording, `${[...recordingLines(recording), ...why].map(plainText).join("\n")}\n`, json);
+    return recording.written ? EXIT_CODES.pass : EXIT_CODES.none;
+  } catch (error) {
+    showStatus("");
+    throw withSandboxChoice(error, resolved);
+  }
 }
 
-export function renderRecording({
-  file,
-  written,
-  sandbox,
-  scenarios,
-  steps,
-  bytes,
-  tools,
-  leftOut,
-}: Recording): string {
+function recordingLines(recording: Recording): string[] {
+  const { file, written, scenarios, steps, bytes, tools } = recording;
   const path = relative(".", file);
+  if (!written) return [`No real answer could be recorded, so ${path} was not written.`];
   const size = `${counted(steps, "step")} in ${counted(scenarios, "scenario")}, ${Math.ceil(bytes / 1024)} KiB`;
-  const lines = [
-    written
-      ? `Wrote ${path}: ${size}. They call ${tools.recorded} of ${counted(tools.listed, "tool")}.`
-      : `Nothing could be recorded, so ${path} was not written.`,
-    ...[...groupBy(leftOut, ({ reason }) => reason)].map(
-      ([reason, same]) =>
-        `  Left out ${firstFew(
-          same.map(({ subject }) => subject),
-          8,
-        )}: ${reason}`,
-    ),
-    ...(written ? [`Commit it, and give the gate ${sandbox ? "--sandbox " : ""}--scenarios ${path}`] : []),
+  return [
+    `Wrote ${path}: ${size}. They call ${tools.recorded} of ${counted(tools.listed, "tool")}.`,
+    ...leftOutLines(recording),
+    `Commit it, and give the gate --scenarios ${path}`,
   ];
-  return `${lines.map(plainText).join("\n")}\n`;
+}
+
+export function leftOutLines({ leftOut }: Recording): string[] {
+  return [...groupBy(leftOut, ({ reason }) => reason)].map(([reason, same]) => {
+    const subjects = same.map(({ subject }) => subject);
+    return `  Left out ${firstFew(subjects, 8)}: ${reason}`;
+  });
 }

@@ -22,8 +22,8 @@ class References extends Map<string, string> {
   }
 }
 
-/** The config with a reference in the place of each secret, and the variables that it then needs. */
-export function withoutSecrets(config: Config): { config: Config; variables: string[] } {
+/** The config with a reference in the place of each secret, and the secrets by the variable that stands for each. */
+export function withoutSecrets(config: Config): { config: Config; secrets: Record<string, string> } {
   const references = new References();
   const hidden = (map: Config["env"], hide: (name: string, value: string) => string): Config["env"] =>
     map && Object.fromEntries(Object.entries(map).map(([name, value]) => [name, hide(name, value)]));
@@ -40,7 +40,7 @@ export function withoutSecrets(config: Config): { config: Config; variables: str
   });
   const command = config.command?.map((word, index, words) => inWord(word, words[index - 1], references));
   const url = config.url && inWord(config.url, undefined, references);
-  return { config: { ...config, command, url, env, headers }, variables: [...references.keys()] };
+  return { config: { ...config, command, url, env, headers }, secrets: Object.fromEntries(references) };
 }
 
 function inWord(word: string, wordBefore: string | undefined, references: References): string {

@@ -10,7 +10,7 @@ export interface Flag {
   help: string;
   /** The commands other than the gate do not take it. */
   gateOnly?: boolean;
-  /** The command that repeats a failure leaves it out. */
+  /** It is about one run, so neither the command that repeats a failure nor the config that `init` writes has it. */
   notRepeated?: boolean;
 }
 

@@ -98,7 +98,7 @@ export const KEYS = {
   /** Checks of your own, which run beside the built-in ones. */
   checks: custom<Check[]>(({ checks }) => checks),
   only: texts(flag("Run", "--only <glob>", "run only these checks or families (may repeat)")),
-  skip: texts(flag("Run", "--skip <glob>", "leave these out (may repeat)", { notRepeated: true })),
+  skip: texts(flag("Run", "--skip <glob>", "leave these out (may repeat)")),
   require: texts(flag("Run", "--require <glob>", "fail if one of these skips, even in part (may repeat)")),
   seed: number(
     "a whole number",

@@ -6,7 +6,7 @@ import type { Resolved } from "./resolve.js";
 /** The command that runs these checks again, on the same target and inputs. */
 export function repeatCommand({ invocation, settings }: Resolved, checkIds: string[]): string {
   const { command, config = invocation.extends } = invocation;
-  const given = { ...invocation, only: checkIds, seed: settings.seed };
+  const given = { ...invocation, only: checkIds, skip: undefined, seed: settings.seed };
   const flags = KEY_ENTRIES.flatMap(([name, { flag, toFlags }]) => {
     const value = given[name];
     if (!flag || flag.notRepeated || value === undefined || value === false) return [];

@@ -29,10 +29,19 @@ export async function resolveGiven(invocation: Invocation): Promise<Resolved> {
   return resolveConfig(invocation);
 }
 
-/** A recording is about to write its scenarios, so they are not read. */
-export async function resolveConfig(invocation: Invocation, { isRecording = false } = {}): Promise<Resolved> {
+interface ResolveOptions {
+  /** The scenarios are about to be written, so they are not read. The sandbox is on unless it is turned off. */
+  isRecording?: boolean;
+  /** Where `${env:NAME}` is read from. */
+  environment?: NodeJS.ProcessEnv;
+}
+
+export async function resolveConfig(
+  invocation: Invocation,
+  { isRecording = false, environment }: ResolveOptions = {},
+): Promise<Resolved> {
   const { config: file = invocation.extends, ...given } = invocation;
-  const variables = new Variables();
+  const variables = new Variables(environment);
   const base = file === undefined ? {} : await (await import("./load.js")).loadConfig(file);
   let config = merged(base, anchored(given, process.cwd()));
   // After the merge, so that a reference which a flag overrides need not be set.
@@ -53,14 +62,16 @@ export async function resolveConfig(invocation: Invocation, { isRecording = fals
     if (file) throw new UsageError(`${file} names no server: give it a "command" or a "url", or add -- command`);
     config = merged(await referenceConfig(), config);
   }
-  const settings = toSettings(config);
-  if (config.scenarios && !isRecording) {
-    const { loadScenarios } = await import("./scenarios.js");
-    settings.scenarios = loadScenarios(config.scenarios, {
-      sandbox: Boolean(settings.sandbox),
-      origin: file ?? "the options",
-    });
-  }
+  const stored =
+    config.scenarios && !isRecording
+      ? (await import("./scenarios.js")).loadScenarios(config.scenarios, file ?? "the options")
+      : undefined;
+  if (stored?.sandboxFile && config.sandbox === false)
+    throw new UsageError(
+      `${stored.sandboxFile}: was recorded in the sandbox, and its calls could change real data; take "sandbox": false out of the config`,
+    );
+  if (isRecording || stored?.sandboxFile) config.sandbox ??= true;
+  const settings = { ...toSettings(config), scenarios: stored?.scenarios ?? [] };
   const isDenied = (tool: string): boolean => settings.isDenied(tool) || Boolean(fromHost?.turnsOff(tool));
   return { invocation, config, settings: { ...settings, isDenied, variables: variables.used }, notes: fromHost?.notes };
 }

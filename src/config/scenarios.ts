@@ -8,24 +8,27 @@ import { validateScenarios } from "./scenario-schema.js";
 /** Files, or scenarios by name. */
 export type ScenarioSource = string | string[] | Record<string, Step[]>;
 
-export function loadScenarios(
-  source: ScenarioSource,
-  { sandbox, origin }: { sandbox: boolean; origin: string },
-): Scenario[] {
-  if (isObject(source)) return scenariosOf(validateScenarios({ scenarios: source }, origin));
+interface LoadedScenarios {
+  scenarios: Scenario[];
+  /** A file that was recorded in the sandbox, and so must be replayed there. */
+  sandboxFile?: string;
+}
+
+export function loadScenarios(source: ScenarioSource, origin: string): LoadedScenarios {
+  if (isObject(source)) return { scenarios: scenariosOf(validateScenarios({ scenarios: source }, origin)) };
   const all: Scenario[] = [];
+  let sandboxFile: string | undefined;
   for (const path of new Set([source].flat())) {
     const file = readScenarioFile(path);
     const scenarios = scenariosOf(file, path);
     if (scenarios.length === 0) throw new UsageError(`${path}: has no scenarios`);
-    if (file.recorded?.sandbox && !sandbox && scenarios.some(({ recorded }) => recorded))
-      throw new UsageError(`${path}: was recorded in the sandbox, and its calls could change real data; add --sandbox`);
+    if (file.recorded?.sandbox && scenarios.some(({ recorded }) => recorded)) sandboxFile = path;
     // A name is all that a report and a baseline know a scenario by.
     const isTaken = (name: string): boolean => all.some((other) => other.name === name);
     const unique = (name: string): string => (isTaken(name) ? unique(`${name} (${basename(path)})`) : name);
     for (const scenario of scenarios) all.push({ ...scenario, name: unique(scenario.name) });
   }
-  return all;
+  return { scenarios: all, sandboxFile };
 }
 
 export function readScenarioFile(path: string): ScenarioFile {

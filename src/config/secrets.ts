@@ -2,13 +2,11 @@ import { unescape as percentDecoded } from "node:querystring";
 import { parseJson } from "../../contracts/core/json.js";
 import { placeholdersIn } from "../../contracts/core/placeholders.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { isPlainSetting } from "../../engine/guess/setting.js";
 import { loginsIn, looksSecret, namedSecrets } from "./secrets-in-text.js";
 
 /** A shorter value would match ordinary text. */
 export const SHORTEST_SECRET = 8;
-
-const PLAIN_WORD = /^(?=.{0,15}$)([A-Z]?[a-z]+|[A-Z]+)([-_/][a-z]+)?$/;
-const ADDRESS = /^(https?:\/\/)?(localhost|\d+(\.\d+){3})(:\d+)?\/?$/;
 
 type Launch = Partial<Pick<Settings, "command" | "env">>;
 
@@ -18,9 +16,8 @@ export type SecretSource = Pick<Settings, "env" | "headers" | "command" | "url" 
 /** A setting such as `NODE_ENV=development` or `DATA_DIR=./data`: neither the name nor the value hints at a secret. */
 export function isHarmless(name: string, value: string): boolean {
   if (looksSecret(name)) return false;
-  const isPath = /path|dir|file|root|home|folder/i.test(name) && /^(\.{0,2}|~)\/[^\n:=]*$/.test(value);
-  const isWord = PLAIN_WORD.test(value) && !looksSecret(value);
-  return isWord || isPath || ADDRESS.test(value) || placeholdersIn([value]).length > 0 || value === "application/json";
+  const isSecretWord = /^[\w-]+$/.test(value) && looksSecret(value);
+  return placeholdersIn([value]).length > 0 || (isPlainSetting(name, value) && !isSecretWord);
 }
 
 /** Every text that must not be shown: the values themselves, and the parts of them that a server may log alone. */

@@ -18,8 +18,10 @@ export function mapValues(
 export class Variables {
   readonly used: Record<string, string> = {};
 
+  constructor(private readonly environment: NodeJS.ProcessEnv = process.env) {}
+
   read(name: string, origin: string): string {
-    const value = process.env[name];
+    const value = this.environment[name];
     if (value === undefined) throw new UsageError(`${origin}: needs the variable ${name}, which is not set here`);
     this.used[name] = value;
     return value;

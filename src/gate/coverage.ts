@@ -10,6 +10,8 @@ import {
   listedTools,
   mayCall,
 } from "../../engine/explore/tool-access.js";
+import { guessCause } from "../../engine/guess/cause.js";
+import { isLikely } from "../../engine/guess/guess.js";
 import { validatorFor } from "../../engine/schema/validator.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
@@ -74,7 +76,7 @@ export function listenForCoverage(target: Target): void {
 export function coverageOf(
   target: Target,
   results: CheckResult[],
-  { allowTools = [], denyTools = [] }: Config,
+  { allowTools = [], denyTools = [], sandbox }: Config,
 ): Coverage {
   const known = callTarget(target);
   const { settings } = known;
@@ -83,7 +85,8 @@ export function coverageOf(
   );
   const tried = results.find(({ id }) => id === CALLS_EVERY_SAFE_TOOL);
   const faults = results.filter(({ id }) => id.startsWith("output.")).flatMap(({ findings }) => findings);
-  const canSandbox = !settings.sandbox && !whyNoSandbox(settings);
+  // Whoever turned the sandbox off is not told to turn it on.
+  const canSandbox = sandbox === undefined && !whyNoSandbox(settings);
   const isDeniedByUser = matcher(denyTools);
   const describe = (tool: Named): Omit<ToolCoverage, "name"> => {
     const { name } = tool;
@@ -91,11 +94,13 @@ export function coverageOf(
     if (answered) return { status: "answered", example };
     const fault = faults.find(({ subject }) => subject === name || subject.startsWith(`${name} sample `));
     const unlock = Object.hasOwn(settings.samples, name) ? undefined : "samples";
+    // No sample mends a back end that cannot be reached.
+    const lacksBackEnd = settings.sandbox && isLikely(guessCause(example?.answered ?? ""), "network");
     if (example)
       return {
         status: "unanswered",
         reason: `it refused a valid call: ${excerpt(example.answered, 80)}`,
-        unlock,
+        unlock: lacksBackEnd ? 'a back end under "services"' : unlock,
         example,
       };
     if (fault) return { status: "unanswered", reason: fault.message, unlock };

@@ -54,7 +54,9 @@ export async function runCheck(target: Target, check: AnyCheck): Promise<CheckRe
     }
     outcome = judged(0, softened(target, check, finding));
   }
-  if (target.setup.settings.sandbox) outcome = withoutSandboxQuirks(outcome);
+  const { sandbox, services } = target.setup.settings;
+  const withheld = { hasServices: Object.keys(services).length > 0, lists: target.probed.listsNeedingNetwork };
+  if (sandbox) outcome = withoutSandboxQuirks(outcome, withheld);
   const findings = distinct(outcome.findings);
   const skipped = outcome.skipped ?? [];
   const result: CheckResult = {

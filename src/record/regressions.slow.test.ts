@@ -59,7 +59,7 @@ describe("a recording of an issue tracker", () => {
   });
 
   test("is not replayed outside the sandbox", async () => {
-    await expect(gate("", { sandbox: undefined })).rejects.toThrow(/recorded in the sandbox.*add --sandbox/);
+    await expect(gate("", { sandbox: false })).rejects.toThrow(/recorded in the sandbox/);
   });
 
   test("is the same for a seed", async () => {

@@ -20,6 +20,7 @@ export function coverageLines(report: GateReport): string[] {
     server.singleCopy && "A second copy of the server does not start, so the checks took turns.",
     coverage.unmatchedGlobs && `Allowed or denied, but no tool has such a name: ${coverage.unmatchedGlobs.join(", ")}`,
     contractLine(report),
+    ...withheldLines(report),
     baseline?.updated && "The baseline now records this run.",
     baseline?.outdated &&
       "The baseline is from another release, so some losses only warn. --update-baseline would tighten it.",
@@ -55,6 +56,14 @@ export function nextStep({ coverage, checks, stopped }: GateReport): string | un
   return hasNoScenarios && coverage.answered > 0
     ? 'Next: record the answers with "mcp-crosscheck record --scenarios FILE", so that a changed one fails.'
     : undefined;
+}
+
+function withheldLines({ checks }: GateReport): string[] {
+  const parts = checks.flatMap(({ skipped = [] }) => skipped.filter(({ withheld }) => withheld));
+  return [...groupBy(parts, ({ reason }) => reason)].map(([reason, same]) => {
+    const subjects = [...new Set(same.map(({ subject }) => subject))];
+    return `Could not judge ${firstFew(subjects, NAMES_SHOWN)}: ${reason}`;
+  });
 }
 
 function contractLine({ contract, coverage }: GateReport): string | undefined {

@@ -29,6 +29,8 @@ import {
 export interface TerminalOptions {
   /** One line for every check, and every finding in full. */
   verbose?: boolean;
+  /** Every failure that the baseline excuses, and not only its check's id. */
+  knownInFull?: boolean;
 }
 
 /** Whoever picks so few checks wants to see each of them. */
@@ -42,12 +44,12 @@ const FAILURES_SHOWN = 5;
 export function renderTerminal(report: GateReport, useColour = false, options: TerminalOptions = {}): string {
   const colours = picocolors.createColors(useColour);
   const { checks, verdict, launches } = report;
-  const { verbose = checks.length <= FEW_CHECKS } = options;
+  const { verbose = checks.length <= FEW_CHECKS, knownInFull = false } = options;
   const word = colours[verdict === "pass" ? "green" : "red"](colours.bold(VERDICT_WORDS[verdict]));
   const next = nextStep(report);
   const blocks = [
     [colours.bold(plainText(serverTitle(report)))],
-    ...(verbose ? everyCheck(checks, colours) : atAGlance(report, colours)),
+    ...(verbose ? everyCheck(checks, colours, knownInFull) : atAGlance(report, colours, knownInFull)),
     [
       ...[...coverageLines(report), ...(verbose ? uncoveredToolLines(report) : [])].map(plainText),
       ...(next ? [colours.cyan(plainText(next))] : []),
@@ -60,7 +62,7 @@ export function renderTerminal(report: GateReport, useColour = false, options: T
     .join("\n\n")}\n`;
 }
 
-function everyCheck(checks: CheckResult[], colours: Colours): string[][] {
+function everyCheck(checks: CheckResult[], colours: Colours, knownInFull: boolean): string[][] {
   return [
     withStatus(checks, "pass").flatMap((check) => [
       quietRow("pass", check.id.padEnd(36), comparedText(check), colours),
@@ -68,12 +70,13 @@ function everyCheck(checks: CheckResult[], colours: Colours): string[][] {
     ]),
     withStatus(checks, "skip").map(({ id, reason = "" }) => quietRow("skip", id.padEnd(36), reason, colours)),
     ...withStatus(checks, "known", "warn", "error", "fail").map((check) =>
-      troubleLines(check, colours, FINDINGS_SHOWN),
+      troubleLines(check, colours, knownInFull && check.status === "known" ? Infinity : FINDINGS_SHOWN),
     ),
   ];
 }
 
-function atAGlance({ checks, verdict }: GateReport, colours: Colours): string[][] {
+function atAGlance({ checks, verdict }: GateReport, colours: Colours, knownInFull: boolean): string[][] {
+  const known = withStatus(checks, "known");
   const passed = [...byFamily(withStatus(checks, "pass"))].flatMap(([family, group]) => {
     const notes = group.flatMap(({ id, notes = [] }) => (NOTED.includes(family) || NOTED.includes(id) ? notes : []));
     const partial = group.filter(({ skipped = [] }) => skipped.length > 0).length;
@@ -86,9 +89,10 @@ function atAGlance({ checks, verdict }: GateReport, colours: Colours): string[][
   return [
     [...passed, ...skipLines(withStatus(checks, "skip"), verdict === "none", colours)],
     [
-      ...knownLines(withStatus(checks, "known"), colours),
+      ...(knownInFull ? [] : knownLines(known, colours)),
       ...withStatus(checks, "warn").flatMap((check) => warningLines(check, colours)),
     ],
+    ...(knownInFull ? known.map((check) => troubleLines(check, colours, Infinity)) : []),
     ...failureBlocks(withStatus(checks, "error", "fail"), colours),
   ];
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { UsageError } from "../usage-error.js";
+import { StartFailure } from "../usage-error.js";
 import { git } from "./git.js";
 
 const STAGED = /^(\d{6}) [0-9a-f]+ \d\t/;
@@ -29,7 +29,7 @@ export function readRepository(root: string): Repository {
     // This is how an exported tree looks in an image without git, and it holds nothing that was ignored.
     if (empty && code === "ENOENT") return { files: [], ignored: [], nested: [] };
     const cause = code === "ENOENT" ? "git is not on PATH" : stderr.trim().split("\n")[0] || message;
-    throw new UsageError(`the sandbox hides the files that git ignores, and cannot list those of ${root}: ${cause}`);
+    throw new StartFailure(`the sandbox hides the files that git ignores, and cannot list those of ${root}: ${cause}`);
   } finally {
     if (empty) rmSync(empty, { recursive: true });
   }

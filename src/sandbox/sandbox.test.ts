@@ -233,7 +233,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
       { code: "sample-refused", subject: "an echo", exchange: { sent: "what is EXDEV?", received } },
       { code: "schema-violated", subject: "a wrong reply", exchange: { received } },
     ];
-    expect(withoutSandboxQuirks({ compared: 4, findings })).toMatchObject({
+    expect(withoutSandboxQuirks({ compared: 4, findings }, { hasServices: false, lists: [] })).toMatchObject({
       findings: findings.slice(1),
       skipped: [{ subject: "move", reason: expect.stringContaining("cannot rename a folder") }],
     });

@@ -1,15 +1,18 @@
 import type { ServerFacts } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { caught, HandshakeRefused, NoHandshake, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import { type Catalog, type Era, initializeParams } from "../../contracts/core/session.js";
+import { wasCutOff } from "../../contracts/core/process.js";
+import { type Catalog, type Era, initializeParams, type Listing, type ListName } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { LATE, within } from "../../contracts/core/time.js";
 import { isJsonRpc, messageOf } from "../../contracts/core/traffic.js";
 import { NoReply } from "../driver/rpc.js";
 import type { RpcSession } from "../driver/session.js";
-import { UsageError } from "../usage-error.js";
+import { StartFailure, UsageError } from "../usage-error.js";
 import { Scope } from "./scope.js";
 import type { SessionPool } from "./session-pool.js";
+
+const METHOD_NOT_FOUND = -32601;
 
 export interface Probe {
   facts: ServerFacts;
@@ -17,6 +20,8 @@ export interface Probe {
   catalogFault?: ServerFault;
   /** A list was refused or looped, so the catalog may lack entries. */
   isPartial: boolean;
+  /** The methods of the lists that were refused after the sandbox had kept the server from the network. */
+  listsNeedingNetwork: string[];
   scope: Scope;
 }
 
@@ -31,7 +36,8 @@ export async function probe(settings: Settings, pool: SessionPool, known?: Known
     const session = await firstSession(known?.eras[0] ?? settings.era, settings, pool, scope);
     const bootMs = performance.now() - started;
     pool.bootMs = bootMs;
-    const listing = readCatalog(session).catch(caught(ServerFault));
+    const refused = new Set<ListName>();
+    const listing = readCatalog(session, refused).catch(caught(ServerFault));
     const [catalog, { eras, singleCopy }] = await Promise.all([
       listing,
       known ?? erasAndCopies(session, listing, settings, pool, scope),
@@ -41,7 +47,9 @@ export async function probe(settings: Settings, pool: SessionPool, known?: Known
     const { revision, greeting } = session;
     const listed = broken ? { tools: [], prompts: [] } : catalog;
     const facts = { eras, revision, greeting, catalog: listed, bootMs, singleCopy };
-    return { facts, catalogFault: broken ? catalog : undefined, isPartial: session.listedPartly, scope };
+    const isPartial = session.listedPartly;
+    const listsNeedingNetwork = broken ? [] : await needingNetwork(session, refused);
+    return { facts, catalogFault: broken ? catalog : undefined, isPartial, listsNeedingNetwork, scope };
   } catch (error) {
     throw error instanceof Skip ? new UsageError(`the server cannot be probed: ${error.message}`) : error;
   } finally {
@@ -49,16 +57,36 @@ export async function probe(settings: Settings, pool: SessionPool, known?: Known
   }
 }
 
-async function readCatalog(session: RpcSession): Promise<Catalog> {
+async function readCatalog(session: RpcSession, refused: Set<ListName>): Promise<Catalog> {
   const { tools, prompts } = await session.firstCatalog();
+  if (session.listedPartly) refused.add("tools").add("prompts");
   const catalog: Catalog = { tools, prompts };
   for (const name of ["resources", "resourceTemplates"] as const) {
     // The tools can be judged without these lists, and the check that reads them again reports the fault.
     const listing = await session.list(name).catch(caught(ServerFault));
     if (listing instanceof ServerFault) break;
     if (listing && !listing.problem) catalog[name] = listing.items;
+    else if (listing && hasFailed(listing)) refused.add(name);
   }
   return catalog;
+}
+
+function hasFailed({ problem }: Listing): boolean {
+  return problem?.kind === "refused" && problem.reply.error?.code !== METHOD_NOT_FOUND;
+}
+
+/** Asks for these lists again while nothing else runs, since an error's words often hide that a connection failed. */
+async function needingNetwork(session: RpcSession, names: Set<ListName>): Promise<string[]> {
+  const sandbox = session.child?.sandbox;
+  if (!sandbox) return [];
+  const methods: string[] = [];
+  for (const name of names) {
+    await sandbox.networkAttempts();
+    const listing = await session.list(name).catch(caught(ServerFault));
+    if (listing instanceof ServerFault) break;
+    if (listing && hasFailed(listing) && wasCutOff(await sandbox.networkAttempts())) methods.push(listing.method);
+  }
+  return methods;
 }
 
 async function erasAndCopies(
@@ -119,8 +147,8 @@ function noHandshake(
   const why = fault.cause instanceof NoReply ? fault.cause.silence.why : fault.message;
   if (session?.child && session.child.pid === undefined) return new UsageError(why);
   const url = settings.url ?? session?.http?.url;
-  if (url) return new UsageError(`no handshake with ${url}: ${why}`, scope.lastStderr());
-  return new UsageError(`no handshake: ${why}. ${likelyCause(fault, session, settings)}`, scope.lastStderr());
+  if (url) return new StartFailure(`no handshake with ${url}: ${why}`, scope.lastStderr());
+  return new StartFailure(`no handshake: ${why}. ${likelyCause(fault, session, settings)}`, scope.lastStderr());
 }
 
 function likelyCause(

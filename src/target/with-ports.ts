@@ -7,7 +7,7 @@ import type { Scratch } from "../driver/files.js";
 import { type Machine, thisMachine } from "../driver/machine.js";
 import { freePort, realPorts } from "../driver/ports.js";
 import { whyNoSandbox } from "../sandbox/refusals.js";
-import { UsageError } from "../usage-error.js";
+import { StartFailure, UsageError } from "../usage-error.js";
 import { whyNotListening } from "./listening.js";
 
 /** Gives `work` the ports of a run: in the sandbox if the settings ask for it, and with their services running. */
@@ -19,7 +19,7 @@ export async function withPorts<Result>(
   requireUsablePlaceholders(settings);
   if (!settings.sandbox) return withServices(settings, scratch, thisMachine(settings, scratch), work);
   const refusal = whyNoSandbox(settings);
-  if (refusal) throw new UsageError(refusal);
+  if (refusal) throw new StartFailure(refusal);
   const sandbox = new (await import("../sandbox/sandbox.js")).Sandbox(settings, scratch.root);
   let standIn: StandIn | undefined;
   try {
@@ -51,7 +51,7 @@ async function withServices<Result>(
       const url = `http://localhost:${port}`;
       running.push({ name, url, child });
       const why = await whyNotListening(child, url, ports, settings.timeoutMs);
-      if (why) throw new UsageError(`the service ${name} did not start: ${why}`, child.lastStderr());
+      if (why) throw new StartFailure(`the service ${name} did not start: ${why}`, child.lastStderr());
     }
     const result = await work(ports);
     // The server would be blamed for what its back end did not answer.

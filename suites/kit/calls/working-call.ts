@@ -18,9 +18,9 @@ import { Caller } from "./caller.js";
 import { planFor } from "./tool-plan.js";
 import { seemsToRead, validCalls } from "./valid-calls.js";
 
-export const NO_TOOL_ANSWERED = "no tool answered; --sandbox, --allow-tool or samples would unlock one";
+export const NO_TOOL_ANSWERED = "no tool answered";
 const NO_READ_ANSWERED =
-  "no read-only tool answered, and the gate repeats no other; --sandbox, readOnlyHint or samples would unlock one";
+  "no read-only tool answered, and the gate repeats no other; readOnlyHint or samples would unlock one";
 /** How long the preferred tool has before the next one is tried beside it. */
 const PREFERRED_FOR_MS = 2000;
 

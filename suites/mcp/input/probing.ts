@@ -52,7 +52,7 @@ export async function probeTools(context: Context, round: ProbeRound): Promise<O
   const tools = generatedTools(context).filter((tool) => !endsTheServer(tool));
   const concerned = tools.filter((tool) => round.concerns?.(tool) ?? true);
   if (tools.length === 0 && !context.binding.validCalls)
-    throw new Skip("no tool may get generated arguments; --sandbox or --allow-tool would unlock one");
+    throw new Skip("no tool may get generated arguments; --allow-tool would unlock one");
   const bound = await probeBoundCalls(context, round);
   if (concerned.length === 0) return bound;
   const prepared = await prepareSession(context);

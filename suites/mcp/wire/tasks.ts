@@ -112,7 +112,7 @@ async function legacyTasks(context: Context): Promise<Outcome> {
     (call) => inTurn(context, call.tool, () => judgeTask(context, session, call)),
   );
   const notes =
-    calls.length === 0 ? ["No tool that runs as a task may be called; --sandbox or samples would unlock one."] : [];
+    calls.length === 0 ? ["No tool that runs as a task may be called; --allow-tool or samples would unlock one."] : [];
   return combined([unknown, { ...ran, notes }]);
 }
 
