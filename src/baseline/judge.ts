@@ -4,7 +4,7 @@ import { catalogChanges } from "./catalog-changes.js";
 import { catalogRow } from "./catalog-row.js";
 import { coverageRow } from "./coverage-row.js";
 import { knownFailuresRow, withKnownFailures } from "./known-failures.js";
-import type { Run } from "./record.js";
+import { isExcusable, type Run } from "./record.js";
 
 export interface Judgement {
   /** The run's checks, with the failures that the baseline records as `known`. */
@@ -13,7 +13,8 @@ export interface Judgement {
   changes: CatalogChange[];
 }
 
-export function judge(baseline: Baseline, run: Run): Judgement {
+export function judge(stored: Baseline, run: Run): Judgement {
+  const baseline = { ...stored, failures: stored.failures.filter(({ check }) => isExcusable(check)) };
   const changes = catalogChanges(baseline.catalog, run.catalog);
   return {
     checks: withKnownFailures(baseline, run),

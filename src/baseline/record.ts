@@ -1,3 +1,4 @@
+import { familyOf } from "../../contracts/core/check.js";
 import type { Named } from "../../contracts/core/session.js";
 import type { CheckResult, OfferCoverage, ReportedFinding } from "../report/report.js";
 import type { Baseline, KnownFailure } from "./baseline.js";
@@ -14,6 +15,11 @@ export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "pass
   offers: OfferCoverage[];
   /** Takes this machine's paths out of a text. */
   portable(text: string): string;
+}
+
+/** A known failure would hide every later change in its scenario. `--update-scenarios` accepts a changed answer. */
+export function isExcusable(check: string): boolean {
+  return familyOf(check) !== "scenario";
 }
 
 /** A skip that a flag forbids is no fault of the server's, so no baseline records it. */
@@ -46,9 +52,11 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     answered: earlier?.answered.filter(({ tool, shownBy }) => unseen(shownBy) && listed.has(tool)) ?? [],
   };
   const failures = checks.flatMap(({ id, findings }) =>
-    findings.filter(isRecordable).map((finding) => entryOf(id, finding, run)),
+    isExcusable(id) ? findings.filter(isRecordable).map((finding) => entryOf(id, finding, run)) : [],
   );
-  const passed = checks.filter(({ status }) => status === "pass" || status === "warn").map(({ id }) => id);
+  const passed = checks
+    .filter(({ id, status }) => status === "pass" || status === "warn" || (status === "fail" && !isExcusable(id)))
+    .map(({ id }) => id);
   const answeredEarlier = new Set(earlier?.answeredOffers?.map(offerKey));
   const offers = run.offers
     .filter(

@@ -7,6 +7,7 @@ import { folderWith } from "../../fixtures/test-support/files.js";
 import { crosscheck, inProject } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 import { smallServer } from "../../fixtures/test-support/servers.js";
+import { resolveConfig } from "../config/resolve.js";
 import { STARTER } from "./starter.js";
 
 const ONLY = ["--only", "catalog.object-roots"];
@@ -88,20 +89,14 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
     const init = await run(["init", "--only", "scenario", ...SERVER]);
     expect([init.exitCode, init.stdout]).toEqual([0, expect.stringMatching(/ran in the sandbox.*call 2 of 2 tools/s)]);
     expect(read(STARTER.workflow)).toContain("bubblewrap");
-    // The recording alone turns the sandbox on, which the check for effects shows.
-    const bare = await run([
-      "--scenarios",
-      STARTER.scenarios,
-      "--only",
-      "scenario",
-      "--only",
-      "behaviour.read-only*",
-      ...SERVER,
-    ]);
-    expect([bare.exitCode, bare.stdout]).toEqual([0, expect.stringContaining("0 failed · ")]);
+    const { settings } = await resolveConfig({ command: ["true"], scenarios: join(cwd, STARTER.scenarios) });
+    expect(settings.sandbox, "the recording alone turns the sandbox on").toBeDefined();
 
     writeFileSync(join(cwd, "server.mjs"), source(notes('text + "!"')));
-    expect((await run(["--config", STARTER.config])).exitCode).toBe(1);
+    const gate = async (...flags) => (await run(["--config", STARTER.config, ...flags])).exitCode;
+    // A baseline never excuses a scenario.
+    expect([await gate("--update-baseline"), await gate()]).toEqual([1, 1]);
+    expect(JSON.parse(read(STARTER.baseline)).failures).toEqual([]);
   });
 
   test("a server that starts only outside is not run there until the user says so", async () => {
@@ -188,7 +183,7 @@ test.each([
 
 test("when time runs out in the gate, init keeps the recording and says how to finish", async () => {
   const { run, added } = project(`if (fs.existsSync("${STARTER.config}")) setInterval(() => {}, 1000); else ${PRICES}`);
-  const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "24", ...SERVER]);
+  const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "12", ...SERVER]);
   expect([exitCode, stdout]).toEqual([2, expect.stringMatching(/has not passed yet.*--update-baseline/s)]);
   expect(added()).toEqual([".github", STARTER.config, STARTER.scenarios]);
 });
