@@ -73,6 +73,8 @@ export interface Settings {
   services: Record<string, Service>;
   /** Absent if the user has turned the stand-in for remote APIs off. */
   api?: { routes: ApiRoute[] };
+  /** Globs for the server's own code. Empty for its whole package. */
+  sources: string[];
   hosts: HostName[];
   /** The host's file that the target came from. */
   mcpConfig?: string;

@@ -2,11 +2,15 @@ import { basename, extname, resolve } from "node:path";
 import type { Files } from "../../contracts/core/ports.js";
 import type { Launch } from "../../contracts/core/process.js";
 
+/** These name folders of code, not of data. */
+const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
+
 /** Where a server keeps its data: the last folder that its command names, or else its variables, or else `${scratch}`. */
 export function folderOf({ command, env, cwd = ".", placeholders }: Launch, files: Files): string | undefined {
   const scratch = placeholders?.scratch;
   const operands = command.slice(/^(node|python|bun|deno)/.test(basename(command[0] ?? "")) ? 2 : 1);
-  const named = [...operands.toReversed(), ...Object.values(env)].flatMap((word) => {
+  const values = Object.entries(env).flatMap(([name, value]) => (CODE_PATHS.includes(name) ? [] : value));
+  const named = [...operands.toReversed(), ...values].flatMap((word) => {
     const path = word.slice(word.lastIndexOf("=") + 1);
     if (scratch && path.startsWith("${scratch}")) return extname(path) ? [] : [path.replace("${scratch}", scratch)];
     return path && isFolder(resolve(cwd, path), files) ? [resolve(cwd, path)] : [];

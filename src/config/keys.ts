@@ -57,6 +57,8 @@ export const KEYS = {
   services: map<Record<string, Service>>(({ z, launch }) => z.record(z.string(), launch())),
   /** In the sandbox a stand-in answers for every host. `routes` are responses that it cannot make up. */
   api: custom<false | { routes?: ApiRoute[] }>(({ api }) => api),
+  /** Globs for the server's own code. By default the package that holds its entry file, without its dependencies. */
+  sources: paths(flag("Target", "--source <glob>", "the server's own code, for lines and mutants (may repeat)")),
   contract: choice(
     ["rea", "mcp-gdb", "none"],
     flag("Target", "--contract <name>", "hold the server to all of a contract"),

@@ -29,6 +29,7 @@ export function toSettings(config: Config): Settings {
     sandbox: sandbox ? { paths: shown } : undefined,
     services: config.services ?? {},
     api: config.api === false ? undefined : { routes: config.api?.routes ?? [] },
+    sources: config.sources ?? [],
     hosts: [...new Set(config.hosts)],
     headers: Object.fromEntries(Object.entries(headers).map(checkedHeader)),
     env: config.env ?? {},

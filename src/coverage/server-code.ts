@@ -1,0 +1,210 @@
+import { writeFileSync } from "node:fs";
+import type { BlockCounts, BlockId, Launching, Mutant, ServerCode, SourceHint } from "../../contracts/core/code.js";
+import type { Context } from "../../contracts/core/context.js";
+import { caught } from "../../contracts/core/outcome.js";
+import type { Session, SessionOptions } from "../../contracts/core/session.js";
+import { sha256 } from "../../contracts/core/sha256.js";
+import { HangWatch, kill } from "./hangs.js";
+import { mutantsIn, mutatedText, type PlacedMutant } from "./javascript/mutants.js";
+import { JavaScriptReader } from "./javascript/reader.js";
+import type { Script } from "./javascript/script.js";
+import { switchableText, switchFor } from "./javascript/switching.js";
+import { type LineCoverage, lineCoverage, startUpBlocks } from "./lines.js";
+import type { CodeReader } from "./outline.js";
+import { type Language, type Probe, ProbeError, ProbeFolder } from "./probe.js";
+import type { Plan } from "./probes/plan.js";
+
+export interface FoundCode {
+  language: Language;
+  entry: string;
+  /** Positions are relative to it. */
+  root: string;
+  reader: CodeReader;
+}
+
+export class InstrumentedCode implements ServerCode {
+  readonly language: Language;
+  private readonly hangs = new HangWatch();
+  private readonly probes = new WeakMap<Session, Probe | undefined>();
+  private readonly switchableScripts = new WeakMap<Session, Set<Script>>();
+  private readonly switchableFiles = new Map<Script, string>();
+  private readonly mutantsByScript = new Map<Script, Map<string, PlacedMutant>>();
+  private readonly mutatedLaunches = new Map<string, ProbeFolder[]>();
+  private readonly ranInCalls = new Set<BlockId>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly found: FoundCode,
+    private readonly ranAtStartUp: Set<BlockId>,
+  ) {
+    this.language = found.language;
+  }
+
+  measured<Given extends Launching>(context: Given): Given {
+    const session = async (options?: SessionOptions): Promise<Session> => {
+      const asked = performance.now();
+      const started = await this.launch(context, this.folderFor({ measures: true }, options));
+      this.hangs.learnFrom(started, performance.now() - asked);
+      await this.take(started);
+      return started;
+    };
+    return { ...context, session };
+  }
+
+  async ran(session: Session): Promise<BlockCounts> {
+    const counts = await this.take(session);
+    for (const block of counts.keys()) this.ranInCalls.add(block);
+    return counts;
+  }
+
+  hints(blocks?: Iterable<BlockId>): SourceHint[] {
+    const all = this.found.reader.outlines().flatMap(({ hints }) => hints);
+    const wanted = blocks && new Set(blocks);
+    return wanted ? all.filter(({ block }) => wanted.has(block)) : all;
+  }
+
+  /** The lines of these blocks, among all that a call could run. A text says why there is no such figure. */
+  lines(blocks: Iterable<BlockId>): LineCoverage | { reason: string } {
+    const outlines = this.found.reader.outlines();
+    const reason = outlines.find(({ problem }) => problem)?.problem;
+    if (reason) return { reason };
+    const ran = new Set(blocks);
+    return lineCoverage(this.found.root, outlines, ran, startUpBlocks(outlines, this.ranAtStartUp, ran));
+  }
+
+  mutants(seed: number, blocks?: Iterable<BlockId>): Mutant[] {
+    const listed = new Set(blocks ?? startUpBlocks(this.found.reader.outlines(), this.ranAtStartUp, this.ranInCalls));
+    return this.scripts()
+      .flatMap((script) => [...this.mutantsOf(script).values()])
+      .filter(({ block }) => listed.has(block) === (blocks !== undefined))
+      .map(({ script: _script, scope: _scope, start: _start, ...mutant }) => ({
+        mutant,
+        rank: sha256(`${seed} ${mutant.id}`),
+      }))
+      .sort((one, other) => (one.rank < other.rank ? -1 : 1))
+      .map(({ mutant }) => mutant);
+  }
+
+  switchable<Given extends Launching>(context: Given): Given {
+    this.requireSandbox();
+    const session = async (options?: SessionOptions): Promise<Session> => {
+      const scripts = this.scripts();
+      const replacements = Object.fromEntries(scripts.map((script) => [script.path, this.switchableFile(script)]));
+      const started = await this.launch(context, this.folderFor({ replacements }, options));
+      this.switchableScripts.set(started, new Set(scripts));
+      this.hangs.guard(started);
+      return started;
+    };
+    return { ...context, session };
+  }
+
+  async switchTo(session: Session, mutant?: Mutant): Promise<boolean> {
+    const placed = mutant && this.placed(mutant);
+    const change = placed && { start: placed.start, end: placed.start + placed.from.length, text: placed.to };
+    const active = placed && change ? switchFor(placed.script, placed.scope, change) : { scope: "", code: "" };
+    // A file that was first seen after this launch has no switches in it.
+    const probe =
+      !placed || this.switchableScripts.get(session)?.has(placed.script) ? this.probes.get(session) : undefined;
+    const asked = probe?.ask<boolean>("switchTo", active).catch(caught(ProbeError));
+    if (asked && (await this.hangs.guarded("request", session, asked)) === true) return true;
+    kill(session.child);
+    return false;
+  }
+
+  mutated<Given extends Launching>(context: Given, mutant: Mutant): Given {
+    this.requireSandbox();
+    const placed = this.placed(mutant);
+    const replacements = { [placed.script.path]: this.written(mutatedText(placed)) };
+    const folders: ProbeFolder[] = [];
+    this.mutatedLaunches.set(mutant.id, folders);
+    // A mutant in code that also runs at start-up can hang before the handshake, so that is watched too.
+    const watchedStart = async (options?: SessionOptions): Promise<Session> => {
+      const started = await this.context.ungreetedSession(options);
+      const ready = started.greet().then(() => started.firstCatalog());
+      await this.hangs.guarded("start", started, ready);
+      return started;
+    };
+    const starting = this.ranAtStartUp.has(mutant.block) ? { session: watchedStart } : context;
+    const session = async (options?: SessionOptions): Promise<Session> => {
+      const folder = this.folderFor({ replacements }, options);
+      folders.push(folder);
+      const started = await this.launch(starting, folder);
+      this.hangs.guard(started);
+      return started;
+    };
+    return { ...context, session };
+  }
+
+  /** False if the server loads that file in a way that our hooks do not see, so that its launches ran unchanged. */
+  wasPlanted(mutant: Mutant): boolean {
+    return this.mutatedLaunches.get(mutant.id)?.some((folder) => folder.hasReplaced()) ?? false;
+  }
+
+  /** Where the change is made in the file that Node loads, and what stands beside it on its line. */
+  placeOf(mutant: Mutant): { path: string; offset: number; before: string; after: string } {
+    const { script, start, from } = this.placed(mutant);
+    const before =
+      script.text
+        .slice(Math.max(0, start - 200), start)
+        .split("\n")
+        .at(-1) ?? "";
+    const after = script.text.slice(start + from.length, start + from.length + 200).split(/\r?\n/)[0] ?? "";
+    return { path: script.path, offset: start, before: before.trimStart(), after: after.trimEnd() };
+  }
+
+  private folderFor(plan: Pick<Plan, "measures" | "replacements">, options?: SessionOptions): ProbeFolder {
+    return new ProbeFolder(this.context, [this.language], { ...plan, entry: this.found.entry }, options);
+  }
+
+  private async launch(context: Launching, folder: ProbeFolder): Promise<Session> {
+    const session = await context.session(folder.options);
+    session.retire();
+    // Listing the tools is part of start-up, or the declarations would count as lines run.
+    await session.firstCatalog();
+    const probe = folder.connect(session.child);
+    this.probes.set(session, probe);
+    await probe?.ask("hello").catch(caught(ProbeError));
+    return session;
+  }
+
+  private async take(session: Session): Promise<BlockCounts> {
+    const probe = this.probes.get(session);
+    const counts = probe && (await this.found.reader.take(probe).catch(caught(ProbeError)));
+    return counts instanceof Map ? counts : new Map();
+  }
+
+  private scripts(): Script[] {
+    return this.found.reader instanceof JavaScriptReader ? this.found.reader.scripts() : [];
+  }
+
+  private mutantsOf(script: Script): Map<string, PlacedMutant> {
+    const mutants = this.mutantsByScript.get(script) ?? new Map(mutantsIn(script).map((one) => [one.id, one]));
+    this.mutantsByScript.set(script, mutants);
+    return mutants;
+  }
+
+  private placed({ id }: Mutant): PlacedMutant {
+    for (const mutants of this.mutantsByScript.values()) {
+      const found = mutants.get(id);
+      if (found) return found;
+    }
+    throw new Error(`${id} is no mutant of this server`);
+  }
+
+  private switchableFile(script: Script): string {
+    const path = this.switchableFiles.get(script) ?? this.written(switchableText(script));
+    this.switchableFiles.set(script, path);
+    return path;
+  }
+
+  private written(text: string): string {
+    const path = this.context.scratchPath("replacement.js");
+    writeFileSync(path, text);
+    return path;
+  }
+
+  /** A mutant may turn off the very test that keeps a tool from deleting real files. */
+  private requireSandbox(): void {
+    if (!this.context.settings.sandbox) throw new Error("mutants run only in the sandbox");
+  }
+}
