@@ -65,6 +65,8 @@ export interface Settings {
   env: Record<string, string>;
   /** The variables of ours that the target refers to. Their values are masked, as those of `env` are. */
   variables?: Record<string, string>;
+  /** The variables in the `.env` files that the server can read. Their values are masked too. */
+  dotenv?: [name: string, value: string][];
   cwd?: string;
   /** Set if each launch is to be sandboxed. `paths` are more files and folders for it to see. */
   sandbox?: { paths: string[] };

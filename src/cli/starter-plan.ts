@@ -7,6 +7,7 @@ import type { Config } from "../config/config.js";
 import { readJsonFile, readTextFile } from "../config/json-file.js";
 import { KEY_ENTRIES } from "../config/keys.js";
 import { merged, TARGET_KEYS } from "../config/merge.js";
+import { withoutMachinePaths } from "../config/portable.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { renderJson } from "../report/json.js";
 import { UsageError } from "../usage-error.js";
@@ -36,11 +37,12 @@ export async function planStarter({ config: base, ...flags }: Invocation, record
     throw new UsageError("init needs a server: mcp-crosscheck init -- command");
   const { config: all } = await resolveConfig({ config: base, ...flags }, { isRecording: true });
   const own = completes ? (readJsonFile(base) as Config) : undefined;
-  const { config: given, secrets } = withoutSecrets(withoutRunFlags(flags));
+  const { config: masked, secrets } = withoutSecrets(withoutRunFlags(flags));
+  const given = withoutMachinePaths(masked);
 
   const recordingPath = records ? whereToRecord(all.scenarios) : undefined;
   const config = {
-    ...merged(own ?? { extends: base }, given),
+    ...merged(own ?? withoutMachinePaths({ extends: base }), given),
     ...(all.sandbox === true && { sandbox: true }),
     ...(recordingPath && !all.scenarios && { scenarios: [recordingPath] }),
     baseline: own?.baseline ?? STARTER.baseline,

@@ -11,7 +11,7 @@ export const SHORTEST_SECRET = 8;
 type Launch = Partial<Pick<Settings, "command" | "env">>;
 
 export type SecretSource = Pick<Settings, "env" | "headers" | "command" | "url" | "variables"> &
-  Partial<Pick<Settings, "cli" | "entries" | "sweep" | "services" | "launchedUrl">>;
+  Partial<Pick<Settings, "cli" | "entries" | "sweep" | "services" | "launchedUrl" | "dotenv">>;
 
 /** A setting such as `NODE_ENV=development` or `DATA_DIR=./data`: neither the name nor the value hints at a secret. */
 export function isHarmless(name: string, value: string): boolean {
@@ -29,7 +29,13 @@ export function secretsOf(target: SecretSource): string[] {
     ...command.flatMap((word, index) => inText(word, command[index - 1])),
     ...inText(url),
   ];
-  return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
+  // The user did not choose to pass these, so even a short password counts, if it could be no ordinary word or number.
+  const short = (target.dotenv ?? []).filter(
+    ([name, value]) => looksSecret(name) && /^(?=.*\d)(?=.*[a-z])\S{5,7}$/i.test(value),
+  );
+  return [
+    ...new Set([...secrets.filter((secret) => secret.length >= SHORTEST_SECRET), ...short.map(([, value]) => value)]),
+  ];
 }
 
 function launchesOf(target: SecretSource): Launch[] {
@@ -39,7 +45,7 @@ function launchesOf(target: SecretSource): Launch[] {
 
 function namedValues(target: SecretSource): [string, string][] {
   const maps = [...launchesOf(target).map(({ env }) => env), target.variables, target.headers];
-  return maps.flatMap((map) => Object.entries(map ?? {}));
+  return [...maps.flatMap((map) => Object.entries(map ?? {})), ...(target.dotenv ?? [])];
 }
 
 function inValue(name: string, value: string): string[] {

@@ -1,7 +1,9 @@
+import { homedir } from "node:os";
 import { UsageError } from "../usage-error.js";
 import type { Config } from "./config.js";
 
 const REFERENCE = /\$\{env:(\w+)\}/g;
+const FOLDER = /\$\{(home|project)\}/g;
 
 export function referenceTo(variable: string): string {
   return `\${env:${variable}}`;
@@ -28,7 +30,11 @@ export class Variables {
   }
 
   filledIn(config: Config, origin: string): Config {
-    const fill = (text: string): string => text.replace(REFERENCE, (_, name: string) => this.read(name, origin));
+    const folders = { home: homedir(), project: config.cwd ?? process.cwd() };
+    const fill = (text: string): string =>
+      text
+        .replace(FOLDER, (_, name: keyof typeof folders) => folders[name])
+        .replace(REFERENCE, (_, name: string) => this.read(name, origin));
     const services = Object.entries(config.services ?? {}).map(([name, { command, env }]) => [
       name,
       { command: command.map(fill), env: mapValues(env, fill) },

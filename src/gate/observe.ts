@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { firstDifference } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
@@ -7,7 +6,7 @@ import type { Profile } from "../../contracts/rea/types/profiles.js";
 import { answeredTools, isReadOnly } from "../../engine/explore/tool-access.js";
 import { CHECKS } from "../../suites/index.js";
 import type { AnsweredTool } from "../baseline/baseline.js";
-import { inEveryString, replacer } from "../baseline/names.js";
+import { inEveryString } from "../baseline/names.js";
 import type { Run } from "../baseline/record.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
@@ -21,16 +20,16 @@ import { UsageError } from "../usage-error.js";
 import { offersOf } from "./offers.js";
 
 /** A finished run as a baseline sees it. */
-export async function observe(target: Target, config: Config, report: GateReport, redact: Redact): Promise<Run> {
+export async function observe(
+  target: Target,
+  config: Config,
+  report: GateReport,
+  redact: Redact,
+  portable: Run["portable"],
+): Promise<Run> {
   const { settings } = target.setup;
-  const { seed, rename, cwd = process.cwd() } = settings;
+  const { seed, rename } = settings;
   const { checks, stopped } = report;
-  const folders: [string, string][] = [
-    [homedir(), "<home>"],
-    [cwd, "<cwd>"],
-  ];
-  // A folder such as /app or /tmp says nothing of this machine, and may be meant as it stands.
-  const portable = replacer(folders.filter(([folder]) => folder.lastIndexOf("/") !== 0));
   const usual = target.probed.facts.catalog;
   const { tools, prompts, defaultProfile } = stopped ? { ...usual, defaultProfile: null } : await fullCatalog(target);
   const masked = redact({

@@ -3,6 +3,7 @@ import type { Resolved } from "../config/resolve.js";
 import { Scratch } from "../driver/files.js";
 import { hostProgram } from "../hosts/installed.js";
 import { type Redact, redactor } from "../report/redact.js";
+import { dotenvVariables } from "../sandbox/dotenv.js";
 import { CallLimits } from "../target/call-limits.js";
 import type { TargetSetup } from "../target/target.js";
 import { withPorts } from "../target/with-ports.js";
@@ -24,7 +25,7 @@ export async function withSetup<Result>(
   work: (setup: TargetSetup, redact: Redact) => Promise<Result>,
   { graceMs = given.graceMs, ports: wrap = (real) => real, signal: stop }: SetupOptions = {},
 ): Promise<Result> {
-  const settings = { ...given, graceMs };
+  const settings = { ...given, graceMs, dotenv: dotenvVariables(given) };
   requireUsableInputs(settings);
   for (const host of settings.hosts) hostProgram(host);
   const scratch = new Scratch();

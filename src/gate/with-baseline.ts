@@ -12,6 +12,7 @@ import type { Redact } from "../report/redact.js";
 import { type BaselineUse, type CheckResult, type GateReport, verdictOf } from "../report/report.js";
 import type { Target } from "../target/target.js";
 import { observe } from "./observe.js";
+import { portableFor } from "./portable.js";
 import { baselineRowIds, tightened } from "./select.js";
 
 /** The last step of a run. It may write the baseline, so it waits until the run has ended in good order. */
@@ -44,7 +45,8 @@ export function holdBaseline(path: string, given: Resolved): HeldBaseline {
         report.stopped || report.checks.some(({ status }) => status === "error") || isIdle(report.checks);
       // Without a catalog every check skips, which says nothing of the server's other faults.
       if (target.probed.catalogFault || (config.updateBaseline && isUnfinished)) return () => untouched;
-      const run = await observe(target, config, report, redact);
+      const portable = portableFor(settings, config.updateBaseline ? undefined : JSON.stringify(earlier));
+      const run = await observe(target, config, report, redact, portable);
       if (earlier && !config.updateBaseline) return () => heldTo(earlier, run, report, resolved, redact);
       const update = (): GateReport => {
         // Another shard may have written its part since this run began.

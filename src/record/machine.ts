@@ -1,14 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir, hostname, tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
 import type { Masks } from "../../engine/play/masks.js";
 import { secretsOf } from "../config/secrets.js";
+import { privateNames } from "../sandbox/identity.js";
 import { CLOCK_AHEAD_MS, type Draft, requestsOf } from "./draft.js";
-
-const SHORTEST_HOST_NAME = 5;
 
 /** What every replay here would agree on, and one on another machine, on another day or of another release would not. */
 export function masksFor(context: Context, drafts: Draft[]): Masks {
@@ -25,9 +24,7 @@ export function masksFor(context: Context, drafts: Draft[]): Masks {
   const real = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   const versions = [version, process.versions.node].filter((text) => typeof text === "string" && text.includes("."));
   const sent = JSON.stringify(drafts.flatMap(requestsOf).map(({ args }) => args));
-  const hosts = [hostname(), URL.parse(settings.url ?? "")?.host ?? ""].filter(
-    ({ length }) => length >= SHORTEST_HOST_NAME,
-  );
+  const names = [...privateNames(settings), ...(settings.url ? [new URL(settings.url).host] : [])];
   const variables = new Set(Object.keys({ ...process.env, ...settings.env, TZ: "", NODE_OPTIONS: "", PWD: "" }));
   return {
     texts: [
@@ -35,7 +32,7 @@ export function masksFor(context: Context, drafts: Draft[]): Masks {
         ...secretsOf(settings),
         ...[...paths, ...real].flatMap(withFoldersAbove),
         ...(versions as string[]),
-        ...hosts,
+        ...names,
       ]),
     ],
     nows: [Date.now(), Date.now() + CLOCK_AHEAD_MS],

@@ -16,7 +16,8 @@ const MOST_FOLDERS = 5000;
  * a build may hold a copy of one. Its other values may be ordinary text, which a checkout would not mask.
  */
 export function dotenvVariables(settings: Settings): [name: string, value: string][] {
-  const { command = [], env, cwd } = settings;
+  const { command, env, cwd } = settings;
+  if (!command) return [];
   const view = viewOf({ command, env, cwd });
   const shown = shownIn(view, settings);
   const byFlag = view.named.filter((path) => command.some((word, index) => isEnvFile(path, word, command[index - 1])));

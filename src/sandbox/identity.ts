@@ -15,7 +15,8 @@ const FIRST_PERSONAL_ID = 1000;
 const NOBODY = 65_534;
 const SHORTEST_NAME = 3;
 /** Default accounts and hosts. They name nobody, and most are ordinary words. */
-const COMMON_NAMES = /^(root|user|admin|node|app|dev|test|build|runner|ubuntu|debian|nobody|localhost|sandbox)$/i;
+const COMMON_NAMES =
+  /^(root|user|admin|node|app|dev|test|build|git|mcp|docker|postgres|runner|ubuntu|debian|nobody|localhost|server|desktop|sandbox)$/i;
 
 /** The files that name this machine and its people, as the sandbox shows them. */
 export function identityFiles(): Map<string, string> {

@@ -1,51 +1,20 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../contracts/core/time.js";
+import { folderWith } from "../../fixtures/test-support/files.js";
 import { installed } from "../../fixtures/test-support/programs.js";
+import { BALLAST, inSandbox } from "../../fixtures/test-support/sandbox.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { processesNaming } from "../../fixtures/test-support/servers.js";
-import { resolveConfig } from "../config/resolve.js";
-import { followCommand } from "../driver/command-line.js";
-import { Scratch } from "../driver/files.js";
-import { withPorts } from "../target/with-ports.js";
 import { withoutSandboxQuirks } from "./quirks.js";
 
 afterEach(() => void vi.unstubAllEnvs());
-
-/** Makes a folder too large to be copied. */
-const BALLAST = "x".repeat(5_000_000);
-
-function tree(files: Record<string, string>): string {
-  const folder = scratchFolder();
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
-
-/** `run` gives what a shell line prints, in a launch of its own. */
-async function inSandbox(config, work) {
-  const { settings } = await resolveConfig({ command: ["true"], sandbox: true, ...config });
-  const scratch = new Scratch();
-  onTestFinished(() => scratch.remove());
-  return withPorts(settings, scratch, (ports) => {
-    const start = async (command, more = {}) => {
-      const child = ports.start(await ports.prepare({ command, env: settings.env, cwd: settings.cwd, ...more }));
-      onTestFinished(() => child.stop());
-      return child;
-    };
-    const finish = async (command) => followCommand(await start(command), 60_000).finish();
-    const run = async (line, ...args) => (await finish(["sh", "-c", `exec 2>&1; ${line}`, "sh", ...args])).stdout;
-    return work({ ports, start, finish, run, scratch });
-  });
-}
 
 async function listening(address) {
   const server = createServer((socket) => socket.end()).listen(address);
@@ -59,8 +28,8 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
     ["copied", ""],
     ["overlaid", BALLAST],
   ])("starts each launch from the same %s files, and throws away what it writes", async (_, ballast) => {
-    const cwd = tree({ "a.txt": "one\n", "gone.txt": ballast, "odd, name: here/b.txt": "b\n" });
-    const fixture = tree({ "seed.txt": "seed\n" });
+    const cwd = folderWith({ "a.txt": "one\n", "gone.txt": ballast, "odd, name: here/b.txt": "b\n" });
+    const fixture = folderWith({ "seed.txt": "seed\n" });
     const line = `cat a.txt "$1/b.txt" \${scratch}/seed.txt; ls -A . /var/tmp; echo two >> a.txt; rm gone.txt
       echo x | tee new.txt "$1/b.txt" /var/tmp/x /dev/shm/x \${scratch}/seed.txt; cat a.txt`;
     const odd = join(cwd, "odd, name: here");
@@ -77,7 +46,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
   });
 
   test("shows what is named or asked for, and of the home folder only what runs servers", async () => {
-    const root = tree({
+    const root = folderWith({
       "home/.ssh/key": "",
       "home/.nvm/node": "",
       "home/notes.txt": "",
@@ -171,7 +140,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
   });
 
   test("passes on how a process ended, and why one did not start", async () => {
-    const cwd = tree({ plain: "" });
+    const cwd = folderWith({ plain: "" });
     chmodSync(join(cwd, "plain"), 0o644);
     await inSandbox({ cwd }, async ({ finish }) => {
       expect((await finish(["sh", "-c", "exit 143"])).exit).toEqual({ code: 143, signal: null });
@@ -193,7 +162,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
     ["copied", ""],
     ["overlaid", BALLAST],
   ])("lets root use the %s files of another user", async (_, ballast) => {
-    const cwd = tree({ "private/file": "one\n", ballast });
+    const cwd = folderWith({ "private/file": "one\n", ballast });
     execFileSync("sh", ["-c", "chown -R 1001:1001 . && chmod -R go= ."], { cwd });
     const line = "echo two >> private/file; cat private/file; test -w /usr || echo held";
     expect(await inSandbox({ cwd }, ({ run }) => run(line))).toBe("one\ntwo\nheld");
@@ -219,7 +188,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
 
   test("can rename a folder in a small project, and puts the refusal in a large one down to itself", async () => {
     const rename = (ballast) =>
-      inSandbox({ cwd: tree({ "old/file": ballast }) }, ({ run }) =>
+      inSandbox({ cwd: folderWith({ "old/file": ballast }) }, ({ run }) =>
         run(
           "\"$1\" -e \"try { fs.renameSync('old', 'new') } catch (error) { console.log(error.message) }\"",
           process.execPath,
@@ -240,7 +209,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
   });
 
   test("lists the files whose content changed", async () => {
-    const cwd = tree({ opened: "same", grown: "a", deleted: BALLAST, rewritten: "a" });
+    const cwd = folderWith({ opened: "same", grown: "a", deleted: BALLAST, rewritten: "a" });
     await inSandbox({ cwd }, async ({ start }) => {
       const child = await start([
         "sh",
@@ -273,7 +242,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
   });
 
   test("is refused, with the cure, where bubblewrap may not make namespaces", async () => {
-    const folder = tree({ bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1" });
+    const folder = folderWith({ bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1" });
     chmodSync(join(folder, "bwrap"), 0o755);
     vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
     await expect(inSandbox({}, () => {})).rejects.toThrow(

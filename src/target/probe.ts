@@ -8,6 +8,7 @@ import { LATE, within } from "../../contracts/core/time.js";
 import { isJsonRpc, messageOf } from "../../contracts/core/traffic.js";
 import { NoReply } from "../driver/rpc.js";
 import type { RpcSession } from "../driver/session.js";
+import { hiddenFilesAdvice } from "../sandbox/hidden-advice.js";
 import { StartFailure, UsageError } from "../usage-error.js";
 import { Scope } from "./scope.js";
 import type { SessionPool } from "./session-pool.js";
@@ -147,8 +148,10 @@ function noHandshake(
   const why = fault.cause instanceof NoReply ? fault.cause.silence.why : fault.message;
   if (session?.child && session.child.pid === undefined) return new UsageError(why);
   const url = settings.url ?? session?.http?.url;
-  if (url) return new StartFailure(`no handshake with ${url}: ${why}`, scope.lastStderr());
-  return new StartFailure(`no handshake: ${why}. ${likelyCause(fault, session, settings)}`, scope.lastStderr());
+  const message = url
+    ? `no handshake with ${url}: ${why}`
+    : `no handshake: ${why}. ${likelyCause(fault, session, settings)}`;
+  return new StartFailure(message, scope.lastStderr(), hiddenFilesAdvice(scope.lastChild()));
 }
 
 function likelyCause(

@@ -57,6 +57,10 @@ export class Scope implements Holder {
     return tails.findLast((lines) => lines.length > 0) ?? [];
   }
 
+  lastChild(): Child | undefined {
+    return this.everUsed.at(-1);
+  }
+
   release(session: RpcSession): void {
     if (this.sessions.delete(session)) this.pool.release(session);
   }
