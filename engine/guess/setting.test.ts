@@ -12,6 +12,7 @@ test.each([
   ["AWS_REGION", "eu-central-1"],
   ["TZ", "America/New_York"],
   ["LANG", "en_US.UTF-8"],
+  ["NODE_OPTIONS", "--max-old-space-size=4096"],
   ["MODEL", "gpt-4o-mini"],
 ])("%s=%s is a plain setting", (name, value) => {
   expect(isPlainSetting(name, value)).toBe(true);

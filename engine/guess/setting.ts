@@ -6,12 +6,17 @@ const PLAIN_WORD = /^(?=.{0,15}$)([A-Z]?[a-z]+|[A-Z]+)([-_/][a-z]+)?$/;
 const PLAIN_PART = /^(\d{0,4}([A-Z]?[a-z]{1,15}|[A-Z]{1,8})\d{0,4}|([A-Z]?[a-z]{2,12}){2,3}|\d{0,8})$/;
 const NAMES_A_PATH = /path|dir|file|root|home|folder/i;
 const NAMES_A_CHOICE =
-  /(mode|level|env|environment|region|tz|zone|lang|language|locale|model|format|version|transport|type|provider|tools|toolsets?|features|encoding|host|hostname|port|timeout|ms|seconds|limit|size|bytes)$/i;
+  /(mode|level|env|environment|region|tz|zone|lang|language|locale|model|format|version|transport|type|provider|tools|toolsets?|features|encoding|host|hostname|port|timeout|ms|seconds|limit|size|bytes|options|opts|flags|(app|server|service|db|database|project).?name)$/i;
 const FILE_NAME = /\.(jsonl?|jsonc|ya?ml|toml|ini|conf|cfg|xml|csv|txt|md|log|db|sqlite3?|[cm]?[jt]s|py)$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 export function isLoopback(hostname: string): boolean {
   return LOOPBACK.test(hostname);
+}
+
+/** As `KEY_FILE`, `TOKEN_URL` and `AUTH_MODE` do, which speak of a secret and hold none. */
+export function namesSetting(name: string): boolean {
+  return /[_-](path|file|dir|url|mode|type)$/i.test(name);
 }
 
 /** Whether the value is of no use to a thief. That the name does not speak of a secret is for the caller to check. */
@@ -44,5 +49,5 @@ function isPlainUrl(name: string, value: string): boolean {
 }
 
 function hasPlainParts(text: string): boolean {
-  return text.split(/[-_./,: ]/).every((part) => PLAIN_PART.test(part));
+  return text.split(/[-_./,:= ]/).every((part) => PLAIN_PART.test(part));
 }

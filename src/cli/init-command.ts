@@ -1,9 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { familyOf } from "../../contracts/core/check.js";
-import { requestsIn } from "../../contracts/core/scenario.js";
-import { counted, firstFew } from "../../contracts/core/wording.js";
-import { isLoopback } from "../../engine/guess/setting.js";
+import { firstFew } from "../../contracts/core/wording.js";
 import { type Invocation, type Resolved, resolveConfig } from "../config/resolve.js";
 import { atExit } from "../driver/at-exit.js";
 import { runResolved } from "../gate/gate.js";
@@ -18,15 +16,15 @@ import { say, showNotes, showProgress, showStatus } from "./output.js";
 import { leftOutLines } from "./record-command.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
-import { STARTER, withoutSecrets } from "./starter.js";
+import { STARTER } from "./starter.js";
 import { StarterFiles } from "./starter-files.js";
-import { type Plan, planStarter } from "./starter-plan.js";
-import { secretFor, type WorkflowNeeds, workflow } from "./starter-workflow.js";
+import { type Plan, planStarter, workflowNeeds } from "./starter-plan.js";
+import { closingLines } from "./starter-summary.js";
+import { workflow } from "./starter-workflow.js";
 
 /** The rest of `--max-seconds` is for running the gate twice. */
 const RECORDING_SHARE = 0.5;
 const MOST_ATTEMPTS = 3;
-const GATE_COMMAND = `npx mcp-crosscheck --config ${STARTER.config}`;
 
 /** What the steps of one `init` share. */
 interface Init {
@@ -35,8 +33,8 @@ interface Init {
   /** Reads the config that was written, as the user's next run will. */
   resolveWritten(): Promise<Resolved>;
   stop: AbortSignal;
-  /** What the user should know at the end. */
-  lines: string[];
+  /** Lines that say what the recording lacks, and why. */
+  leftOut: string[];
 }
 
 export async function initCommand(invocation: Invocation, records: boolean): Promise<number> {
@@ -63,7 +61,7 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
   atExit(() => isKept || files.undo());
   try {
     return await withStop(maxSeconds, undefined, async (stop) => {
-      const init: Init = { plan, files, resolveWritten, stop, lines: [] };
+      const init: Init = { plan, files, resolveWritten, stop, leftOut: [] };
       if (plan.recordingPath) await record(init, planned, plan.recordingPath);
       files.write(STARTER.config, plan.configText);
       files.write(STARTER.workflow, workflow(workflowNeeds(planned)));
@@ -73,12 +71,9 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
       showStatus("");
       const resolved = await resolveWritten();
       if (report) presentReport(report, resolved, { knownInFull: true });
-      if (!isKept) return reportFailure(report, stop);
-      const lines = [
-        ...worthLines(init, resolved, report),
-        ...outcomeLines(init, report, isGreen),
-        ...toDo(plan, planned),
-      ];
+      if (!isKept) throw notGreen(report, stop);
+      const stopped = isGreen ? undefined : String(stop.reason);
+      const lines = closingLines({ plan, resolved, report, written: files.written, leftOut: init.leftOut, stopped });
       say(`\n${lines.map(plainText).join("\n")}\n`, json === "-");
       return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
     });
@@ -89,14 +84,14 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
   }
 }
 
-async function record({ files, stop, lines }: Init, planned: Resolved, path: string): Promise<void> {
+async function record({ files, stop, leftOut }: Init, planned: Resolved, path: string): Promise<void> {
   files.makeFolder(dirname(path));
   const { result: recording, text } = await writtenAside(path, (aside) =>
     recordScenarios(planned, aside, { onProgress: showStatus, signal: stop }),
   );
   if (text === undefined) throw nothingRecorded(await whyNothingRecorded(planned, recording, stop));
   files.write(path, text);
-  lines.push(...leftOutLines(recording));
+  leftOut.push(...leftOutLines(recording));
 }
 
 function nothingRecorded(why: string[]): UsageError {
@@ -143,13 +138,16 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
     if (text !== undefined) files.write(plan.config.baseline, text);
     const last = first?.verdict === "pass" && text !== undefined ? await run(resolved) : first;
     if (last !== first && last?.verdict === "pass") return { report: first, isGreen: true };
+    // The failures in the baseline must be shown, whether or not the second run got to them.
+    if (first && last?.verdict !== "fail" && stop.aborted)
+      return { report: { ...first, verdict: "none", stopped: last?.stopped }, isGreen: false };
     if (last?.verdict !== "fail") return { report: last, isGreen: false };
     if (attempt === MOST_ATTEMPTS || !prepareRetry(init, resolved, last)) return { report: last, isGreen: false };
   }
 }
 
 /** Takes out the scenarios that failed on the very server they were recorded from. False if more than luck is wrong. */
-function prepareRetry({ plan, files, lines }: Init, { settings }: Resolved, { checks }: GateReport): boolean {
+function prepareRetry({ plan, files, leftOut }: Init, { settings }: Resolved, { checks }: GateReport): boolean {
   const path = plan.recordingPath;
   const recorded = settings.scenarios.filter(({ file }) => path && file === resolve(path)).map(({ name }) => name);
   const failures = checks.flatMap(({ id, findings }) =>
@@ -163,91 +161,18 @@ function prepareRetry({ plan, files, lines }: Init, { settings }: Resolved, { ch
   if (unsteady.length === recorded.length)
     throw nothingRecorded([`Every scenario failed when the gate replayed it, as in: ${why}`]);
   files.write(path, withScenarios(readFileSync(path, "utf8"), new Map(unsteady.map((name) => [name, undefined]))));
-  lines.push(`  Left out ${firstFew(unsteady, 4)}, which failed when the gate replayed it: ${why}`);
+  leftOut.push(`  Left out ${firstFew(unsteady, 4)}, which failed when the gate replayed it: ${why}`);
   return true;
 }
 
-function reportFailure(report: GateReport | undefined, stop: AbortSignal): never {
+function notGreen(report: GateReport | undefined, stop: AbortSignal): UsageError {
   const failed = report?.checks.filter(({ status }) => status === "fail").map(({ id }) => id) ?? [];
   if (failed.length > 0)
-    throw new UsageError(
+    return new UsageError(
       `the new gate is red in ${firstFew(failed, 4)}, so nothing was written`,
       [],
       ["Mend what is shown above. If a check fails only now and then, leave it out with --skip."],
     );
   const why = stop.aborted ? `the run stopped, because ${stop.reason}` : "the gate gave no verdict";
-  throw new UsageError(`${why}, so nothing was written`);
-}
-
-/** What a pass of this gate will be worth. */
-function worthLines({ plan, lines }: Init, { settings }: Resolved, report?: GateReport): string[] {
-  const steps = settings.scenarios.flatMap((scenario) => scenario.steps.flatMap(requestsIn));
-  const tools = new Set(steps.flatMap(({ call, refused }) => (call && !refused ? [call] : [])));
-  const covered = report ? `${tools.size} of ${counted(report.coverage.listed, "tool")}` : counted(tools.size, "tool");
-  const answers = plan.recordingPath
-    ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`
-    : steps.length > 0
-      ? `Your scenarios call ${covered}. "mcp-crosscheck record" would add more.`
-      : "No answers were recorded, so a changed one will go unnoticed.";
-  const isReplayed = !report || report.stopped || report.checks.some(({ id }) => familyOf(id) === "scenario");
-  return [
-    settings.sandbox
-      ? "The server ran in the sandbox, so every tool could be called, and nothing that it wrote was kept."
-      : "The server ran on your real files and network. Read the files for private data before you commit them.",
-    answers,
-    ...lines,
-    ...(steps.length > 0 && !isReplayed
-      ? ['The gate will not replay them, since "only" or "skip" leaves out "scenario".']
-      : []),
-  ];
-}
-
-function outcomeLines({ plan, files, stop }: Init, report: GateReport | undefined, isGreen: boolean): string[] {
-  const wrote = `Wrote ${files.written.join(", ")}.`;
-  if (!isGreen) {
-    const update = files.written.includes(plan.config.baseline) ? "" : " --update-baseline";
-    return [
-      `${wrote} The gate has not passed yet: the run stopped, because ${stop.reason}.`,
-      `To finish, run: ${GATE_COMMAND}${update}`,
-    ];
-  }
-  const known = report?.checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity === "known")) ?? [];
-  return [
-    ...(known.length > 0
-      ? [`The baseline excuses ${counted(known.length, "failure")} of the server, marked ~ above. A new one will fail.`]
-      : []),
-    `${wrote} Commit them.`,
-    `The gate passed a second run with these files. To run it: ${GATE_COMMAND}`,
-  ];
-}
-
-function workflowNeeds({ settings }: Resolved): WorkflowNeeds {
-  return {
-    variables: Object.keys(settings.variables ?? {})
-      .filter((name) => /^\w+$/.test(name))
-      .sort(),
-    sandbox: Boolean(settings.sandbox),
-    program: settings.command?.[0],
-    localUrl: isLoopback(URL.parse(settings.url ?? "")?.hostname ?? "") ? settings.url : undefined,
-    has: existsSync,
-  };
-}
-
-/** What is left for the user to do. */
-function toDo({ secrets, completed }: Plan, planned: Resolved): string[] {
-  const { variables, localUrl } = workflowNeeds(planned);
-  const unset = Object.keys(secrets).filter((name) => process.env[name] !== secrets[name]);
-  const typed = Object.keys(withoutSecrets(completed ?? {}).secrets);
-  const named = variables.map((name) => (secretFor(name) === name ? name : `${secretFor(name)} (for ${name})`));
-  return [
-    unset.length > 0 && `The config holds no secret, so set these variables before you run it: ${unset.join(", ")}`,
-    typed.length > 0 &&
-      `Your config may hold a secret (${typed.join(", ")}). If so, write \${env:NAME} in its place before you commit it.`,
-    named.length > 0 &&
-      `The config reads variables, which the workflow takes from these repository secrets: ${named.join(", ")}`,
-    localUrl && 'The workflow starts your server with "npm start". Change that step if it starts in another way.',
-    existsSync("node_modules/mcp-crosscheck")
-      ? "The workflow installs mcp-crosscheck as you did, so commit package.json, package-lock.json and any tarball too."
-      : "The workflow needs mcp-crosscheck among this folder's devDependencies.",
-  ].filter((line) => typeof line === "string");
+  return new UsageError(`${why}, so nothing was written`);
 }

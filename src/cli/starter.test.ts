@@ -33,6 +33,10 @@ test.each([
     { env: { NODE_ENV: "development", F: "${scratch}/a.db" } },
     { env: { NODE_ENV: "development", F: "${scratch}/a.db" } },
   ],
+  [
+    { env: { KEY_FILE: "certs/dev.json", JAVA_OPTS: "-Dpassword=hunter" } },
+    { env: { KEY_FILE: "certs/dev.json", JAVA_OPTS: "-Dpassword=${env:DPASSWORD}" } },
+  ],
   [{ command: ["s", "a-long-value"], env: { DB: "a-long-value" } }, { command: ["s", "${env:DB}"] }],
   [{ command: ["s", "--key", "${env:MINE}"] }, { command: ["s", "--key", "${env:MINE}"] }],
   [

@@ -2,7 +2,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { parseJson } from "../../contracts/core/json.js";
 import { placeholdersIn } from "../../contracts/core/placeholders.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { isPlainSetting } from "../../engine/guess/setting.js";
+import { isPlainSetting, namesSetting } from "../../engine/guess/setting.js";
 import { loginsIn, looksSecret, namedSecrets } from "./secrets-in-text.js";
 
 /** A shorter value would match ordinary text. */
@@ -15,7 +15,7 @@ export type SecretSource = Pick<Settings, "env" | "headers" | "command" | "url" 
 
 /** A setting such as `NODE_ENV=development` or `DATA_DIR=./data`: neither the name nor the value hints at a secret. */
 export function isHarmless(name: string, value: string): boolean {
-  if (looksSecret(name)) return false;
+  if (looksSecret(name) && !namesSetting(name)) return false;
   const isSecretWord = /^[\w-]+$/.test(value) && looksSecret(value);
   return placeholdersIn([value]).length > 0 || (isPlainSetting(name, value) && !isSecretWord);
 }

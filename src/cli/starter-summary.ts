@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { familyOf } from "../../contracts/core/check.js";
+import { requestsIn } from "../../contracts/core/scenario.js";
+import { counted } from "../../contracts/core/wording.js";
+import type { Resolved } from "../config/resolve.js";
+import type { GateReport } from "../report/report.js";
+import { STARTER, withoutSecrets } from "./starter.js";
+import { type Plan, workflowNeeds } from "./starter-plan.js";
+import { secretFor } from "./starter-workflow.js";
+
+const GATE_COMMAND = `npx mcp-crosscheck --config ${STARTER.config}`;
+
+/** What an `init` that kept its files has done. */
+interface Done {
+  plan: Plan;
+  /** The config that it wrote. */
+  resolved: Resolved;
+  report?: GateReport;
+  written: string[];
+  leftOut: string[];
+  /** Why the gate did not get to pass, if it did not. */
+  stopped?: string;
+}
+
+export function closingLines(done: Done): string[] {
+  return [...worthLines(done), ...outcomeLines(done), ...toDo(done)].filter((line) => typeof line === "string");
+}
+
+type Line = string | false | undefined;
+
+/** What a pass of this gate will be worth. */
+function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: Done): Line[] {
+  const steps = settings.scenarios.flatMap((scenario) => scenario.steps.flatMap(requestsIn));
+  const tools = new Set(steps.flatMap(({ call, refused }) => (call && !refused ? [call] : [])));
+  const covered = report ? `${tools.size} of ${counted(report.coverage.listed, "tool")}` : counted(tools.size, "tool");
+  const isReplayed = stopped !== undefined || report?.checks.some(({ id }) => familyOf(id) === "scenario");
+  const known = report?.checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity === "known")) ?? [];
+  return [
+    settings.sandbox
+      ? "The server ran in the sandbox, so every tool could be called, and nothing that it wrote was kept."
+      : "The server ran on your real files and network. Read the files for private data before you commit them.",
+    steps.length === 0 && "No answers were recorded, so a changed one will go unnoticed.",
+    plan.recordingPath
+      ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`
+      : steps.length > 0 && `Your scenarios call ${covered}. "mcp-crosscheck record" would add more.`,
+    ...leftOut,
+    steps.length > 0 && !isReplayed && 'The gate will not replay them, since "only" or "skip" leaves out "scenario".',
+    known.length > 0 &&
+      `The baseline excuses ${counted(known.length, "failure")} of the server, marked ~ above. A new one will fail.`,
+  ];
+}
+
+function outcomeLines({ plan, written, stopped }: Done): Line[] {
+  const wrote = `Wrote ${written.join(", ")}.`;
+  if (stopped === undefined)
+    return [`${wrote} Commit them.`, `The gate passed a second run with these files. To run it: ${GATE_COMMAND}`];
+  return [
+    `${wrote} The gate has not passed yet: the run stopped, because ${stopped}.`,
+    `To finish, run: ${GATE_COMMAND}${written.includes(plan.config.baseline) ? "" : " --update-baseline"}`,
+  ];
+}
+
+/** What is left for the user to do. */
+function toDo({ plan: { secrets, completed }, resolved }: Done): Line[] {
+  const { variables, localUrl } = workflowNeeds(resolved);
+  const unset = Object.keys(secrets).filter((name) => process.env[name] !== secrets[name]);
+  const typed = Object.keys(withoutSecrets(completed ?? {}).secrets);
+  const named = variables.map((name) => (secretFor(name) === name ? name : `${secretFor(name)} (for ${name})`));
+  return [
+    unset.length > 0 && `The config holds no secret, so set these variables before you run it: ${unset.join(", ")}`,
+    typed.length > 0 &&
+      `Your config may hold a secret (${typed.join(", ")}). If so, write \${env:NAME} in its place before you commit it.`,
+    named.length > 0 &&
+      `The config reads variables, which the workflow takes from these repository secrets: ${named.join(", ")}`,
+    localUrl && 'The workflow starts your server with "npm start". Change that step if it starts in another way.',
+    existsSync("node_modules/mcp-crosscheck")
+      ? "The workflow installs mcp-crosscheck as you did, so commit package.json, package-lock.json and any tarball too."
+      : "The workflow needs mcp-crosscheck among this folder's devDependencies.",
+  ];
+}
