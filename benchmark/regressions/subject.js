@@ -6,11 +6,11 @@ import { answerOf } from "../../dist/contracts/core/answer.js";
 import { caught, ServerFault } from "../../dist/contracts/core/outcome.js";
 import { sha256 } from "../../dist/contracts/core/sha256.js";
 import { withoutTimes } from "../../dist/engine/guess/times.js";
+import { isRed, runScenarios } from "../../dist/engine/play/run-scenarios.js";
 import { resolveConfig } from "../../dist/src/config/resolve.js";
 import { loadScenarios } from "../../dist/src/config/scenarios.js";
 import { recordScenarios } from "../../dist/src/record/record.js";
 import { withServer } from "../../dist/src/record/with-server.js";
-import { runScenario } from "../../dist/suites/mcp/scenario/run.js";
 import { mutantsOf, mutated } from "./mutants.js";
 
 const CACHE = fileURLToPath(new URL("../../.cache/regressions", import.meta.url));
@@ -72,9 +72,8 @@ export class Subject {
   /** Whether `scenario.answers` would fail. It stops at the first failure, and shrinks nothing. */
   async isRed(context) {
     this.scenarios ??= loadScenarios(this.recording).scenarios;
-    for (const scenario of this.scenarios)
-      if ((await runScenario(context, { ...scenario, recorded: false })).failure) return true;
-    return false;
+    const goesOn = (played) => played.every(({ wrong }) => !wrong);
+    return (await runScenarios(context, this.scenarios, { stopsAtFailure: true, goesOn })).some(isRed);
   }
 
   /** Whether the use sees the change. That does not depend on the recorder, so the answer is kept for later runs. */

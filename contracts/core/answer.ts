@@ -8,12 +8,14 @@ export interface Answer {
   value: unknown;
   text: string;
   result?: JsonObject;
+  /** The code of a JSON-RPC error. */
+  errorCode?: unknown;
 }
 
 export function answerOf({ result, error }: Pick<Reply, "result" | "error">): Answer {
   const text = result ? textsIn(result).join("\n") : excerpt(error?.message, Number.POSITIVE_INFINITY);
   const value = result?.structuredContent ?? at(result, "completion", "values") ?? valueOfText(text);
-  return { refused: !result || result.isError === true, value, text, result };
+  return { refused: !result || result.isError === true, value, text, result, ...(error && { errorCode: error.code }) };
 }
 
 export function valueOfText(text: string): unknown {

@@ -19,6 +19,35 @@ export function objectsIn(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
+export interface JsonChanges {
+  /** Gets each value that is no list or object, with the nearest key above it. */
+  leaf?(value: unknown, key: string): unknown;
+  key?(name: string): string;
+  /** Gets the entries of each object, once they are mapped. */
+  entries?(entries: [string, unknown][]): [string, unknown][];
+}
+
+/** A copy of a JSON value with these changes, at any depth. */
+export function mapJson<Value>(value: Value, changes: JsonChanges, keyAbove = ""): Value {
+  if (Array.isArray(value)) return value.map((item) => mapJson(item, changes, keyAbove)) as Value;
+  if (!isObject(value)) return changes.leaf ? (changes.leaf(value, keyAbove) as Value) : value;
+  const entries = Object.entries(value).map(([key, inner]): [string, unknown] => [
+    changes.key?.(key) ?? key,
+    mapJson(inner, changes, key),
+  ]);
+  return Object.fromEntries(changes.entries?.(entries) ?? entries) as Value;
+}
+
+/** A copy with every string changed. Keys stay as they are. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  return mapJson(value, { leaf: (leaf) => (typeof leaf === "string" ? change(leaf) : leaf) });
+}
+
+/** A copy with the keys of every object in order. */
+export function sortedKeys<Value>(value: Value): Value {
+  return mapJson(value, { entries: (entries) => entries.sort(([one], [other]) => (one < other ? -1 : 1)) });
+}
+
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

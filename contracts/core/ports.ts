@@ -13,6 +13,11 @@ export interface Ports {
   prepare(launch: Launch): Promise<Launch>;
   /** Starts a process and follows everything that it starts. */
   start(launch: Launch): Child;
+  /**
+   * Remembers the files of a running launch, and those in `folders`. The function that it gives puts them back, and
+   * returns false if it cannot: only a new launch is fresh then.
+   */
+  snapshot(launch: Launch, folders: string[]): () => Promise<boolean>;
   /** Carries JSON-RPC lines to and from a server. Sessions and SDK clients sit on top of this. */
   connect(endpoint: Endpoint): Connection;
   http(request: HttpRequest): Promise<HttpReply>;

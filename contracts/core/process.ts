@@ -22,10 +22,18 @@ export interface LaunchSandbox {
   readonly folders: string[];
   /** The files and folders that it does not see, because a checkout would not hold them. */
   readonly hidden: string[];
+  /** Every place where it can write, as the gate reaches it. */
+  writableAreas(): WritableArea[];
   /** By path, each file that was changed, deleted, made or copied in. */
   writtenFiles(): Map<string, WrittenFile>;
   /** What was tried since the last call. All launches of a run share one network. */
   networkAttempts(): Promise<NetworkAttempts>;
+}
+
+export interface WritableArea {
+  folder: string;
+  /** If `folder` is an overlay: the real folder below it, and the one that holds the changes. */
+  overlay?: { lower: string; upper: string };
 }
 
 export interface WrittenFile {

@@ -1,10 +1,10 @@
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
-import { isObject, pointerTo } from "../../contracts/core/json.js";
+import { mapJson, pointerTo } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import { labelOf } from "../guess/field.js";
 import { written } from "../play/generalise.js";
-import { savedFrom } from "../play/judge-step.js";
-import { escapeRegExp, Masker } from "../play/masks.js";
+import { Masker } from "../play/masks.js";
+import { saveFromProse } from "../play/save-from-prose.js";
 import { type Field, fieldsOfAnswer } from "./memory.js";
 
 const MOST_SAVES_OF_A_STEP = 40;
@@ -29,9 +29,6 @@ export class Linker {
   /** The step with variables in place of their values. */
   spelt(step: RequestStep): RequestStep {
     const spell = (value: unknown, key: string): unknown => {
-      if (Array.isArray(value)) return value.map((item) => spell(item, key));
-      if (isObject(value))
-        return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, spell(inner, name)]));
       this.seen.add(value);
       const isSmall = String(value).length < 4 && !["id", "cursor"].includes(labelOf(key, []).kind);
       // An id is sent as the type that the tool wants, and a short one that changed its type is taken to be a count.
@@ -44,20 +41,19 @@ export class Linker {
     };
     return {
       ...step,
-      ...(step.args && { args: spell(step.args, "") }),
+      ...(step.args && { args: mapJson(step.args, { leaf: spell }) }),
       ...(step.read && { read: spell(step.read, "") }),
     } as RequestStep;
   }
 
   add(step: RequestStep, tool: string, answer: Answer): void {
-    this.steps.push(step);
     this.answers.push(answer);
     const saves: Record<string, Save> = {};
     for (const field of answer.refused ? [] : fieldsOfAnswer(tool, answer)) {
       const { value } = field;
       if (this.seen.has(value) || Object.keys(saves).length >= MOST_SAVES_OF_A_STEP) continue;
       this.seen.add(value);
-      const save = mayVary(field) && (pointerToValue(answer.value, value) || searchFor(String(value), answer));
+      const save = mayVary(field) && (pointerToValue(answer.value, value) || saveFromProse(String(value), answer.text));
       if (save === undefined || save === false) continue;
       const name = `${field.words.join("_") || "value"}_${this.variables.size}`;
       saves[name] = save;
@@ -65,13 +61,17 @@ export class Linker {
       this.names.set(String(value), name);
       if (String(value).length >= SHORTEST_PART) this.parts.push([name, value]);
     }
-    if (Object.keys(saves).length > 0) step.save = saves;
+    this.steps.push(Object.keys(saves).length > 0 ? { ...step, save: saves } : step);
   }
 }
 
 function mayVary({ kind, value }: Field): boolean {
   if (value === "") return false;
-  return kind === "id" || kind === "cursor" || (typeof value === "string" && /^\/|^\S*\d\S*$|^\S{5,}$/.test(value));
+  return (
+    kind === "id" ||
+    kind === "cursor" ||
+    (typeof value === "string" && (value.startsWith("/") || (!/\s/.test(value) && /\d|.{5}/.test(value))))
+  );
 }
 
 function pointerToValue(tree: unknown, wanted: unknown, path: string[] = []): string | undefined {
@@ -85,25 +85,4 @@ function pointerToValue(tree: unknown, wanted: unknown, path: string[] = []): st
     if (pointer !== undefined) return written(pointer);
   }
   return undefined;
-}
-
-/** A pattern that finds a value in prose by the words before it on its line. */
-function searchFor(value: string, answer: Answer): Save | undefined {
-  const { text } = answer;
-  const start = text.search(new RegExp(`(?<![\\w-])${escapeRegExp(value)}(?![\\w-])`));
-  if (start === -1) return undefined;
-  const before = text.slice(0, start).split("\n").at(-1) ?? "";
-  const label = /[A-Za-z]* ?[^\w\s]{0,4}\s{0,2}[^\w\s]{0,3}$/.exec(before)?.[0] ?? "";
-  const lead = label === before ? `(?:^|\\n)${escapeRegExp(label)}` : escapeRegExp(label);
-  const word = /^[\w-]+$/.test(value) ? "[\\w-]+" : value.startsWith("/") ? "/[^\\s\"'`,:)]*" : "[\\w.=+/-]*[\\w=]";
-  const patterns = [lead, escapeRegExp(/\W*$/.exec(before)?.[0] ?? "")].flatMap((one) =>
-    Array.from(
-      { length: 12 },
-      (_, skipped) => `${skipped > 0 ? `(?:[^]*?${one}${word}(?![\\w-])){${skipped}}[^]*?` : ""}${one}(${word})`,
-    ),
-  );
-  const match = [...patterns, `${lead}(.+)`].find(
-    (pattern) => savedFrom({ match: pattern }, answer, new Map()) === value,
-  );
-  return match === undefined ? undefined : { match };
 }

@@ -1,3 +1,4 @@
+import { structuredPatch } from "diff/lib/patch/create.js";
 import { jsonIn } from "../../contracts/core/answer.js";
 import { at, excerpt, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { compactJson } from "./compact-json.js";
@@ -5,16 +6,21 @@ import { linesOf } from "./lines.js";
 import { dataKey, isMatcherKey, matches } from "./match.js";
 
 const MOST_LINES = 24;
-const MOST_EDITS = 2000;
+/** The work grows with the square of this. */
+const MOST_EDITS = 1000;
 
-/** The expectation against the value, with `- ` and `+ ` before the lines that differ. */
-export async function diffOf(expected: unknown, actual: unknown): Promise<string[]> {
-  const { structuredPatch } = await import("diff");
-  const spelt = (value: unknown): string => `${typeof value === "string" ? value : compactJson(value, 80)}\n`;
-  const options = { context: 2, maxEditLength: MOST_EDITS };
-  const patch = structuredPatch("", "", spelt(expected), spelt(asSeenBy(expected, actual)), "", "", options);
+/** The lines that differ, each after `- ` or `+ `, with a little around them. Empty if the texts have too little in common. */
+export function diffLines(before: string, after: string): string[] {
+  const patch = structuredPatch("", "", `${before}\n`, `${after}\n`, "", "", { context: 2, maxEditLength: MOST_EDITS });
   const lines = (patch?.hunks ?? []).flatMap((hunk, index) => [...(index > 0 ? [" …"] : []), ...hunk.lines]);
-  const shown = lines.slice(0, MOST_LINES).map((line) => `${line[0]} ${excerpt(line.slice(1), 200)}`);
+  return lines.map((line) => `${line[0]} ${line.slice(1)}`);
+}
+
+/** The first lines in which a value differs from its expectation. */
+export function diffOf(expected: unknown, actual: unknown): string[] {
+  const spelt = (value: unknown): string => (typeof value === "string" ? value : compactJson(value, 80));
+  const lines = diffLines(spelt(expected), spelt(asSeenBy(expected, actual)));
+  const shown = lines.slice(0, MOST_LINES).map((line) => excerpt(line, 200));
   return lines.length > MOST_LINES ? [...shown, "  …"] : shown;
 }
 

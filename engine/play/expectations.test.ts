@@ -26,8 +26,17 @@ test.each([
   [{ a: 1, $absent: ["b"] }, { a: 1, b: null }, ""],
   [{ $json: { a: 1 } }, '{\n "a": 2 }', "/a"],
   [{ $lines: ["Made: ", { a: 1 }, "end"] }, 'Made: {\n  "a": 1,\n  "b": "}"\n}\nend', undefined],
+  [{ $like: "took <number> ms, id <word>." }, "took 1.5 ms, id a.b.", undefined],
+  [{ $like: "took <number> ms" }, "took NaN ms", ""],
+  [{ $like: "id <word>." }, "id .", ""],
+  [{ $like: "at <time>, <any>" }, "at Mon, 4 Jan, ", undefined],
+  [{ $like: "at <time>" }, "at Invalid Date", ""],
+  [{ $like: "usage: x <number>" }, "usage: x <number>", undefined],
+  [{ $like: `${"<any>a".repeat(30)}b` }, "a".repeat(5000), ""],
+  [{ $containsAll: [{ $any: "number" }, 1] }, [1, "x", 2], undefined],
+  [{ $containsAll: [1, 1] }, [1, 2, 3], ""],
   [{ $$ref: "x" }, { $ref: "y" }, "/$ref"],
-])("%j against %j differs at %j", (expected, actual, pointer) => {
+])("expectation %# differs where it should", (expected, actual, pointer) => {
   expect(mismatch(expected, actual)?.pointer).toBe(pointer);
 });
 

@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { sha256 } from "../../contracts/core/sha256.js";
-import { escapeRegExp, HOLE, VARIABLE } from "./masks.js";
+import { HOLE, VARIABLE } from "./masks.js";
 import { isMatcherKey, typeOf } from "./match.js";
+import { escapeRegExp } from "./patterns.js";
 
 const LONGEST_TEXT = 2000;
 const LONGEST_TEXT_IN_ONE_PIECE = 100;

@@ -1,8 +1,20 @@
 import { type Answer, jsonIn, valueOfText } from "../../contracts/core/answer.js";
-import { at, type Difference, excerpt, isObject, pathOf } from "../../contracts/core/json.js";
+import {
+  at,
+  type Difference,
+  excerpt,
+  firstDifference,
+  isObject,
+  parseJson,
+  pathOf,
+} from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import type { Reply } from "../../contracts/core/session.js";
-import { mismatch } from "./match.js";
+import { guessCause, hasStackTrace } from "../guess/cause.js";
+import { isLikely } from "../guess/guess.js";
+import { isRealAnswer } from "../guess/reply.js";
+import { matches, mismatch } from "./match.js";
+import { search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
 
 export interface Wrong {
@@ -13,18 +25,74 @@ export interface Wrong {
   whole?: { expected: unknown; actual: unknown };
 }
 
-export function judgeStep(step: RequestStep, reply: Reply, answer: Answer, variables: Variables): Wrong | undefined {
-  if (answer.refused && !step.refused)
-    return { code: "step-refused", problem: `was refused: ${excerpt(answer.text, 300)}` };
-  if (step.refused && !answer.refused)
-    return { code: "step-not-refused", problem: `must be refused, but it succeeded: ${excerpt(answer.text, 300)}` };
-  if (step.elicit && !reply.asked?.some(({ method }) => method === "elicitation/create"))
+export interface Comparison {
+  part: string;
+  expected: unknown;
+  actual: unknown;
+}
+
+const INTERNAL_ERROR = -32603;
+
+export function judgeStep(
+  step: RequestStep,
+  { asked }: Pick<Reply, "asked">,
+  answer: Answer,
+  variables: Variables,
+): Wrong | undefined {
+  const wrong = step.refused ? wrongRefusal(step, answer, variables) : wrongSuccess(answer);
+  if (wrong) return wrong;
+  if (step.elicit && !asked?.some(({ method }) => method === "elicitation/create"))
     return { code: "user-not-asked", problem: "did not ask the user, as it must" };
-  const expect = filled(step.expect, variables);
-  return (
-    (expect === undefined ? undefined : wrongAnswer("value", expect, valueFor(expect, answer))) ??
-    (step.result === undefined ? undefined : wrongAnswer("result", filled(step.result, variables), answer.result))
-  );
+  for (const { part, expected, actual } of comparisonsOf(step, answer, variables)) {
+    const difference = wrongAnswer(part, expected, actual);
+    if (difference) return difference;
+  }
+  return step.textIs === undefined ? undefined : wrongRepetition(filledText(step.textIs, variables), answer);
+}
+
+/** Each expectation of a step, filled in, with the part of the answer that it is matched against. */
+export function comparisonsOf(step: RequestStep, answer: Answer, variables: Variables): Comparison[] {
+  const [expect, text, result] = [step.expect, step.text, step.result].map((one) => filled(one, variables));
+  return [
+    { part: "value", expected: expect, actual: expect === undefined ? undefined : valueFor(expect, answer) },
+    { part: "text", expected: text, actual: answer.text },
+    { part: "result", expected: result, actual: answer.result },
+  ].filter(({ expected }) => expected !== undefined);
+}
+
+function wrongSuccess({ refused, text }: Answer): Wrong | undefined {
+  return refused ? { code: "step-refused", problem: `was refused: ${excerpt(text, 300)}` } : undefined;
+}
+
+function wrongRefusal({ refused, says, code }: RequestStep, answer: Answer, variables: Variables): Wrong | undefined {
+  const said = excerpt(answer.text, 300);
+  const wording = filled(says, variables);
+  const isAsBefore = says !== undefined && matches(wording, answer.text);
+  const isAnError = answer.refused || (refused === "as-success" && (isAsBefore || !isRealAnswer(answer)));
+  if (!isAnError) return { code: "step-not-refused", problem: `must be refused, but it succeeded: ${said}` };
+  if (says === undefined) return undefined;
+  const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
+  const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
+  if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
+  const whole = { expected: wording, actual: answer.text };
+  return { code: "internal-error", problem: `had a clean refusal, and now has an internal error: ${said}`, whole };
+}
+
+function showsBug(error: string): boolean {
+  return isLikely(guessCause(error), "bug") || hasStackTrace(error);
+}
+
+/** Whether a text says the same as a value: it is that text, or that value as JSON in any layout. */
+export function repeats(text: string, value: unknown): boolean {
+  return value !== undefined && (text === value || !firstDifference(value, parseJson(text)));
+}
+
+function wrongRepetition(pointer: string, { value, text }: Answer): Wrong | undefined {
+  const expected = at(value, ...pathOf(pointer));
+  if (repeats(text, expected)) return undefined;
+  const whole = { expected, actual: typeof expected === "string" ? text : valueOfText(text) };
+  const problem = "gave a text that no longer repeats its structured content";
+  return { code: "wrong-answer", problem, difference: { pointer: "", ...whole }, whole };
 }
 
 function wrongAnswer(part: string, expected: unknown, actual: unknown): Wrong | undefined {
@@ -43,9 +111,9 @@ function valueFor(expected: unknown, { value, text }: Answer): unknown {
     typeof expected === "string" ||
     isPart ||
     isDigits ||
-    ["$matches", "$lines", "$sha256"].some((key) => at(expected, key));
+    ["$matches", "$like", "$lines", "$sha256"].some((key) => at(expected, key));
   if (isText) return typeof value === "string" ? value : text || JSON.stringify(value);
-  const isListOrScalar = !isObject(expected) || "$unordered" in expected;
+  const isListOrScalar = !isObject(expected) || "$unordered" in expected || "$containsAll" in expected;
   return isListOrScalar && isObject(value) ? valueOfText(text) : value;
 }
 
@@ -56,6 +124,6 @@ export function savedFrom(save: Save, { value, text }: Answer, variables: Variab
       (part, key) => at(typeof part === "string" ? jsonIn(part) : part, key),
       value,
     );
-  const found = new RegExp(filledText(save.match, variables, true)).exec(text);
+  const found = search(filledText(save.match, variables, true), text, save.nth);
   return found?.[found.length > 1 ? 1 : 0];
 }

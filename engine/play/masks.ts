@@ -4,10 +4,11 @@ import { remembering } from "../../contracts/core/remembering.js";
 import { isEpoch, withoutTimes } from "../guess/times.js";
 import { wordsOf } from "../guess/words.js";
 import { linesOf } from "./lines.js";
+import { escapeRegExp } from "./patterns.js";
 
 /** Private-use characters stand in a text for "anything", and around the name of a variable. */
 export const HOLE = "\uE000";
-export const VARIABLE = /\uE001([^\uE002]*)\uE002/g;
+export const VARIABLE = /\uE001([^\uE001\uE002]*)\uE002/g;
 
 const SHORTEST_VARIABLE = 4;
 const MEASUREMENT =
@@ -30,10 +31,6 @@ export interface Masks {
 
 export function variableMark(name: string): string {
   return `\uE001${name}\uE002`;
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Turns one run's values into trees in which variables and masks are marked, and JSON text and lines are opened. */

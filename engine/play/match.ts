@@ -1,8 +1,17 @@
 import { at, type Difference, isObject, type JsonObject, parseJson, pointerTo } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
+import { digestOf } from "./digest.js";
 import { linesOf } from "./lines.js";
+import { isLike, search } from "./patterns.js";
 
 export const JSON_TYPES = ["string", "number", "integer", "boolean", "null", "array", "object"] as const;
+
+/** A large value by its digest. `except` holds the parts that vary, by JSON pointers in which `*` is every item. */
+export interface Digest {
+  sha256: string;
+  except?: JsonObject;
+}
 
 /** Says whether the value fits, or where inside it the difference is. */
 type Matcher = (operand: never, actual: unknown) => boolean | Difference | undefined;
@@ -16,17 +25,29 @@ const MATCHERS = {
     if (Array.isArray(actual)) return actual.some((item) => matches(part, item));
     return typeof actual === "string" && typeof part !== "object" && actual.includes(String(part));
   },
-  $matches: (source: string, actual) => typeof actual === "string" && new RegExp(source).test(actual),
+  $matches: (source: string, actual) => typeof actual === "string" && search(source, actual) !== undefined,
+  $like: (template: string, actual) => typeof actual === "string" && isLike(template, actual),
+  $containsAll: (items: unknown[], actual) => Array.isArray(actual) && pairsUp(items, actual),
   $length: (length: number, actual) =>
     (typeof actual === "string"
       ? [...actual]
       : (typeof actual === "object" && actual && Object.keys(actual)) || undefined
     )?.length === length,
-  $unordered: (items: unknown[], actual) => Array.isArray(actual) && pairsUp(items, actual),
+  $unordered: (items: unknown[], actual) =>
+    Array.isArray(actual) && actual.length === items.length && pairsUp(items, actual),
+  $moreKeys: (_: true, actual) => isObject(actual),
   $absent: (keys: string[], actual) => isObject(actual) && keys.every((key) => !Object.hasOwn(actual, key)),
   $json: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, parseJson(actual)) ?? true),
   $lines: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, linesOf(actual)) ?? true),
   $sha256: (digest: string, actual) => typeof actual === "string" && sha256(actual) === digest,
+  $digest({ sha256: expected, except = {} }: Digest, actual) {
+    const { digest, parts } = digestOf(actual, Object.keys(except));
+    for (const { pattern, pointer, value } of parts) {
+      const inner = mismatch(except[pattern], value);
+      if (inner) return { ...inner, pointer: pointer + inner.pointer };
+    }
+    return digest === expected;
+  },
 } satisfies Record<string, Matcher>;
 
 export type MatcherName = keyof typeof MATCHERS;
@@ -76,18 +97,19 @@ function objectMismatch(expected: JsonObject, actual: unknown, here: Difference)
   return undefined;
 }
 
-/** Whether each item can have an expectation of its own. A loose one may have to give way to a strict one. */
+/** Whether each expectation can have an item of its own. A loose one may have to give way to a strict one. */
 function pairsUp(expected: unknown[], actual: unknown[]): boolean {
-  if (expected.length !== actual.length) return false;
-  const fitting = expected.map((one) => [...actual.keys()].filter((index) => matches(one, actual[index])));
-  const takenBy = new Map<number, number>();
-  const place = (one: number, visited: Set<number>): boolean =>
-    (fitting[one] ?? []).some((item) => {
-      if (visited.has(item)) return false;
-      const rival = takenBy.get(item);
-      if (rival !== undefined && !place(rival, visited.add(item))) return false;
-      takenBy.set(item, one);
-      return true;
-    });
+  const ownerOf = new Map<number, number>();
+  const fitting = remembering((one: number) =>
+    [...actual.keys()].filter((item) => matches(expected[one], actual[item])),
+  );
+  const place = (one: number, visited: Set<number>): boolean => {
+    const free = actual.findIndex((item, index) => !ownerOf.has(index) && matches(expected[one], item));
+    const givesWay = (item: number): boolean =>
+      !visited.has(item) && place(ownerOf.get(item) as number, visited.add(item));
+    const item = free === -1 ? fitting(one).find(givesWay) : free;
+    if (item !== undefined) ownerOf.set(item, one);
+    return item !== undefined;
+  };
   return expected.every((_, one) => place(one, new Set()));
 }

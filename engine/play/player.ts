@@ -1,46 +1,33 @@
-import { dirname, join } from "node:path";
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
-import type { Context } from "../../contracts/core/context.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
-import { ServerFault } from "../../contracts/core/outcome.js";
-import { type RequestStep, requestsIn, type Step } from "../../contracts/core/scenario.js";
-import type {
-  Catalog,
-  Exchange,
-  Reply,
-  RequestOptions,
-  Session,
-  SessionOptions,
-} from "../../contracts/core/session.js";
+import { ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { type RequestStep, requestsIn, type Save, type Step } from "../../contracts/core/scenario.js";
+import type { Catalog, Exchange, Named, Reply, RequestOptions, Session } from "../../contracts/core/session.js";
 import { pause } from "../../contracts/core/time.js";
-import { folderOf } from "../guess/folders.js";
 import { isLikely } from "../guess/guess.js";
 import { guessIntent } from "../guess/tool.js";
 import { isNumeric, shapesOf } from "../schema/shapes.js";
 import { judgeStep, savedFrom, type Wrong } from "./judge-step.js";
-import { filled, filledText, namesIn, type Variables } from "./variables.js";
-
-export const OUTSIDE_FILE = "outside.md";
-
-/** What it takes to run a scenario. */
-export type Stage = Pick<Context, "settings" | "ports" | "server" | "scratchPath" | "session">;
+import { SlowPattern } from "./patterns.js";
+import { filled, filledText, namesIn } from "./variables.js";
 
 /** How one request went. */
 export interface Played {
+  /** The place of its step among those that were played, from 0. */
+  index: number;
   step: RequestStep;
-  /** Absent if the server crashed or hung. */
+  /** Absent if it was not sent, or if the server crashed or hung. */
   answer?: Answer;
   wrong?: Wrong;
+  /** Why the limits on calls kept it from being sent. */
+  skipped?: Skip;
   exchange?: Exchange;
 }
 
-export interface Failure extends Played {
-  wrong: Wrong;
-  /** Counted from 0. */
-  index: number;
-  variables: Variables;
-  /** The failures after it. They are mostly its effects, but a baseline must know them or it would excuse any. */
-  later?: Failure[];
+export interface PlayerOptions {
+  /** For this long, a first read that gets a wrong answer is tried again. */
+  retryMs?: number;
+  onRelease?(player: Player): void;
 }
 
 /** Whether a step is taken to change nothing, by its tool's hint or else by its name. */
@@ -50,90 +37,101 @@ export function isRead(step: Step, { tools }: Catalog): boolean {
   return requestsIn(step).every(({ call }) => call === undefined || reads(call));
 }
 
-/** Takes the steps of a scenario in one session, and keeps what they save. */
-export class Player<Peer extends Pick<Session, "request"> = Session> {
-  /** The server reads its roots in its own time, so the first read after them may be tried again until then. */
-  private patientUntil = 0;
+/** Sends steps in one session, judges their answers, and keeps what they save. */
+export class Player {
+  private hasFaulted = false;
+  private running = 0;
+  private retriesUntil: number;
 
   constructor(
-    readonly session: Peer,
+    readonly session: Session,
     private readonly catalog: Catalog,
     readonly variables: Map<string, unknown> = new Map(),
-  ) {}
-
-  /** On a new launch, with the client features and the folders that these steps need. */
-  static async open(context: Stage, steps: Step[], options: SessionOptions = {}): Promise<Player> {
-    const { settings, ports, server } = context;
-    const rootNames = steps.flatMap((step) => ("roots" in step ? step.roots : []));
-    const file = context.scratchPath(OUTSIDE_FILE);
-    const roots = rootNames.map((name) => join(dirname(file), name));
-    ports.files.write(file, "This file is outside the server's folders.\n");
-    for (const root of roots) ports.files.makeFolder(root);
-    const elicitation = steps.flatMap(requestsIn).some(({ elicit }) => elicit);
-    const client = { ...(roots.length > 0 && { roots }), ...(elicitation && { elicitation }) };
-    const features = Object.keys(client).length > 0 ? { client } : {};
-    const session = await context.session({ fresh: !settings.url, ...features, ...options });
-    session.retire();
-    // A server may register its last tools when it hears that the handshake is over.
-    await session.firstCatalog();
-    const launch = session.child?.launch;
-    const given = { ...launch?.placeholders, folder: launch && folderOf(launch, ports.files), outside: dirname(file) };
-    const player = new Player(session, server.catalog, new Map(Object.entries(given).filter(([, value]) => value)));
-    if (roots.length > 0) player.patientUntil = performance.now() + settings.timeoutMs / 6;
-    return player;
+    private readonly options: PlayerOptions = {},
+  ) {
+    this.retriesUntil = performance.now() + (options.retryMs ?? 0);
   }
 
-  async play(step: Step): Promise<Played[]> {
+  /** The server has crashed or hung, or still owes an answer, so its state is not known. */
+  get isBroken(): boolean {
+    return this.hasFaulted || this.running > 0;
+  }
+
+  release(): void {
+    this.options.onRelease?.(this);
+  }
+
+  async play(step: Step, index = 0): Promise<Played[]> {
     const requests = requestsIn(step);
+    const askAll = (): Promise<Played[]> => Promise.all(requests.map((request) => this.ask(request, index)));
     const isRepeatable = ({ call }: RequestStep): boolean =>
       !call || at(this.toolNamed(call), "annotations", "readOnlyHint") === true;
-    let played = await Promise.all(requests.map((request) => this.ask(request)));
+    let played = await askAll();
     const isWrong = (): boolean => played.some(({ wrong, answer }) => wrong && answer);
-    while (isWrong() && performance.now() < this.patientUntil && requests.every(isRepeatable)) {
+    while (isWrong() && performance.now() < this.retriesUntil && requests.every(isRepeatable)) {
       await pause(100);
-      played = await Promise.all(requests.map((request) => this.ask(request)));
+      played = await askAll();
     }
-    if (requests.length > 0) this.patientUntil = 0;
+    if (requests.length > 0) this.retriesUntil = 0;
     // Two writes in one millisecond would tie in a list that is sorted by time.
     if (!isRead(step, this.catalog)) await nextMillisecond();
     return played.map((one) => this.save(one));
   }
 
-  send(step: RequestStep, options: RequestOptions = {}): Promise<Reply> {
+  async send(step: RequestStep, options: RequestOptions = {}): Promise<Reply> {
     const [method, params] = this.requestFor(step);
-    return this.session.request(method, params, {
-      elicit: filled(step.elicit, this.variables) as RequestStep["elicit"],
-      ...options,
-    });
+    const elicit = filled(step.elicit, this.variables) as RequestStep["elicit"];
+    this.running++;
+    try {
+      return await this.session.request(method, params, { elicit, ...options });
+    } catch (error) {
+      if (error instanceof ServerFault) this.hasFaulted = true;
+      throw error;
+    } finally {
+      this.running--;
+    }
   }
 
-  private async ask(step: RequestStep): Promise<Played> {
+  /** If the server does not list the step's tool or prompt, the names that it does list. */
+  async listedInstead({ call, prompt }: RequestStep): Promise<string[] | undefined> {
+    const [list, name] = call === undefined ? (["prompts", prompt] as const) : (["tools", call] as const);
+    const has = (items: Named[]): boolean => items.some((item) => item.name === name);
+    if (name === undefined || has(this.catalog[list]) || has((await this.session.firstCatalog())[list]))
+      return undefined;
+    // Earlier steps may have unlocked it.
+    const listed = (await this.session.catalog())[list];
+    return has(listed) ? undefined : listed.map((item) => item.name);
+  }
+
+  private async ask(step: RequestStep, index: number): Promise<Played> {
     try {
+      if (!step.refused && (await this.listedInstead(step))) {
+        const problem = `names a ${step.call === undefined ? "prompt" : "tool"} that the server does not list`;
+        return { index, step, wrong: { code: "not-listed", problem } };
+      }
       const reply = await this.send(step);
       const answer = answerOf(reply);
-      return { step, answer, exchange: reply.exchange, wrong: judgeStep(step, reply, answer, this.variables) };
+      const wrong = unlessTooSlow(() => judgeStep(step, reply, answer, this.variables));
+      return { index, step, answer, exchange: reply.exchange, wrong };
     } catch (error) {
+      if (error instanceof Skip) return { index, step, skipped: error };
       if (!(error instanceof ServerFault)) throw error;
-      return {
-        step,
-        exchange: error.exchange,
-        wrong: { code: error.code, problem: `got no answer: ${error.message}` },
-      };
+      this.hasFaulted = true;
+      const { code, message, exchange } = error;
+      return { index, step, exchange, wrong: { code, problem: `got no answer: ${message}` } };
     }
   }
 
   private save(played: Played): Played {
-    let { wrong } = played;
-    for (const [name, save] of Object.entries(played.step.save ?? {})) {
-      const value = played.answer && savedFrom(save, played.answer, this.variables);
-      if (value !== undefined) this.variables.set(name, value);
-      else
-        wrong ??= {
-          code: "nothing-to-save",
-          problem: `has nothing at ${typeof save === "string" ? save : `/${save.match}/`} to save as "${name}"`,
-        };
-    }
-    return { ...played, wrong };
+    const { step, answer } = played;
+    const saveAs = (name: string, save: Save): Wrong | undefined => {
+      const value = answer && savedFrom(save, answer, this.variables);
+      if (value !== undefined) return void this.variables.set(name, value);
+      const place = typeof save === "string" ? save : `/${save.match}/`;
+      return answer && { code: "nothing-to-save", problem: `has nothing at ${place} to save as "${name}"` };
+    };
+    const wrongs = Object.entries(step.save ?? {}).map(([name, save]) => unlessTooSlow(() => saveAs(name, save)));
+    return { ...played, wrong: played.wrong ?? wrongs.find(Boolean) };
   }
 
   private toolNamed(name: string): Catalog["tools"][number] | undefined {
@@ -168,6 +166,15 @@ export class Player<Peer extends Pick<Session, "request"> = Session> {
       return takesNumber === takesText ? value : takesNumber ? Number(value) : String(value);
     };
     return Object.fromEntries(Object.entries(args).map(([key, value]) => [key, typed(key, value)]));
+  }
+}
+
+function unlessTooSlow(judge: () => Wrong | undefined): Wrong | undefined {
+  try {
+    return judge();
+  } catch (error) {
+    if (!(error instanceof SlowPattern)) throw error;
+    return { code: "pattern-too-slow", problem: `cannot be judged: ${error.message}; simplify it, or use "$like"` };
   }
 }
 

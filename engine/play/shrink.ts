@@ -1,10 +1,11 @@
-import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import { requestsIn, type Scenario, type Step } from "../../contracts/core/scenario.js";
+import { isSetup, requestsIn, type Step } from "../../contracts/core/scenario.js";
 import { guessIntent, type Intent } from "../guess/tool.js";
-import { type Failure, isRead, type Played, Player } from "./player.js";
+import { newLaunch, type PlayContext } from "./fresh-state.js";
+import { play } from "./play.js";
+import { isRead, type Played } from "./player.js";
 import { type Symptom, symptomOf } from "./symptom.js";
-import { filled, namesIn } from "./variables.js";
+import { filled, type Variables, withSavers } from "./variables.js";
 
 const MOST_LAUNCHES = 12;
 const PATIENCE_MS = 8000;
@@ -17,27 +18,32 @@ interface Write {
 }
 
 /** The indices of a few steps that still lead to the same wrong answer. */
-export async function shrink(context: Context, { steps }: Scenario, failure: Failure): Promise<number[]> {
-  const symptom = symptomOf(failure, failure.variables);
+export async function shrink(
+  context: PlayContext,
+  steps: readonly Step[],
+  failure: Played,
+  variables: Variables,
+): Promise<number[]> {
+  const symptom = symptomOf(failure, variables);
   const earlier = steps.slice(0, failure.index);
   const sentBy = (step: Step): string[] =>
     textsIn(
       filled(
         requestsIn(step).map(({ args, read }) => [args, read]),
-        failure.variables,
+        variables,
       ),
     );
   const writes = earlier.flatMap((step, index): Write[] => {
     const [{ call = "", refused, save = {} } = {}] = requestsIn(step);
-    const made = Object.keys(save).map((name) => String(failure.variables.get(name)));
+    const made = Object.keys(save).map((name) => String(variables.get(name)));
     if (refused || isRead(step, context.server.catalog)) return [];
     return [{ index, intent: guessIntent({ name: call }).value, values: [...sentBy(step), ...made] }];
   });
   const asked = sentBy(failure.step).slice(0, MOST_VALUES);
   const subjects = [...symptom.parts.map(textsIn), ...asked.map((value) => [value])];
   const kept = [...subjects.flatMap((texts) => suspects(writes, texts)), ...writes.slice(-1)].map(({ index }) => index);
-  const roots = earlier.flatMap((step, index) => ("roots" in step ? index : []));
-  const whole = (indices: number[]): number[] => withSavers([...indices, ...kept, ...roots, failure.index], steps);
+  const setup = earlier.flatMap((step, index) => (isSetup(step) ? index : []));
+  const whole = (indices: number[]): number[] => withSavers([...indices, ...kept, ...setup, failure.index], steps);
 
   const deadline = performance.now() + PATIENCE_MS;
   const tried = new Set<string>();
@@ -92,33 +98,12 @@ function textsIn(value: unknown): string[] {
   return typeof value === "number" || (typeof value === "string" && value !== "") ? [String(value)] : [];
 }
 
-/** In order, and with the steps that save what these use. */
-function withSavers(indices: number[], steps: Step[]): number[] {
-  const all = new Set(indices);
-  for (const index of all) {
-    const used = namesIn(requestsIn(steps[index] as Step).map(({ args, read }) => [args, read]));
-    const saves = (step: Step, name: string): boolean =>
-      requestsIn(step).some(({ save = {} }) => Object.hasOwn(save, name));
-    for (const name of used) all.add(steps.slice(0, index).findLastIndex((step) => saves(step, name)));
-    all.delete(-1);
-  }
-  return [...all].sort((first, second) => first - second);
-}
-
 /** Each earlier step must still succeed, or still be refused. */
-async function showsAgain(context: Context, steps: Step[], symptom: Symptom): Promise<boolean> {
-  const hasStrayed = ({ answer, step, wrong }: Played): boolean =>
-    answer?.refused !== (step.refused ?? false) ||
-    Boolean(symptom.needsSameWrites && wrong && !isRead(step, context.server.catalog));
-  const player = await Player.open(context, steps, { recorded: false });
-  try {
-    let played: Played[] = [];
-    for (const step of steps) {
-      if (played.some(hasStrayed)) return false;
-      played = await player.play(step);
-    }
-    return played.some((one) => one.wrong && symptom.shows(one, player.variables));
-  } finally {
-    player.session.release();
-  }
+async function showsAgain(context: PlayContext, steps: Step[], symptom: Symptom): Promise<boolean> {
+  const isOnCourse = ({ answer, step, wrong }: Played): boolean =>
+    answer?.refused === (step.refused === true) &&
+    !(symptom.needsSameWrites && wrong && !isRead(step, context.server.catalog));
+  const goesOn = (played: Played[]): boolean => played.every(isOnCourse);
+  const { played, variables } = await play(steps, newLaunch(context, { recorded: false }), { goesOn });
+  return played.some((one) => one.index === steps.length - 1 && one.wrong && symptom.shows(one, variables));
 }

@@ -1,7 +1,7 @@
 import { jsonIn } from "../../contracts/core/answer.js";
 import { at, isObject, pathOf } from "../../contracts/core/json.js";
 import { linesOf } from "./lines.js";
-import { Masker } from "./masks.js";
+import { Masker, VARIABLE } from "./masks.js";
 import { matches } from "./match.js";
 import type { Played } from "./player.js";
 import type { Variables } from "./variables.js";
@@ -18,12 +18,14 @@ export interface Symptom {
 /** A value without what differs from run to run. */
 export function steadyForm(value: unknown, variables: Variables): string {
   const tree = new Masker({}, variables).tree(value);
-  return (JSON.stringify(tree) ?? "").replace(/\uE001[^\uE002]*\uE002|(?=[\w-]*\d)[\w-]{8,}/g, "");
+  return (JSON.stringify(tree) ?? "")
+    .replace(VARIABLE, "")
+    .replace(/[\w-]{8,}/g, (word) => (/\d/.test(word) ? "" : word));
 }
 
 /** An item as it would be with fewer made before it, which changes an id that is counted. */
 function formOfItem(item: unknown, variables: Variables): string {
-  return steadyForm(item, variables).replace(/(?<=(?:id|Id|number)":"?[\w-]*?|#)\d+/g, "");
+  return steadyForm(item, variables).replace(/(?<=(?:id|Id|number)":"?[\w-]{0,40}?|#)\d+/g, "");
 }
 
 /** In a list, only the wrong items need to come back, or two in the wrong order. Anywhere else the whole answer must. */

@@ -1,6 +1,6 @@
+import { mapStrings } from "../../contracts/core/json.js";
 import { MASK, type Redact } from "../report/redact.js";
 import type { Baseline } from "./baseline.js";
-import { inEveryString } from "./names.js";
 import type { Run } from "./record.js";
 
 /**
@@ -15,5 +15,5 @@ export function maskedAsToday(baseline: Baseline, run: Run, redact: Redact, vari
       ? (variableValues.map((value) => text.replaceAll(MASK, () => value)).find(isShownToday) ?? text)
       : text;
   const { catalog, failures, answered } = baseline;
-  return { ...baseline, ...inEveryString(redact({ catalog, failures, answered }), unmasked) };
+  return { ...baseline, ...mapStrings(redact({ catalog, failures, answered }), unmasked) };
 }

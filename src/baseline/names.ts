@@ -1,4 +1,3 @@
-import { isObject } from "../../contracts/core/json.js";
 import { forkNames } from "../../contracts/core/rename.js";
 import type { Baseline, KnownFailure } from "./baseline.js";
 
@@ -10,13 +9,6 @@ export function replacer(replacements: [from: string, to: string][]): (text: str
   const choices = longestFirst.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|");
   const pattern = new RegExp(`(?<![\\w-])(?:${choices})(?![\\w-])`, "g");
   return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
-}
-
-export function inEveryString<Value>(value: Value, change: (text: string) => string): Value {
-  if (typeof value === "string") return change(value) as Value;
-  if (Array.isArray(value)) return value.map((item) => inEveryString(item, change)) as Value;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, inEveryString(inner, change)])) as Value;
 }
 
 /** The baseline as it would read had its tools had today's names. */

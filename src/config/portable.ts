@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, relative, resolve } from "node:path";
-import { inEveryString, replacer } from "../baseline/names.js";
+import { mapStrings } from "../../contracts/core/json.js";
+import { replacer } from "../baseline/names.js";
 import { realFiles } from "../driver/files.js";
 import type { Config } from "./config.js";
 import { KEY_ENTRIES } from "./keys.js";
@@ -27,7 +28,7 @@ export function withoutMachinePaths(config: Config): Config {
   const paths = KEY_ENTRIES.filter(([name, { anchor }]) => anchor && config[name] !== undefined);
   return {
     ...config,
-    ...Object.fromEntries(paths.map(([name]) => [name, inEveryString(config[name], inPath)])),
+    ...Object.fromEntries(paths.map(([name]) => [name, mapStrings(config[name], inPath)])),
     command: config.command?.map((word, index) =>
       index === 0 && isFoundByName(word, project) ? basename(word) : inText(word),
     ),

@@ -20,17 +20,22 @@ const text = z.string().min(1);
 const object = z.custom(isObject, "expected an object");
 const pattern = z.string().refine(isPattern, "it is not a regular expression");
 const pointer = z.string().regex(/^(\/|$)/, 'expected a JSON pointer, such as "/id"');
+const digest = z.string().regex(/^[\da-f]{64}$/, "expected 64 hex digits");
 
 const OPERANDS: Record<MatcherName, z.ZodType> = {
   $any: z.preprocess((types) => (types === true ? [] : [types].flat()), z.array(oneOf(JSON_TYPES))),
   $contains: z.unknown(),
   $matches: pattern,
+  $like: z.string(),
+  $containsAll: z.array(z.unknown()),
+  $moreKeys: z.literal(true),
+  $digest: keys({ sha256: digest, except: object.optional() }),
   $length: z.int().nonnegative(),
   $unordered: z.array(z.unknown()),
   $absent: z.array(z.string()),
   $json: z.unknown(),
   $lines: z.unknown(),
-  $sha256: z.string().regex(/^[\da-f]{64}$/, "expected 64 hex digits"),
+  $sha256: digest,
 };
 
 const request = keys(
@@ -42,7 +47,11 @@ const request = keys(
     argument: text.optional(),
     args: object.optional(),
     elicit: keys({ action: oneOf(["accept", "decline", "cancel"]), content: object.optional() }).optional(),
-    refused: z.boolean().optional(),
+    refused: z.literal([true, false, "as-success"], 'expected true, false or "as-success"').optional(),
+    code: z.number().optional(),
+    says: z.unknown().optional(),
+    text: z.unknown().optional(),
+    textIs: pointer.optional(),
     expect: z.unknown().optional(),
     result: z.unknown().optional(),
     save: object.optional(),
@@ -56,21 +65,28 @@ const parallel = keys({ parallel: z.array(z.unknown()).min(1) });
 const roots = keys({
   roots: z.array(z.string().regex(/^(?!\.\.?$)[^/\\]+$/, "expected a folder's name, not a path")).min(1),
 });
-const search = keys({ match: pattern });
+const search = keys({ match: pattern, nth: z.int().positive().optional() });
+
+const stepList = z.array(z.unknown(), "expected a list of steps").min(1, "it has no steps");
+const scenario = keys({
+  about: text.optional(),
+  recorded: z.boolean().optional(),
+  shared: z.boolean().optional(),
+  steps: stepList,
+});
 
 const file = keys({
   $schema: z.string().optional(),
-  formatVersion: z.literal(1, "this release reads only version 1; update mcp-crosscheck").optional(),
-  recorded: keys({ sandbox: z.boolean(), seed: z.int(), scenarios: z.array(z.string()) }).optional(),
-  scenarios: z.record(
-    z.string(),
-    z.array(z.unknown(), "expected a list of steps").min(1, "it has no steps"),
-    "expected an object of scenarios by name",
-  ),
+  formatVersion: z.literal([1, 2], "this release reads only versions 1 and 2; update mcp-crosscheck").optional(),
+  recorded: keys({ sandbox: z.boolean(), seed: z.int(), scenarios: z.array(z.string()).optional() }).optional(),
+  scenarios: z.record(z.string(), z.unknown(), "expected an object of scenarios by name"),
 });
 
 export function validateScenarios(value: unknown, origin: string): ScenarioFile {
-  for (const [name, steps] of Object.entries(validated(file, value, origin).scenarios)) {
+  for (const [name, stored] of Object.entries(validated(file, value, origin).scenarios)) {
+    const place = `${origin}: "${name}"`;
+    const isLongForm = isObject(stored) && "steps" in stored;
+    const steps = isLongForm ? validated(scenario, stored, place).steps : validated(stepList, stored, place);
     const known = new Set(GIVEN_VARIABLES);
     for (const [index, step] of steps.entries()) {
       const where = `${origin}: "${name}", step ${index + 1}`;
@@ -104,7 +120,10 @@ function validateRequest(step: RequestStep, known: Set<string>, where: string): 
     throw new UsageError(`${where}: "read" takes no "args"; put them in the URI`);
   for (const [name, save] of Object.entries(step.save ?? {}))
     validated(typeof save === "string" ? pointer : search, save, `${where}: save.${name}`);
-  for (const key of ["expect", "result"] as const) validateExpectation(step[key], `${where}: ${key}`, []);
+  if (!step.refused && (step.says !== undefined || step.code !== undefined))
+    throw new UsageError(`${where}: "says" and "code" go with "refused"`);
+  for (const key of ["expect", "text", "says", "result"] as const)
+    validateExpectation(step[key], `${where}: ${key}`, []);
   const unknown = namesIn(step).find((name) => !known.has(name) && !name.startsWith("port:"));
   if (unknown === undefined) return;
   const advice = `did you mean \${${closest(unknown, [...known].reverse())}}? For the text itself, write $\${`;

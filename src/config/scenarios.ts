@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { isObject } from "../../contracts/core/json.js";
-import type { Scenario, ScenarioFile, Step } from "../../contracts/core/scenario.js";
+import { type Scenario, type ScenarioFile, type Step, scenariosIn } from "../../contracts/core/scenario.js";
 import { UsageError } from "../usage-error.js";
 import { readJsonFile } from "./json-file.js";
 import { validateScenarios } from "./scenario-schema.js";
@@ -15,12 +15,12 @@ interface LoadedScenarios {
 }
 
 export function loadScenarios(source: ScenarioSource, origin: string): LoadedScenarios {
-  if (isObject(source)) return { scenarios: scenariosOf(validateScenarios({ scenarios: source }, origin)) };
+  if (isObject(source)) return { scenarios: scenariosIn(validateScenarios({ scenarios: source }, origin)) };
   const all: Scenario[] = [];
   let sandboxFile: string | undefined;
   for (const path of new Set([source].flat())) {
     const file = readScenarioFile(path);
-    const scenarios = scenariosOf(file, path);
+    const scenarios = scenariosIn(file, path);
     if (scenarios.length === 0) throw new UsageError(`${path}: has no scenarios`);
     if (file.recorded?.sandbox && scenarios.some(({ recorded }) => recorded)) sandboxFile = path;
     // A name is all that a report and a baseline know a scenario by.
@@ -33,9 +33,4 @@ export function loadScenarios(source: ScenarioSource, origin: string): LoadedSce
 
 export function readScenarioFile(path: string): ScenarioFile {
   return validateScenarios(readJsonFile(path), path);
-}
-
-function scenariosOf({ scenarios, recorded }: ScenarioFile, file?: string): Scenario[] {
-  const isRecorded = (name: string): boolean => recorded?.scenarios.includes(name) ?? false;
-  return Object.entries(scenarios).map(([name, steps]) => ({ name, steps, file, recorded: isRecorded(name) }));
 }

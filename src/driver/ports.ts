@@ -11,6 +11,7 @@ import { httpConnection } from "./http-connection.js";
 import { httpRequest } from "./http-exchange.js";
 import { type Machine, thisMachine } from "./machine.js";
 import { connectSdkClient } from "./sdk-client.js";
+import { snapshotOf } from "./snapshot.js";
 import { stdioConnection } from "./stdio-connection.js";
 import { openTerminal } from "./terminal.js";
 
@@ -31,6 +32,11 @@ export function realPorts(
       return machine.prepare({ ...launch, placeholders });
     },
     start: (launch) => machine.start(launch),
+    snapshot({ sandbox, placeholders }, folders) {
+      const own = sandbox?.writableAreas() ?? (placeholders?.scratch ? [{ folder: placeholders.scratch }] : []);
+      const restore = snapshotOf([...own, ...folders.map((folder) => ({ folder }))]);
+      return async () => restore();
+    },
     listen: () => machine.listen(),
     isListening: (url) => isListening(machine, new URL(url)),
     connect: (endpoint) =>

@@ -1,4 +1,4 @@
-import { firstDifference } from "../../contracts/core/json.js";
+import { firstDifference, mapStrings } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Catalog, Named } from "../../contracts/core/session.js";
@@ -6,7 +6,6 @@ import type { Profile } from "../../contracts/rea/types/profiles.js";
 import { answeredTools, isReadOnly } from "../../engine/explore/tool-access.js";
 import { CHECKS } from "../../suites/index.js";
 import type { AnsweredTool } from "../baseline/baseline.js";
-import { inEveryString } from "../baseline/names.js";
 import type { Run } from "../baseline/record.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
@@ -46,7 +45,7 @@ export async function observe(
   const all = [...CHECKS, ...(config.checks ?? [])];
   const ran = new Set(checks.map(({ id }) => id));
   return {
-    ...inEveryString(masked, portable),
+    ...mapStrings(masked, portable),
     seed,
     defaultProfile,
     renamedTools: rename.tools,

@@ -4,7 +4,8 @@ import type { Catalog } from "../../contracts/core/session.js";
 import { FILES, FOLDERS } from "../../engine/explore/vocabulary.js";
 import { labelOf } from "../../engine/guess/field.js";
 import { isRealAnswer } from "../../engine/guess/reply.js";
-import { isRead, OUTSIDE_FILE } from "../../engine/play/player.js";
+import { OUTSIDE_FILE } from "../../engine/play/fresh-state.js";
+import { isRead } from "../../engine/play/player.js";
 import { type Draft, requestsOf } from "./draft.js";
 
 const UP_TO_THE_TOP = Array(16).fill("..").join("/");

@@ -1,10 +1,10 @@
 import type { Answer } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
-import { caught, Skip } from "../../contracts/core/outcome.js";
 import { type RequestStep, requestsIn, type Step, targetOf } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
 import { guessIntent } from "../../engine/guess/tool.js";
-import { isRead, Player } from "../../engine/play/player.js";
+import { newLaunch } from "../../engine/play/fresh-state.js";
+import { isRead } from "../../engine/play/player.js";
 import type { Variables } from "../../engine/play/variables.js";
 
 /** A scenario in the making, with what each launch answered to it. */
@@ -58,19 +58,19 @@ export async function replay(context: Context, { steps }: Draft, { env, dawdles 
   // A variable that the user has set is part of the target.
   const more = Object.entries(env ?? {}).filter(([name]) => name !== "TZ" || !context.settings.env.TZ);
   const options = context.settings.url ? {} : { recorded: false, env: Object.fromEntries(more) };
-  const player = await Player.open(context, steps, options);
+  const player = await newLaunch(context, options)(steps);
   const take: Take = { answers: new Map(), variables: player.variables, wrong: new Map() };
   const dawdled = new Set<string>();
   try {
     for (const step of steps) {
       if ("roots" in step) await pause(ROOTS_WAIT_MS);
-      const played = await player.play(step).catch(caught(Skip));
-      if (played instanceof Skip) continue;
+      const played = await player.play(step);
+      if (played.some(({ skipped }) => skipped)) continue;
       for (const { step: request, answer, wrong } of played) {
         if (answer) take.answers.set(request, answer);
         if (wrong) take.wrong.set(request, wrong.code);
       }
-      if (played.some(({ answer }) => !answer)) break;
+      if (player.isBroken) break;
       const hasWritten = !isRead(step, context.server.catalog) && played.some(({ answer }) => !answer?.refused);
       const name = targetOf(requestsIn(step)[0] ?? {});
       const isDue = dawdled.size < 2 || (dawdled.size < MOST_DAWDLES && guessIntent({ name }).value === "create");

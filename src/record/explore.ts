@@ -10,7 +10,8 @@ import { Explorer } from "../../engine/explore/explorer.js";
 import { Linker } from "../../engine/explore/linker.js";
 import { isMetered, samplesOf } from "../../engine/explore/tool-access.js";
 import { guessIntent } from "../../engine/guess/tool.js";
-import { isRead, Player } from "../../engine/play/player.js";
+import { newLaunch } from "../../engine/play/fresh-state.js";
+import { isRead, type Player } from "../../engine/play/player.js";
 import { climbsFrom } from "./climbs.js";
 import type { Draft } from "./draft.js";
 import { callStep, type Operation, operationsOf } from "./operations.js";
@@ -67,7 +68,7 @@ export class Exploration {
   private async explore(launch: number): Promise<{ draft: Draft; isCutShort: boolean }> {
     const { context } = this;
     const options = context.settings.url ? {} : { recorded: false, client: { elicitation: true } };
-    const player = await Player.open(context, [], options);
+    const player = await newLaunch(context, options)([]);
     try {
       const explorer = await this.explorerFor(player, launch);
       const linker = new Linker(player.variables);
@@ -83,7 +84,7 @@ export class Exploration {
       if (context.settings.sandbox && launch === 0) await this.climb(player, linker);
       return { draft: draftOf(linker, player), isCutShort: false };
     } finally {
-      player.session.release();
+      player.release();
     }
   }
 
@@ -115,11 +116,12 @@ export class Exploration {
       return true;
     }
     const operation = this.operations.find((one) => one.tool.name === tool);
-    const step = linker.spelt(operation?.stepFor(args) ?? callStep(tool, args));
+    let step = linker.spelt(operation?.stepFor(args) ?? callStep(tool, args));
     const started = performance.now();
     const reply = await this.send(step, player, (params) => {
-      step.elicit ??= this.answerToForm(tool, params, use.asked++, explorer);
-      return step.elicit;
+      const elicit = step.elicit ?? this.answerToForm(tool, params, use.asked++, explorer);
+      step = { ...step, elicit };
+      return elicit;
     });
     if (reply instanceof Error) {
       const cause =

@@ -1,8 +1,7 @@
-import { isObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { written } from "../../engine/play/generalise.js";
 import { HOLE, Masker, type Masks } from "../../engine/play/masks.js";
-import { namesIn } from "../../engine/play/variables.js";
+import { namesIn, withReplaced } from "../../engine/play/variables.js";
 import { type Draft, requestsOf } from "./draft.js";
 
 /** Spells out again each saved value that was the same in every take and is not this machine's. */
@@ -31,8 +30,11 @@ export function inlineSteady(draft: Draft, masks: Masks): void {
   }
   for (const step of requestsOf(draft)) {
     for (const key of ["args", "read"] as const)
-      if (step[key]) Object.assign(step, { [key]: replaced(step[key], steady) });
-    step.save &&= Object.fromEntries(Object.entries(step.save).filter(([name]) => !steady.has(name)));
+      if (step[key]) Object.assign(step, { [key]: withReplaced(step[key], steady) });
+    if (step.save)
+      Object.assign(step, {
+        save: Object.fromEntries(Object.entries(step.save).filter(([name]) => !steady.has(name))),
+      });
   }
 }
 
@@ -40,7 +42,7 @@ export function dropUnusedSaves(draft: Draft): void {
   const used = new Set(namesIn(draft.steps));
   for (const step of requestsOf(draft)) {
     const saves = Object.entries(step.save ?? {}).filter(([name]) => used.has(name));
-    step.save = saves.length > 0 ? Object.fromEntries(saves) : undefined;
+    Object.assign(step, { save: saves.length > 0 ? Object.fromEntries(saves) : undefined });
   }
 }
 
@@ -59,18 +61,6 @@ export function numberSaves(draft: Draft): void {
   for (const step of steps) {
     const save =
       step.save && Object.fromEntries(Object.entries(step.save).map(([name, how]) => [names.get(name), how]));
-    Object.assign(step, replaced(step, references), { save });
+    Object.assign(step, withReplaced(step, references), { save });
   }
-}
-
-function replaced(value: unknown, values: ReadonlyMap<string, unknown>): unknown {
-  if (Array.isArray(value)) return value.map((item) => replaced(item, values));
-  if (isObject(value))
-    return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [replaced(key, values), replaced(inner, values)]),
-    );
-  if (typeof value !== "string") return value;
-  const [name = ""] = namesIn(value);
-  if (value === `\${${name}}` && values.has(name)) return values.get(name);
-  return value.replace(/\$\$\{|\$\{([^}]*)\}/g, (found, one: string) => String(values.get(one) ?? found));
 }

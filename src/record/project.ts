@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
-import { escapeRegExp } from "../../engine/play/masks.js";
+import { escapeRegExp } from "../../engine/play/patterns.js";
 import { isRead } from "../../engine/play/player.js";
 import { filled } from "../../engine/play/variables.js";
 import { atExit } from "../driver/at-exit.js";

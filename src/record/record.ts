@@ -52,7 +52,7 @@ export async function recordScenarios(
   const { onProgress = () => {} } = options;
   requireWritable(path);
   const before = existsSync(path) ? readScenarioFile(path) : undefined;
-  const earlier = before?.recorded?.scenarios.filter((name) => Object.hasOwn(before.scenarios, name)) ?? [];
+  const earlier = before?.recorded?.scenarios?.filter((name) => Object.hasOwn(before.scenarios, name)) ?? [];
   const isTheirs = (name: string): boolean => Object.hasOwn(before?.scenarios ?? {}, name) && !earlier.includes(name);
   const free = (name: string): string => (isTheirs(name) ? free(`${name} again`) : name);
 

@@ -5,7 +5,7 @@ import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
 import { guessIntent } from "../../engine/guess/tool.js";
-import { Player } from "../../engine/play/player.js";
+import { newLaunch } from "../../engine/play/fresh-state.js";
 import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
 import { type Draft, ROOTS_WAIT_MS } from "./draft.js";
 import { operationsOf } from "./operations.js";
@@ -16,7 +16,7 @@ const ROOTS: Step = { roots: ["plain", "with space"] };
 
 /** The reads that show the roots that a client offers, if the server has any. */
 export async function rootsDraft(context: Context): Promise<Draft | undefined> {
-  const player = await Player.open(context, [ROOTS], { recorded: false });
+  const player = await newLaunch(context, { recorded: false })([ROOTS]);
   const { session, variables } = player;
   try {
     await pause(ROOTS_WAIT_MS);

@@ -29,7 +29,7 @@ export async function updateScenarios(resolved: Resolved, options: UpdateOptions
     .filter(({ recorded }) => recorded)
     .map(
       (scenario) =>
-        ({ scenario, name: scenario.name, steps: structuredClone(scenario.steps), takes: [] }) as Draft & {
+        ({ scenario, name: scenario.name, steps: structuredClone([...scenario.steps]), takes: [] }) as Draft & {
           scenario: Scenario;
         },
     );
@@ -44,7 +44,9 @@ export async function updateScenarios(resolved: Resolved, options: UpdateOptions
     if (denied) throw new UsageError(`--update-scenarios must call ${denied.call}, which --deny-tool forbids`);
     await settling.each(drafts, async (draft) => {
       const take = await replay(context, draft);
-      const unanswered = requestsOf(draft).find((step) => !take.answers.has(step));
+      const unanswered = requestsOf(draft).find(
+        (step) => !take.answers.has(step) && take.wrong.get(step) !== "not-listed",
+      );
       if (unanswered)
         throw new UsageError(`"${draft.name}" was not updated: the server crashed or hung on ${targetOf(unanswered)}`);
       // What can no longer be saved is of no use to later steps. They go, if they send it.
@@ -53,7 +55,7 @@ export async function updateScenarios(resolved: Resolved, options: UpdateOptions
       );
       for (const step of requestsOf(draft)) {
         const saves = Object.entries(step.save ?? {}).filter(([name]) => !lost.has(name));
-        step.save = saves.length > 0 ? Object.fromEntries(saves) : undefined;
+        Object.assign(step, { save: saves.length > 0 ? Object.fromEntries(saves) : undefined });
       }
       const sending = requestsOf(draft).find(({ args, read }) => namesIn([args, read]).some((name) => lost.has(name)));
       if (sending)
@@ -82,7 +84,7 @@ export async function updateScenarios(resolved: Resolved, options: UpdateOptions
   for (const [path, inFile] of groupBy(drafts, ({ scenario }) => scenario.file ?? "")) {
     const { recorded, scenarios: written } = readScenarioFile(path);
     // Loading may have added to a name that two files share.
-    const names = Object.keys(written).filter((name) => recorded?.scenarios.includes(name));
+    const names = Object.keys(written).filter((name) => recorded?.scenarios?.includes(name));
     const changes = inFile.flatMap((draft, index) => {
       const isSame =
         draft.steps.length === draft.scenario.steps.length && !requestsOf(draft).some((step) => changed.has(step));

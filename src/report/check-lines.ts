@@ -2,7 +2,8 @@ import picocolors from "picocolors";
 import { excerpt } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { commonLength, firstFew } from "../../contracts/core/wording.js";
-import { DIFF_LEGEND, diffLines, sideOf } from "./diff.js";
+import { diffLines } from "../../engine/play/diff.js";
+import { DIFF_LEGEND, sideOf, textOf } from "./diff.js";
 import { plainText } from "./plain-text.js";
 import type { CheckResult, ReportedFinding, Status } from "./report.js";
 import { asideLines, gravestFirst } from "./summary.js";
@@ -98,7 +99,7 @@ function valueLines({ message, expected, actual }: ReportedFinding): string[] {
     typeof value === "string" ? value.includes("\n") : typeof value === "object" && value !== null;
   const diff =
     hasLines(expected) && hasLines(actual) && one.length + other.length > SHORT_VALUE
-      ? diffLines(expected, actual)
+      ? diffLines(textOf(expected), textOf(actual))
       : [];
   if (diff.length > 0) {
     const more = diff.length > DIFF_LINES_SHOWN ? [`  and ${diff.length - DIFF_LINES_SHOWN} more lines`] : [];

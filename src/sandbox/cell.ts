@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { join as shellLine } from "shlex";
 import { MIB } from "../../contracts/core/limits.js";
 import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
-import type { WrittenFile } from "../../contracts/core/process.js";
+import type { WritableArea, WrittenFile } from "../../contracts/core/process.js";
 import { childrenOf, orNothing, readProc } from "../driver/proc.js";
 import { GIT_CONFIG } from "./identity.js";
 import { idMaps } from "./ids.js";
@@ -69,6 +69,15 @@ export class Cell {
 
   writtenFiles(): Map<string, WrittenFile> {
     return this.written.list();
+  }
+
+  writableAreas(): WritableArea[] {
+    const root = `/proc/${this.keeper.process.pid}/root`;
+    return this.plan.layers.flatMap(({ path, kind }, index) => {
+      const upper = root + upperOf(index);
+      if (kind === "overlay") return { folder: `${root}${STORE}/${index}/view`, overlay: { lower: path, upper } };
+      return kind === "blank" || kind === "copy" ? { folder: upper } : [];
+    });
   }
 
   /** Ends every process inside, and frees all that they wrote. */

@@ -57,6 +57,7 @@ export class Sandbox implements Machine {
     const sandbox: LaunchSandbox = {
       folders: [...new Set([...view.named, SANDBOX_SCRATCH, view.cwd])].filter(isOwnFolder),
       hidden: plan.layers.flatMap(({ hidden }) => hidden),
+      writableAreas: () => cell.writableAreas(),
       writtenFiles: () => cell.writtenFiles(),
       networkAttempts: () => this.network.attempts(),
     };

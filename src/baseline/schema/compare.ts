@@ -1,5 +1,5 @@
+import { sortedKeys } from "../../../contracts/core/json.js";
 import { type Difference, difference } from "../change.js";
-import { sortedKeys } from "../sorted.js";
 import { type Node, rootNode, TooIntricate } from "./branch.js";
 import { type Edit, editsBetween } from "./outline.js";
 import { Subset } from "./subset.js";

@@ -1,8 +1,8 @@
 import type { Served } from "../../../contracts/core/host.js";
 import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
+import { inHost, labelOf } from "../../../engine/host-turns.js";
 import type { Measure } from "../../../engine/tokens.js";
-import { inHost, labelOf } from "../../../suites/mcp/host/turns.js";
 import type { Figures } from "../metrics.js";
 import type { Plan } from "../receipts/format.js";
 import type { Replied } from "./transcript.js";

@@ -3,8 +3,8 @@ import { ServerFault } from "../../../contracts/core/outcome.js";
 import { type Scenario, targetOf } from "../../../contracts/core/scenario.js";
 import { Masker, VARIABLE } from "../../../engine/play/masks.js";
 import type { Played } from "../../../engine/play/player.js";
+import { describeFailure, runScenario } from "../../../engine/play/run-scenarios.js";
 import type { Variables } from "../../../engine/play/variables.js";
-import { describeFailure, runScenario } from "../../../suites/mcp/scenario/run.js";
 import { digestOf, sortedJson } from "../receipts/digest.js";
 import type { Judgement, Task } from "./task.js";
 
@@ -17,17 +17,20 @@ export function scenarioTask(scenario: Scenario): Task {
     repeats: false,
     inputs: async () => digestOf("inputs", steps),
     async perform({ session, scratchPath }, { settings, ports, facts }) {
-      const taken: { played: Played[]; variables: Variables }[] = [];
+      const taken: Played[][] = [];
       let answeredAt = 0;
-      const stage = { settings, ports, server: facts, session, scratchPath };
-      const { failure } = await runScenario(stage, scenario, (played, _, variables) => {
+      const context = { settings, ports, server: facts, session, scratchPath };
+      const afterStep = (played: Played[]): void => {
         if (played.length > 0) answeredAt ||= performance.now();
-        taken.push({ played, variables });
-      });
+        taken.push(played);
+      };
+      const { failures, variables, fault, skipped } = await runScenario(context, scenario, undefined, { afterStep });
+      const [failure] = failures;
+      if (fault || (skipped && !failure)) throw fault ?? skipped;
       if (failure && !failure.answer) throw new ServerFault(name, describeFailure(failure), undefined, "no-answer");
       const judge = async (): Promise<Judgement> => ({
         wrong: failure && `${describeFailure(failure)}; it answered ${excerpt(failure.answer?.value, 300)}`,
-        answers: taken.flatMap(({ played, variables }, index) =>
+        answers: taken.flatMap((played, index) =>
           played.map((one, part) => ({
             subject: `step ${index + 1}${played.length > 1 ? `.${part + 1}` : ""}, ${targetOf(one.step)}`,
             // A recording already says all that repeats of an answer, and calls sent at once may be served in any order.

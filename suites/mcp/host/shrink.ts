@@ -3,7 +3,7 @@ import type { ModelTool, Served } from "../../../contracts/core/host.js";
 import { at, excerpt, isObject, type JsonObject, parseJson, pointerTo } from "../../../contracts/core/json.js";
 import type { Named } from "../../../contracts/core/session.js";
 import type { Listener } from "../../../contracts/core/transport.js";
-import { type HostChoice, inHost } from "./turns.js";
+import { type HostChoice, inHost } from "../../../engine/host-turns.js";
 
 /** Codex refuses a server that has over 2,048 tools. */
 const MOST_VARIANTS = 1500;

@@ -5,6 +5,7 @@ import { caught, judged, judgeEach, type Outcome, Skip } from "../../../contract
 import type { ProcessInfo } from "../../../contracts/core/process.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { boundTools, samplesOf } from "../../../engine/explore/tool-access.js";
+import { type HostChoice, hostChoices, inHost, labelOf } from "../../../engine/host-turns.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCallIfAny } from "../../kit/calls/working-call.js";
 import { graceFor, type Leftovers, leftoversOf, requireVisibleServer } from "../../kit/processes/ending.js";
@@ -13,7 +14,6 @@ import { argumentsForRouting } from "./arguments.js";
 import { lossesIn } from "./delivery.js";
 import { listedTo, type Route, routesOf } from "./routing.js";
 import { type KeptResult, longestOfEachKind, tellingResults } from "./telling-results.js";
-import { type HostChoice, hostChoices, inHost, labelOf } from "./turns.js";
 
 /** All that one turn of a host showed. */
 export interface Visit extends HostChoice, Pick<HostSession, "version" | "mode" | "isolated" | "refusal"> {

@@ -1,6 +1,7 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { excerpt, isObject } from "../../../contracts/core/json.js";
+import { groupBy, sum } from "../../../contracts/core/lists.js";
 import { type Finding, Skip } from "../../../contracts/core/outcome.js";
 import { startsFresh } from "../../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, type Scenario, targetOf } from "../../../contracts/core/scenario.js";
@@ -9,15 +10,16 @@ import { counted, firstFew } from "../../../contracts/core/wording.js";
 import { isReadOnly } from "../../../engine/explore/tool-access.js";
 import { oneLine } from "../../../engine/play/compact-json.js";
 import { asSeenBy, diffOf } from "../../../engine/play/diff.js";
-import type { Failure } from "../../../engine/play/player.js";
+import { describeFailure, type Failure, type ScenarioRun } from "../../../engine/play/run-scenarios.js";
 import { shrink } from "../../../engine/play/shrink.js";
 import { steadyForm } from "../../../engine/play/symptom.js";
 import { rewriteReply, rewriteToolResult, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
-import { describeFailure, scenarioRuns } from "./run.js";
+import { scenarioRuns } from "./run.js";
 
 /** A scenario of this length is read faster than it is shrunk. */
 const FEW_STEPS = 3;
 const STEPS_SHOWN = 15;
+const ACCEPT = "If the change is intended, accept it with --update-scenarios.";
 
 export const answers = defineCheck({
   id: "scenario.answers",
@@ -28,21 +30,30 @@ export const answers = defineCheck({
   async run(context) {
     const { scenarios } = context.settings;
     if (scenarios.length === 0) throw new Skip('there are no scenarios; "mcp-crosscheck record" writes some');
-    const { outcome, failed } = await context.observe(scenarioRuns);
+    const runs = await context.observe(scenarioRuns);
+    const failed = runs.filter(({ failures }) => failures.length > 0);
     // One cause often fails several recorded scenarios, and shrinking costs launches.
+    const stepsUntilFailure = ({ failures }: ScenarioRun): number => failures[0]?.index ?? 0;
     const [shortest] = failed
       .filter(({ scenario }) => scenario.recorded)
-      .sort((one, other) => one.failure.index - other.failure.index);
+      .sort((one, other) => stepsUntilFailure(one) - stepsUntilFailure(other));
     const shortestFirst = failed.toSorted((one, other) => Number(other === shortest) - Number(one === shortest));
-    const findings = await Promise.all(
-      shortestFirst.map((one) => findingOf(context, one.scenario, one.failure, one === shortest)),
-    );
+    const findings = await Promise.all(shortestFirst.map((run) => findingOf(context, run, run === shortest)));
     const unused = toolsInNoScenario(context);
+    const alone = runs.filter(({ neededOwnLaunch }) => neededOwnLaunch).map(({ scenario }) => scenario.name);
     return {
-      ...outcome,
-      findings: [...findings, ...outcome.findings],
+      compared: sum(runs.map(({ played }) => played.length)),
+      findings: [
+        ...findings,
+        ...runs.flatMap(({ scenario, fault }) => (fault ? { ...fault.toFinding(), subject: scenario.name } : [])),
+        ...warningsIn(runs),
+      ],
+      skipped: runs.flatMap(({ scenario, skipped }) => skipped?.toPart(scenario.name) ?? []),
       cases: scenarios.map(({ name }) => name),
-      notes: unused.length > 0 ? [`${counted(unused.length, "tool")} in no scenario: ${firstFew(unused, 12)}`] : [],
+      notes: [
+        ...(unused.length > 0 ? [`${counted(unused.length, "tool")} in no scenario: ${firstFew(unused, 12)}`] : []),
+        ...(alone.length > 0 ? [`passed only on a launch of their own: ${firstFew(alone, 3)}`] : []),
+      ],
       measurements: { toolsInNoScenario: unused },
     };
   },
@@ -69,11 +80,28 @@ function toolsInNoScenario({ settings, server }: Context): string[] {
   return server.catalog.tools.map(({ name }) => name).filter((name) => !called.has(name) && !settings.isDenied(name));
 }
 
-async function findingOf(context: Context, scenario: Scenario, failure: Failure, shrinks: boolean): Promise<Finding> {
-  const { index, step, exchange, variables, wrong } = failure;
+/** One for each tool and kind of change, with its first example. */
+function warningsIn(runs: ScenarioRun[]): Finding[] {
+  const all = runs.flatMap(({ scenario, warnings }) => warnings.map((warning) => ({ scenario, ...warning })));
+  const groups = groupBy(all, ({ step, wrong }) => `${wrong.code} ${targetOf(step)}`);
+  return [...groups.values()].flatMap(([first, ...more]): Finding[] => {
+    if (!first) return [];
+    const { scenario, step, wrong, exchange } = first;
+    const others = more.length > 0 ? ` (and ${counted(more.length, "more step")})` : "";
+    const details = wrong.whole && diffOf(wrong.whole.expected, wrong.whole.actual);
+    const message = `${wrong.problem}${others}`;
+    const advice = scenario.recorded ? ACCEPT : undefined;
+    return [{ code: wrong.code, subject: targetOf(step), severity: "warn", message, details, advice, exchange }];
+  });
+}
+
+async function findingOf(context: Context, run: ScenarioRun, shrinks: boolean): Promise<Finding> {
+  const { scenario, failures, variables } = run;
+  const failure = failures[0] as Failure;
+  const { index, step, exchange, wrong } = failure;
   const { code, difference, whole } = wrong;
-  const diff = whole ? await diffOf(whole.expected, whole.actual) : [];
-  const shown = [failure, ...(failure.later ?? [])].map((one) => [
+  const diff = whole ? diffOf(whole.expected, whole.actual) : [];
+  const shown = failures.map((one) => [
     one.index,
     one.wrong.code,
     steadyForm(one.wrong.whole && asSeenBy(one.wrong.whole.expected, one.wrong.whole.actual), variables),
@@ -85,19 +113,23 @@ async function findingOf(context: Context, scenario: Scenario, failure: Failure,
     message: describeFailure(failure),
     expected: difference?.expected,
     actual: difference?.actual,
-    details: [...diff, ...(shrinks ? await stepsToRepeat(context, scenario, failure) : [])],
-    advice: scenario.recorded ? "If the change is intended, accept it with --update-scenarios." : undefined,
+    details: [...diff, ...(shrinks ? await stepsToRepeat(context, run, failure) : [])],
+    advice: scenario.recorded ? ACCEPT : undefined,
     exchange,
   };
 }
 
-async function stepsToRepeat(context: Context, scenario: Scenario, failure: Failure): Promise<string[]> {
+async function stepsToRepeat(
+  context: Context,
+  { scenario, variables }: ScenarioRun,
+  failure: Failure,
+): Promise<string[]> {
   const { steps } = scenario;
   const upToFailure = steps.slice(0, failure.index + 1);
   const isHarmless = upToFailure.flatMap(requestsIn).every(({ call }) => !call || isReadOnly(call, context));
   const isWorthIt = upToFailure.length > FEW_STEPS && !["timeout", "not-listed"].includes(failure.wrong.code);
   const mayShrink = isWorthIt && !context.settings.url && (isHarmless || startsFresh(context.settings));
-  const indices = mayShrink ? await shrink(context, scenario, failure) : [...upToFailure.keys()];
+  const indices = mayShrink ? await shrink(context, steps, failure, variables) : [...upToFailure.keys()];
   const lines = indices
     .slice(-STEPS_SHOWN)
     .flatMap((index) =>

@@ -1,6 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../../fixtures/test-support/scratch.js";
 import { checkInMemory, codes, json, refusal, text, tool } from "../../../fixtures/test-support/servers.js";
 
@@ -81,10 +81,85 @@ test("a second wrong field changes the signature, so a baseline does not excuse 
   );
 });
 
-test("a scenario with a denied tool is skipped before its first call", async () => {
-  const result = await run({ one: [add, { call: "crash" }] }, { denyTools: ["crash"] });
-  expect(result).toMatchObject({ status: "skip", reason: "--deny-tool forbids crash" });
+describe("--deny-tool", () => {
+  const denying = (tool, steps, more = {}) => run({ one: steps }, { denyTools: [tool], ...more });
+
+  test("leaves out the tool's steps and those that use what they save, and judges the rest", async () => {
+    const saving = { ...get, save: { name: "/name" } };
+    const steps = [add, saving, { call: "add_row", args: { name: "${name}" } }, { ...add, expect: "Added #7" }];
+    const result = await denying("get_row", steps);
+    expect(result).toMatchObject({ compared: { count: 2 }, skipped: [{ reason: "--deny-tool forbids get_row" }] });
+    expect(result.findings[0].message).toBe("step 4, add_row, gave another value");
+  });
+
+  test("leaves out what follows a denied write, and makes no write on real data that would then stay", async () => {
+    const write = (call) => tool({}, call, { annotations: {} });
+    const server = { tools: { add_row: write(() => text("added")), delete_row: write(() => text("gone")) } };
+    const scenarios = { one: [{ call: "add_row" }, { call: "delete_row" }, { call: "add_row", expect: "other" }] };
+    const under = (more) =>
+      checkInMemory(server, "scenario.answers", { scenarios, denyTools: ["delete_row"], ...more });
+    expect(await under({ env: { DATA: "${scratch}" } })).toMatchObject({ status: "pass", compared: { count: 1 } });
+    expect(await under({})).toMatchObject({ status: "skip", reason: "--deny-tool forbids delete_row" });
+  });
 });
+
+describe("a recording of version 2", () => {
+  const replay = async (server, scenarios) => {
+    const path = join(scratchFolder(), "scenarios.json");
+    const stored = Object.entries(scenarios).map(([name, steps]) => [
+      name,
+      { about: "ask", recorded: true, shared: true, steps },
+    ]);
+    writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios: Object.fromEntries(stored) }));
+    return checkInMemory(server, "scenario.answers", { scenarios: [path], env: { DATA: "${scratch}" } });
+  };
+  const structured = (words, structuredContent) => ({ ...text(words), structuredContent });
+
+  test.each([
+    [{ refused: true, says: "no user" }, refusal("no user"), []],
+    [{ refused: true, says: "no user" }, refusal("unknown user"), ["warn refusal-changed ask"]],
+    [{ refused: true, says: "no user" }, refusal("Cannot read properties of undefined"), ["fail internal-error one"]],
+    [{ refused: true, says: "a is not a function" }, refusal("b is not a function"), ["warn refusal-changed ask"]],
+    [{ refused: "as-success", says: "Error: no user" }, text("Error: no user"), []],
+    [{ refused: "as-success", says: "Error: no user" }, refusal("no user"), ["warn refusal-changed ask"]],
+    [{ refused: "as-success", says: "Error: no user" }, text("Ada"), ["fail step-not-refused one"]],
+    [{ expect: { rows: [{ a: 1 }] } }, json({ rows: [{ a: 1, passwordHash: "x" }] }), ["warn new-field ask"]],
+    [{ expect: { $unordered: [{ a: 1 }, { a: 2 }] } }, json([{ a: 2, b: 0 }, { a: 1 }]), ["warn new-field ask"]],
+    [{ expect: { a: 1, $moreKeys: true } }, json({ a: 1, b: 2 }), []],
+    [{ expect: { n: 7 }, text: "Total: 7" }, structured("Total: NaN", { n: 7 }), ["fail wrong-answer one"]],
+    [{ expect: { n: 7 }, textIs: "" }, structured('{\n"n": 7}', { n: 7 }), []],
+    [{ expect: { n: "7" }, textIs: "/n" }, structured("8", { n: "7" }), ["fail wrong-answer one"]],
+  ])("%j on %j gives %j", async (expectation, reply, found) => {
+    const result = await replay({ tools: { ask: tool({}, () => reply) } }, { one: [{ call: "ask", ...expectation }] });
+    expect(codes(result)).toEqual(found);
+  });
+
+  test("shares one process, whose files are restored, and confirms a failure on a launch of its own", async () => {
+    let launches = 0;
+    const server = ({ placeholders: { scratch } }) => {
+      let calls = 0;
+      const ask = tool({}, () => {
+        launches += calls === 0 ? 1 : 0;
+        const files = readdirSync(scratch).length;
+        writeFileSync(join(scratch, `${++calls}`), "");
+        return json({ files, calls });
+      });
+      return { tools: { ask } };
+    };
+    const asking = (expected) => [{ call: "ask", expect: { $moreKeys: true, ...expected } }];
+    const clean = asking({ files: 0 });
+    expect(codes(await replay(server, { a: clean, b: clean, c: clean }))).toEqual([]);
+    expect(launches).toBeLessThan(3);
+    const result = await replay(server, { a: clean, first: asking({ calls: 1 }), wrong: asking({ files: 1 }) });
+    expect(codes(result)).toEqual(["fail wrong-answer wrong"]);
+  });
+});
+
+test("a pattern that never ends fails its step, and says so", async () => {
+  const server = { tools: { ask: tool({}, () => text(`${"a".repeat(60)}!`)) } };
+  const scenarios = { one: [{ call: "ask", expect: { $matches: "^(a+)+$" } }] };
+  expect(codes(await checkInMemory(server, "scenario.answers", { scenarios }))).toEqual(["fail pattern-too-slow one"]);
+}, 60_000);
 
 test.each([
   [[{ call: "get_rwo", refused: true }], 'step 1: the server has no tool "get_rwo"; did you mean "get_row"?'],
@@ -107,7 +182,7 @@ test.each([
 
 test.each([
   ['{ "scenarios": { "a": [{ "call": "add_row" }], "a": [{ "call": "add_row" }] } }', '"a" is given twice'],
-  ['{ "formatVersion": 2, "scenarios": {} }', "reads only version 1"],
+  ['{ "formatVersion": 3, "scenarios": {} }', "reads only versions 1 and 2"],
   ['{ "scenarios": {} }', "has no scenarios"],
   ['{ "scenario": {} }', 'did you mean "scenarios"?'],
 ])("the file %s is refused", async (content, message) => {

@@ -5,11 +5,11 @@ import type { Session } from "../../../contracts/core/session.js";
 import { figure } from "../../../contracts/core/wording.js";
 import { defineReaCheck, type ReaContext } from "../../../contracts/rea/check.js";
 import type { Answer } from "../../../contracts/rea/types/records.js";
+import { callThrough, hostChoices, inHost, labelOf } from "../../../engine/host-turns.js";
 import { requireProgram } from "../../binary/inputs/skip-reasons.js";
 import { tampered } from "../../kit/faults/tamper.js";
 import { jsonIn } from "../../mcp/host/delivery.js";
 import { inTheHost } from "../../mcp/host/faults.js";
-import { callThrough, hostChoices, inHost, labelOf } from "../../mcp/host/turns.js";
 import { judgeTask } from "../tasks/judge-task.js";
 import { runTask, type WholeTask, wholeTasks } from "../tasks/whole-tasks.js";
 

@@ -1,9 +1,9 @@
-import type { Context } from "../../../contracts/core/context.js";
-import type { Delivery, HostName, HostRequest, HostSession } from "../../../contracts/core/host.js";
-import { excerpt } from "../../../contracts/core/json.js";
-import { ServerFault } from "../../../contracts/core/outcome.js";
-import type { ToolCall, ToolReply } from "../../../contracts/core/session.js";
-import { toToolReply } from "../../../contracts/core/tool-reply.js";
+import type { Context } from "../contracts/core/context.js";
+import type { Delivery, HostName, HostRequest, HostSession } from "../contracts/core/host.js";
+import { excerpt } from "../contracts/core/json.js";
+import { ServerFault } from "../contracts/core/outcome.js";
+import type { ToolCall, ToolReply } from "../contracts/core/session.js";
+import { toToolReply } from "../contracts/core/tool-reply.js";
 
 export type HostChoice = Pick<HostRequest, "host" | "model">;
 

@@ -1,0 +1,31 @@
+import type { Step } from "../../contracts/core/scenario.js";
+import type { SessionOptions } from "../../contracts/core/session.js";
+import { newLaunch, type PlayContext, type SharedLaunch, sharedLaunch } from "./fresh-state.js";
+import { play, type Run } from "./play.js";
+import { steadyForm } from "./symptom.js";
+
+/**
+ * A shared process if these steps get the same answers in one after its files are restored, and new launches otherwise.
+ * The more the steps write and read back, the surer that is.
+ */
+export async function cheapestFreshState(
+  context: PlayContext,
+  steps: readonly Step[],
+  options?: SessionOptions,
+): Promise<SharedLaunch & { isShared: boolean }> {
+  const [shared, alone] = [sharedLaunch(context, options), newLaunch(context, options)];
+  const first = formsOf(await play(steps, shared));
+  const restored = formsOf(await play(steps, shared));
+  const differing = [...first.keys()].filter((index) => first[index] !== restored[index]);
+  if (differing.length === 0) return Object.assign(shared, { isShared: true });
+  shared.close();
+  // An answer that also differs between two launches is random, and says nothing about state.
+  const second = formsOf(await play(steps, alone));
+  if (differing.some((index) => first[index] === second[index]))
+    return Object.assign(alone, { isShared: false, close() {} });
+  return Object.assign(sharedLaunch(context, options), { isShared: true });
+}
+
+function formsOf({ played, variables }: Run): string[] {
+  return played.map(({ answer }) => steadyForm([answer?.refused, answer?.value], variables));
+}

@@ -1,0 +1,188 @@
+import { availableParallelism } from "node:os";
+import { closest, distance } from "fastest-levenshtein";
+import pLimit from "p-limit";
+import { ConfigError, caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { startsFresh } from "../../contracts/core/placeholders.js";
+import { type RequestStep, requestsIn, type Scenario, type Step, targetOf } from "../../contracts/core/scenario.js";
+import { within } from "../../contracts/core/time.js";
+import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "./fresh-state.js";
+import type { Wrong } from "./judge-step.js";
+import { type PlayOptions, play, type Run } from "./play.js";
+import { isRead, type Played, type Player } from "./player.js";
+import { namesIn, type Variables, withDependents } from "./variables.js";
+import { warningsOf } from "./warnings.js";
+
+const MOST_AT_ONCE = 4;
+/** Shared scenarios get more processes only once they have taken as long as this many launches. */
+const BOOTS_BEFORE_MORE_PROCESSES = 6;
+
+/** A step whose answer is not as expected. */
+export interface Failure extends Played {
+  wrong: Wrong;
+}
+
+export interface ScenarioRun extends Run {
+  scenario: Scenario;
+  /** Every step that differed. After the first, only a recording goes on, and only where that is safe. */
+  failures: Failure[];
+  /** Steps that pass, with a reworded refusal or a new field. */
+  warnings: Failure[];
+  /** Why some or all of its steps were not played. */
+  skipped?: Skip;
+  /** The server did not start. */
+  fault?: ServerFault;
+  /** It differed in a shared process, and passed on a launch of its own. */
+  neededOwnLaunch?: boolean;
+}
+
+export interface RunOptions extends PlayOptions {
+  /** Starts no more scenarios once one has failed. Those are left out of the result. */
+  stopsAtFailure?: boolean;
+}
+
+/** Runs scenarios as the gate does. A failure in a shared process counts only if a launch of its own shows it too. */
+export async function runScenarios(
+  context: PlayContext,
+  scenarios: Scenario[],
+  options: RunOptions = {},
+): Promise<ScenarioRun[]> {
+  const runs = new Map<Scenario, ScenarioRun>();
+  const inTurn = pLimit(canOverlap(context) ? MOST_AT_ONCE : 1);
+  let hasFailed = false;
+
+  const runAlone = async (scenario: Scenario, inShared?: ScenarioRun): Promise<void> => {
+    if (hasFailed && options.stopsAtFailure) return;
+    const run = await runScenario(context, scenario, newLaunch(context), options);
+    const isExcused = inShared !== undefined && !isRed(run);
+    runs.set(scenario, isExcused ? (run.skipped ? inShared : { ...run, neededOwnLaunch: true }) : run);
+    hasFailed ||= isRed(run);
+  };
+
+  const alone = scenarios.filter(({ shared }) => !shared || context.settings.url);
+  const waiting = scenarios.filter((scenario) => !alone.includes(scenario));
+  const unconfirmed: ScenarioRun[] = [];
+  const shared = sharedLaunch(context);
+  const runWaiting = async (): Promise<void> => {
+    for (let scenario = waiting.shift(); scenario; scenario = waiting.shift()) {
+      if (hasFailed && options.stopsAtFailure) return;
+      const run = await runScenario(context, scenario, shared, options);
+      if (!isRed(run)) runs.set(scenario, run);
+      else if (options.stopsAtFailure && canOverlap(context)) await runAlone(scenario, run);
+      else unconfirmed.push(run);
+    }
+  };
+  const runShared = async (): Promise<void> => {
+    const first = runWaiting();
+    await within(BOOTS_BEFORE_MORE_PROCESSES * context.server.bootMs, first);
+    const more = canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) - 1 : 0;
+    await allEnded([first, ...Array.from({ length: more }, runWaiting)]);
+  };
+
+  await allEnded([
+    inTurn(() => runShared().finally(shared.close)),
+    ...alone.map((scenario) => inTurn(runAlone, scenario)),
+  ]);
+  await allEnded(unconfirmed.map((run) => inTurn(runAlone, run.scenario, run)));
+  return scenarios.flatMap((scenario) => runs.get(scenario) ?? []);
+}
+
+/** Launches that share their data must take turns. */
+export function canOverlap({ settings, server }: PlayContext): boolean {
+  return startsFresh(settings) && !server.singleCopy;
+}
+
+/** Like `Promise.all`, but it throws only when all have ended, so that none still holds a session. */
+export async function allEnded<Result>(work: Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+export function isRed({ failures, fault }: ScenarioRun): boolean {
+  return failures.length > 0 || fault !== undefined;
+}
+
+export async function runScenario(
+  context: PlayContext,
+  scenario: Scenario,
+  fresh: FreshState = newLaunch(context),
+  options: PlayOptions = {},
+): Promise<ScenarioRun> {
+  const { indices, denied } = allowedSteps(scenario, context);
+  const steps = indices.map((index) => scenario.steps[index] as Step);
+  const nothing: ScenarioRun = { scenario, played: [], variables: new Map(), failures: [], warnings: [] };
+  if (steps.flatMap(requestsIn).length === 0) return { ...nothing, skipped: denied };
+
+  const mayGoOnAfter = ({ step }: Played): boolean =>
+    scenario.recorded && (context.settings.sandbox !== undefined || isRead(step, context.server.catalog));
+  const run = await play(steps, requiringVariables(fresh, scenario), {
+    ...options,
+    goesOn: (played) =>
+      played.every((one) => !one.skipped && (!one.wrong || mayGoOnAfter(one))) && (options.goesOn?.(played) ?? true),
+    async afterStep(played, player) {
+      if (!scenario.recorded) for (const one of played) await requireKnownName(one, scenario, player);
+      await options.afterStep?.(played, player);
+    },
+  }).catch(caught(ServerFault, Skip));
+  if (run instanceof Error) return { ...nothing, ...(run instanceof Skip ? { skipped: run } : { fault: run }) };
+
+  const played = run.played.map((one) => ({ ...one, index: indices[one.index] as number }));
+  // Only a recording of version 2 names every field that its answers had.
+  const namesAllFields = scenario.recorded && scenario.about !== undefined;
+  return {
+    scenario,
+    variables: run.variables,
+    played: played.filter(({ skipped }) => !skipped),
+    failures: played.filter((one): one is Failure => one.wrong !== undefined),
+    warnings: played.flatMap((one) =>
+      warningsOf(one, run.variables, namesAllFields).map((wrong) => ({ ...one, wrong })),
+    ),
+    skipped: played.find(({ skipped }) => skipped)?.skipped ?? denied,
+  };
+}
+
+export function describeFailure({ index, step, wrong }: Failure): string {
+  return `step ${index + 1}, ${targetOf(step)}, ${wrong.problem}`;
+}
+
+/** Leaves out the calls of denied tools, the steps that use what those save, and all that follows a denied write. */
+function allowedSteps({ steps }: Scenario, { settings, server }: PlayContext): { indices: number[]; denied?: Skip } {
+  const isDenied = ({ call }: RequestStep): boolean => call !== undefined && settings.isDenied(call);
+  const first = steps.flatMap(requestsIn).find(isDenied);
+  if (!first) return { indices: [...steps.keys()] };
+  const denied = new Skip(`--deny-tool forbids ${first.call}`);
+  const unwanted = withDependents(steps, (step) => requestsIn(step).some(isDenied));
+  const writes = (step: Step): boolean =>
+    !isRead(step, server.catalog) && !requestsIn(step).every((one) => one.refused);
+  const end = steps.findIndex((step, index) => unwanted.has(index) && writes(step));
+  const kept = [...steps.keys()].filter((index) => !unwanted.has(index) && (end === -1 || index < end));
+  // The steps that are left out may be the ones that clean up.
+  const leavesData = end !== -1 && !startsFresh(settings) && kept.some((index) => writes(steps[index] as Step));
+  return { indices: leavesData ? [] : kept, denied };
+}
+
+/** Loading has checked each name, but only a launch shows which placeholders this target has. */
+function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Scenario): FreshState {
+  return async (steps) => {
+    const player = await fresh(steps);
+    const absent = absentVariable(steps.flatMap(requestsIn), player.variables);
+    if (absent === undefined) return player;
+    player.release();
+    throw new ConfigError(`${file}: "${name}" uses \${${absent}}, which this target does not have`);
+  };
+}
+
+function absentVariable(requests: RequestStep[], given: Variables): string | undefined {
+  const saved = new Set(requests.flatMap(({ save = {} }) => Object.keys(save)));
+  return namesIn(requests).find((name) => !saved.has(name) && !given.has(name));
+}
+
+/** A name that is nearly a listed one is a typing mistake. Any other has been taken from the server. */
+async function requireKnownName({ step, index }: Played, scenario: Scenario, player: Player): Promise<void> {
+  const listed = player.isBroken ? undefined : await player.listedInstead(step);
+  const name = targetOf(step);
+  const nearest = listed && closest(name, ["", ...listed]);
+  if (!nearest || distance(name, nearest) > Math.max(2, name.length / 3)) return;
+  const where = `${scenario.file ?? "scenarios"}: "${scenario.name}", step ${index + 1}`;
+  const kind = step.call === undefined ? "prompt" : "tool";
+  throw new ConfigError(`${where}: the server has no ${kind} "${name}"; did you mean "${nearest}"?`);
+}
