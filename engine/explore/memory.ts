@@ -2,14 +2,18 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { isNaming, type Label, labelOf } from "../guess/field.js";
+import { isNaming, type Label, labelOf, namesOldPlace } from "../guess/field.js";
+import { guessNumberForm } from "../guess/forms.js";
+import { isOrdinalName, tokensIn } from "../guess/prose.js";
 import { isEmpty } from "../guess/reply.js";
+import { kindOfRow, variedRows } from "../guess/rows.js";
 import { isTime, withoutTimes } from "../guess/times.js";
-import { guessIntent, type Intent, movesThings, nounsOf } from "../guess/tool.js";
+import { guessIntent, type Intent, movesThings, nounsOf, startsProcess } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 
 const MOST_ROWS = 200;
 const MOST_ITEMS = 40;
+const MOST_LINES = 2000;
 const MOST_ROWS_OF_A_REPLY = 80;
 const LONGEST_VALUE = 2000;
 const DEEPEST = 6;
@@ -27,6 +31,8 @@ export interface Row {
   fields: Field[];
   /** The object that they stood in, unless they came from prose. */
   object?: JsonObject;
+  /** Tells a row from the other kinds in its list, such as a folder from a file. */
+  kind?: string;
   values: Set<Scalar>;
   seenAt: number;
 }
@@ -36,12 +42,14 @@ export interface Seen {
   row: Row;
 }
 
-type Found = Pick<Row, "fields" | "object">;
+type Found = Pick<Row, "fields" | "object" | "kind">;
 
 /** The values of the calls that succeeded and of their replies. Its order never depends on a random id. */
 export class Memory {
   private readonly known = new Map<string, Row>();
   private readonly gone = new Set<Scalar>();
+  /** The pids of the processes that our calls had the server start. */
+  readonly started: number[] = [];
   private now = 0;
   private byOrigin?: Map<string, Seen[]>;
 
@@ -93,6 +101,8 @@ export class Memory {
       answer.text.length <= LONGEST_VALUE
     )
       heard.push({ fields: [{ ...field("said", owner, answer.text), kind: "excerpt" }, ...asked] });
+    if (startsProcess(tool))
+      this.started.push(...heard.flatMap(({ fields }) => fields.filter(isPid).map(({ value }) => Number(value))));
     const given = heard[0]?.fields.filter(({ kind }) => kind === "id") ?? [];
     const sent = rowsIn(args, "", owner, given, true);
     const isShown = intent !== "remove" && !(intent === "read" && answer && isEmpty(answer));
@@ -105,7 +115,7 @@ export class Memory {
     }
     const stalest = [...this.known].sort(([, first], [, second]) => second.seenAt - first.seenAt).slice(MOST_ROWS);
     for (const [key] of stalest) this.known.delete(key);
-    const isMovedAway = ({ words }: Field): boolean => movesThings(tool) && /^(source|src|from|old)/.test(words.join());
+    const isMovedAway = (one: Field): boolean => movesThings(tool) && namesOldPlace(one);
     for (const one of sent.flatMap(({ fields }) => fields))
       if ((intent === "remove" && isIdentity(one)) || isMovedAway(one)) this.gone.add(one.value);
     const made = heard.slice(0, 4).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
@@ -127,6 +137,11 @@ function rowsOfAnswer(tool: string, { value }: Answer, asked: Field[]): Found[] 
   const ids = new Set(rows.flatMap(({ fields }) => fields.filter(isLongId)).map((one) => one.value));
   const asId = (one: Field): Field => (ids.has(one.value) && one.kind === "name" ? { ...one, kind: "id" } : one);
   return rows.map((row) => ({ ...row, fields: row.fields.map(asId) }));
+}
+
+function isPid({ words, owner, value }: Field): boolean {
+  const name = words.join() === "id" ? (owner[0] ?? "") : words.join(" ");
+  return guessNumberForm(name).value === "process" && /^[1-9]\d{1,7}$/.test(String(value));
 }
 
 function isLongId({ kind, value }: Field): boolean {
@@ -152,15 +167,14 @@ function field(key: string, owner: string[], value: Scalar): Field {
 
 function ownFields(object: JsonObject, owner: string[], isSent: boolean): Field[] {
   const all = Object.entries(object).flatMap(([key, inner]) =>
-    (Array.isArray(inner) ? inner : [inner])
-      .slice(0, MOST_ITEMS)
-      .flatMap((value) => (typeof value === "string" || typeof value === "number" ? field(key, owner, value) : [])),
+    variedRows(Array.isArray(inner) ? inner : [inner], MOST_ITEMS).flatMap((value) =>
+      typeof value === "string" || typeof value === "number" ? field(key, owner, value) : [],
+    ),
   );
   return all.filter(({ kind, words, value }) => {
     if (String(value).length > LONGEST_VALUE) return false;
     if (isSent || kind === "id" || kind === "cursor") return true;
-    // Most numbers in a reply are measurements, which differ from run to run.
-    if (typeof value === "number") return /\b(number|index|offset|version|page|line)$/.test(words.join(" "));
+    if (typeof value === "number") return isOrdinalName(words);
     return withoutTimes(value, "") === value || (kind !== "text" && !isTime(value));
   });
 }
@@ -176,9 +190,11 @@ function rowsIn(value: unknown, key: string, owner: string[], above: Field[], is
     return key === "" || labelOf(key, owner).kind === "text" ? rowsInProse(value, owner, above) : [];
   }
   if (Array.isArray(value))
-    return value.slice(0, MOST_ITEMS).flatMap((item) => {
+    return variedRows(value, MOST_ITEMS).flatMap((item) => {
       if (key !== "" || typeof item !== "string") return inner(item, key, owner);
-      return [{ fields: [field(item.startsWith("/") ? "path" : "name", owner, item), ...above] }];
+      return [
+        { fields: [field(item.startsWith("/") ? "path" : "name", owner, item), ...above], kind: kindOfRow(item) },
+      ];
     });
   if (!isObject(value)) return [];
   const isWrapper = key === "" || /^(result|data|item|content)s?$/.test(key);
@@ -187,28 +203,14 @@ function rowsIn(value: unknown, key: string, owner: string[], above: Field[], is
   const own = ownFields(value, itsOwner, isSent).filter(({ kind }) => isSent || depth > 0 || kind !== "text");
   const inherited = [...own.filter(isIdentity), ...above].slice(0, 6);
   const nested = Object.entries(value).flatMap(([name, part]) => inner(part, name, itsOwner, inherited));
-  return own.length > 0 ? [{ fields: [...own, ...above], object: value }, ...nested] : nested;
+  return own.length > 0
+    ? [{ fields: [...own, ...above], object: value, kind: isSent ? undefined : kindOfRow(value) }, ...nested]
+    : nested;
 }
 
-/** Each has the group `value`, and `key` or `owner` where the prose names it. */
-const PROSE: [key: string, pattern: RegExp][] = [
-  ["path", /^(?<value>\/[^:]*[^\s:.])$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
-  ["", /(?<key>(?:[A-Za-z]+[ _])?[A-Za-z]+)["'*`]*\s?[:=]["'*`\s]*(?<value>[\w-]+(?:[.=+/][\w=-]+)*)(?![\w:/])/g],
-  ["id", /(?:\b(?<owner>[A-Za-z]+) [#[("'`]*)?(?<![\w./-])(?<value>[\w-]*\d[\w-]*)(?![\w/-]|\.\w)/g],
-  ["id", /\b(?:id|ID) ["'`]?(?<value>[\w-]{4,})/g],
-  ["name", /["'`](?<value>[^"'`]{2,40})["'`]|^(?:[-*•]|\[\w+\]) (?<inLine>[^:|]{1,40})$/g],
-];
-
 function rowsInProse(text: string, owner: string[], above: Field[]): Found[] {
-  return text.split("\n", MOST_ITEMS).flatMap((whole) => {
-    const line = withoutTimes(whole.slice(0, 400), "…", { evenInWords: false });
-    const fields = PROSE.flatMap(([key, pattern]) =>
-      [...line.matchAll(pattern)]
-        .filter(({ groups }) => !/^(true|false|null|error)$/i.test(groups?.value ?? ""))
-        .map(({ groups = {} }) =>
-          field(groups.key ?? key, [...termsOf(groups.owner ?? ""), ...owner], groups.value ?? groups.inLine ?? ""),
-        ),
-    );
+  return variedRows(text.split("\n", MOST_LINES), MOST_ITEMS).flatMap((line) => {
+    const fields = tokensIn(line).map((token) => field(token.key, [...termsOf(token.owner), ...owner], token.value));
     // Prose often repeats what was sent, of which a pattern may see only a piece.
     const own = fields.filter(
       ({ value }) =>
@@ -216,6 +218,6 @@ function rowsInProse(text: string, owner: string[], above: Field[]): Found[] {
           (one) => one.value !== value && String(value).length > 3 && String(one.value).includes(String(value)),
         ),
     );
-    return own.length > 0 ? [{ fields: [...own.slice(0, 8), ...above] }] : [];
+    return own.length > 0 ? [{ fields: [...own.slice(0, 8), ...above], kind: kindOfRow(line) }] : [];
   });
 }

@@ -52,6 +52,17 @@ export class Trust {
     return Math.min(MOST_TRUST, (one.wins + 1) / (expected + 1));
   }
 
+  /** How one choice has done, or all the choices in a place. */
+  tally(place: string, chosen?: Choice[1]): Tally {
+    const all = this.places.get(place);
+    return (chosen === undefined ? all : all?.choices.get(chosen)) ?? { wins: 0, tries: 0, blames: 0 };
+  }
+
+  /** The choices that have worked in a place. */
+  winners(place: string): Choice[1][] {
+    return [...(this.places.get(place)?.choices ?? [])].flatMap(([chosen, { wins }]) => (wins > 0 ? [chosen] : []));
+  }
+
   /** `reward` is from 0 to 1. */
   note([place, chosen]: Choice, reward: number, isBlamed = false): void {
     const all = this.places.get(place) ?? { wins: 0, tries: 0, blames: 0, choices: new Map<Choice[1], Tally>() };

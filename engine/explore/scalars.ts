@@ -1,20 +1,23 @@
-import { isNaming } from "../guess/field.js";
-import type { Intent } from "../guess/tool.js";
+import { extname } from "node:path";
+import { namesSomethingNew, refersToAnother } from "../guess/field.js";
+import { guessNumberForm } from "../guess/forms.js";
+import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
 import type { Field, Memory, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
 import { affinity, isPaging, type Slot } from "./slots.js";
-import { namesAPlace, numberStyles, textStyles } from "./styles.js";
+import { formsOf, namesAPlace, numberStyles, type Surroundings, textStyles } from "./styles.js";
+import { isAwkward, MARKS } from "./vocabulary.js";
+
+const AWKWARD_TRIES = 4;
+const DUE = 30;
 
 /** The making of one call's arguments. */
-export interface Draw {
+export interface Draw extends Surroundings {
   random: Random;
   trust: Trust;
-  intent: Intent;
   /** Absent if nothing may be fed back. */
   memory?: Memory;
-  /** Absent outside the sandbox. */
-  folders?: string[];
   /** The values that the call should be about, if it can. */
   focus: Scalar[];
   /** The values taken so far, and the choices to credit if the call works. */
@@ -24,6 +27,8 @@ export interface Draw {
   choices: Choice[];
   /** The choices behind each text and number. */
   picks: Picked[];
+  /** The one place in a file that the call is about, once an argument has needed it. */
+  position?: Position;
 }
 
 export interface Picked {
@@ -41,6 +46,11 @@ interface Source {
 /** A text or a number for a slot: one seen earlier, or a new one, by what has worked there before. */
 export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Scalar | undefined {
   const { random, trust } = draw;
+  // No other number may be sent as a pid, and none at all outside the sandbox, whose processes are its own.
+  if (guessNumberForm(slot.key).value === "process") {
+    const pid = draw.folders && random.pick(draw.memory?.started.slice(-3) ?? []);
+    return [pid, String(pid)].find((one) => pid !== undefined && one !== undefined && fits(one));
+  }
   const trusted = (source: Source): number => source.weight * trust.of(`${slot.id} source`, source.name) ** 2;
   const groups = [fedBack(slot, fits, draw), madeUp(slot, fits, draw)];
   const best = (sources: Source[]): number => Math.max(0, ...sources.map(trusted));
@@ -69,16 +79,8 @@ function wishForOld(slot: Slot, { intent, memory }: Draw): number {
     return 6;
   if (intent === "read" || intent === "remove") return 8;
   if (isNumeric(slot.shape) && !slot.owner.includes(slot.words.join())) return 0.7;
-  if (slot.kind === "text" || slot.words.some((word) => /^(new|dest|destination|title)$/.test(word))) return 0.25;
-  return intent === "create" && !refersToAnother(slot) ? 0.6 : 4;
-}
-
-/** As the `from` of a new link does, or the `bookName` of a new chapter. */
-function refersToAnother(slot: Slot): boolean {
-  const { words, owner, description } = slot;
-  const named =
-    words.length > 1 && isNaming(slot) ? words.at(-2) : /\bname of (?:the|an?) (\w+)/i.exec(description)?.[1];
-  return /^(from|to|parent|owner|assignee)$/.test(words.join()) || (named !== undefined && !owner.includes(named));
+  if (slot.kind === "text" || namesSomethingNew(slot)) return 0.25;
+  return intent === "create" && !refersToAnother(slot, slot.description) ? 0.6 : 4;
 }
 
 function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Source[] {
@@ -88,12 +90,14 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
     return /^\d{1,15}$/.test(String(value)) ? Number(value) : value;
   };
   const isUsable = ({ field }: Seen): boolean => fits(converted(field)) && mayFeed(slot, field.value, draw);
+  const least = formsOf(slot).sure === "unsure" ? Number.MIN_VALUE : 1;
   return [...(draw.memory?.origins() ?? [])].flatMap(([name, seen]) => {
     const weight = affinity(slot, (seen[0] as Seen).field);
-    if (weight === 0 || !seen.slice(-8).some(isUsable)) return [];
+    if (weight < least || !seen.slice(-8).some(isUsable)) return [];
     const take = (): Scalar | undefined => {
       const chosen = pickSeen(slot, seen.filter(isUsable), draw);
-      return chosen && converted(chosen);
+      if (chosen?.row.kind !== undefined) draw.choices.push([kindsAskedBy(slot), chosen.row.kind]);
+      return chosen && converted(chosen.field);
     };
     const isClose = weight >= 1 && seen.some((one) => closeness(one, draw) > 1);
     return { name, take, weight: isClose || weight < 0.5 ? weight : weight * 0.5 };
@@ -102,7 +106,7 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
 
 /** A path that climbs is never fed back, nor is a URL or a host outside the sandbox. */
 function mayFeed(slot: Slot, value: Scalar, { folders }: Draw): boolean {
-  if (slot.words.includes("pid") || /(^|[/\\])\.\.([/\\]|$)/.test(String(value))) return false;
+  if (/(^|[/\\])\.\.([/\\]|$)/.test(String(value))) return false;
   if (folders) return true;
   return !/:\/\//.test(String(value)) && (!namesAPlace(slot) || !["url", "email"].includes(slot.kind));
 }
@@ -117,21 +121,28 @@ function closeness({ field, row }: Seen, { focus, taken, anchors, intent }: Draw
   );
 }
 
-/** A value counts by the best of its sightings, or the one that is used most would be used ever more. */
-function pickSeen(slot: Slot, seen: Seen[], draw: Draw, isCut = false): Field | undefined {
-  const best = new Map<Scalar, { field: Field; weight: number }>();
+function kindsAskedBy({ tool, key }: Slot): string {
+  return `${tool} ${key} kind of row`;
+}
+
+/** Each value counts once, by its best sighting. Otherwise the value that is used most would be used ever more. */
+function pickSeen(slot: Slot, seen: Seen[], draw: Draw, isCut = false): Seen | undefined {
+  const best = new Map<Scalar, Seen & { weight: number }>();
   for (const one of seen) {
     const recency = draw.memory?.recency(one.row) ?? 0;
     // An excerpt is found only in the latest text.
     const weight = closeness(one, draw) * (slot.kind === "excerpt" ? recency ** 4 : recency);
-    if (weight > (best.get(one.field.value)?.weight ?? 0)) best.set(one.field.value, { field: one.field, weight });
+    const { kind } = one.row;
+    const isNewKind = kind !== undefined && draw.trust.tally(kindsAskedBy(slot), kind).tries === 0;
+    const favoured = isNewKind && !isCut ? weight * DUE : weight;
+    if (favoured > (best.get(one.field.value)?.weight ?? 0)) best.set(one.field.value, { ...one, weight: favoured });
   }
-  const weightOf = ({ field: { value }, weight }: { field: Field; weight: number }): number =>
+  const weightOf = ({ field: { value }, weight }: Seen & { weight: number }): number =>
     // What is gone is of little use, and a long value that is sent again and again makes every later reply long.
     isCut
       ? weight
       : weight * trustIn(slot, value, draw) * (String(value).length > 200 || draw.memory?.isGone(value) ? 0.05 : 1);
-  return draw.random.pick([...best.values()], weightOf)?.field;
+  return draw.random.pick([...best.values()], weightOf);
 }
 
 /** What tells a file from a folder, or one kind of counted id from another, before either has been tried. */
@@ -148,19 +159,42 @@ function trustIn(slot: Slot, value: Scalar, draw: Draw): number {
 }
 
 function madeUp(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Source[] {
-  const { random, folders, taken } = draw;
-  const styles = isNumeric(slot.shape)
-    ? numberStyles(slot, folders !== undefined, draw.intent)
-    : textStyles(slot, folders, draw.intent);
+  const { random, taken } = draw;
+  const styles = isNumeric(slot.shape) ? numberStyles(slot, draw) : textStyles(slot, draw);
   return styles.flatMap(({ name, weight, values }): Source[] => {
     if (name === "part" || name === "excerpt") return cutFromEarlier(slot, name, weight, draw);
+    if (name === "suffixed") return suffixed(slot, weight * dueness(slot, name, draw), fits, draw);
     const fitting = values.filter(fits);
     const isUsed = (value: Scalar): boolean =>
       typeof value === "string" &&
       (taken.includes(value) || (slot.kind !== "label" && draw.memory?.has(value) === true));
     const weightOf = (value: Scalar): number => trustIn(slot, value, draw) * (isUsed(value) ? 0.25 : 1);
-    return fitting.length > 0 ? [{ name, weight, take: () => random.pick(fitting, weightOf) }] : [];
+    return fitting.length > 0
+      ? [{ name, weight: weight * dueness(slot, name, draw), take: () => random.pick(fitting, weightOf) }]
+      : [];
   });
+}
+
+/** Once a slot has taken ordinary values, awkward ones are due until one has worked or several have been refused. */
+function dueness(slot: Slot, source: string, { trust }: Draw): number {
+  if (source !== "marked" && source !== "suffixed") return 1;
+  const [all, its] = [trust.tally(`${slot.id} source`), trust.tally(`${slot.id} source`, source)];
+  return all.wins >= 1 && its.wins === 0 && its.tries < AWKWARD_TRIES ? DUE : 1;
+}
+
+/** A value that this slot has accepted, with a mark at its end or before its extension. */
+function suffixed(slot: Slot, weight: number, fits: (value: Scalar) => boolean, draw: Draw): Source[] {
+  const { random, trust } = draw;
+  const accepted = trust
+    .winners(slot.id)
+    .filter((value) => typeof value === "string" && !isAwkward(value) && draw.memory?.has(value));
+  const take = (): Scalar | undefined => {
+    const value = String(random.pick(accepted));
+    const extension = slot.kind === "path" ? extname(value) : "";
+    const stem = value.slice(0, value.length - extension.length);
+    return random.pick(MARKS.map((mark) => stem + mark + extension).filter(fits));
+  };
+  return accepted.length > 0 && !slot.shape.pattern ? [{ name: "suffixed", weight, take }] : [];
 }
 
 /** A `part` of any earlier value is a query, and an `excerpt` of a text is something to replace in it. */
@@ -172,7 +206,7 @@ function cutFromEarlier(slot: Slot, name: "part" | "excerpt", weight: number, dr
     if (!kinds.includes(seen[0]?.field.kind ?? "")) return [];
     const texts = seen.slice(-80).filter((one) => isOfThisThing(one) && isWordy(one.field.value));
     const take = (): string =>
-      (name === "part" ? partOf : excerptOf)(String(pickSeen(slot, texts, draw, true)?.value), draw.random);
+      (name === "part" ? partOf : excerptOf)(String(pickSeen(slot, texts, draw, true)?.field.value), draw.random);
     const isHearsay = seen[0]?.field.kind === "excerpt";
     return texts.length > 0 ? [{ name: `${name} ${origin}`, weight: isHearsay ? weight / 4 : weight, take }] : [];
   });

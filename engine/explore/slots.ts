@@ -1,20 +1,21 @@
 import { isNaming, type Kind, type Label } from "../guess/field.js";
 import { guessPagingRole } from "../guess/paging.js";
-import { termsOf } from "../guess/words.js";
+import { haveOneStem, termsOf } from "../guess/words.js";
 import { isNumeric, type Shape } from "../schema/shapes.js";
 
 /** A place in a tool's arguments that takes one value. */
 export interface Slot extends Label {
   /** What is learnt of it is kept under this. */
   id: string;
+  tool: string;
   key: string;
   shape: Shape;
   /** What its schema, and the list around it, say in prose. */
   description: string;
   /** What the tool's refusals have said that may be about it. */
   complaints: string;
-  /** The terms of the tool's name and description. */
-  context: string[];
+  /** The tool's name and description. */
+  toolProse: string;
   /** It is one of a list. */
   isItem: boolean;
 }
@@ -32,10 +33,12 @@ function about({ words, owner }: Label): string[] {
 /** How likely it is that a value seen under `seen` belongs in the slot, from 0 to 4. */
 export function affinity(slot: Slot, seen: Label): number {
   const [wanted = "", found = ""] = [slot.words.at(-1), seen.words.at(-1)];
-  const sameThing = about(slot).some((word) => about(seen).includes(word));
+  const sameThing = about(slot).some((word) => about(seen).some((other) => haveOneStem(word, other)));
   const names = isNaming(seen);
   if (seen.kind === "excerpt") return 0;
   if (slot.kind === "cursor" || seen.kind === "cursor") return slot.kind === seen.kind ? 4 : 0;
+  // A URL, an address or a date has a look of its own, and is no branch or title.
+  if (["url", "email", "date"].includes(seen.kind) && slot.kind !== seen.kind && wanted !== found) return 0;
   if (slot.kind === "date" && seen.kind !== "date") return 0.03;
   if (slot.words.join() === seen.words.join()) return sameThing || slot.words.length > 1 ? 4 : names ? 1.2 : 2;
   if (wanted === found) return sameThing ? 4 : slot.words.length > 1 && seen.words.length > 1 ? 0.3 : 1.2;
@@ -47,6 +50,6 @@ export function affinity(slot: Slot, seen: Label): number {
   if (termsOf(slot.description).includes(found)) return names ? 2 : 0.5;
   // Such as the `from` and `to` of a tool that "moves money between accounts".
   const mayName = names && slot.kind === "name" && !isNumeric(slot.shape);
-  if (mayName) return about(seen).some((word) => slot.context.includes(word)) ? 1.5 : 0.6;
+  if (mayName) return about(seen).some((word) => termsOf(slot.toolProse).includes(word)) ? 1.5 : 0.6;
   return slot.kind === seen.kind ? 0.5 : 0.03;
 }

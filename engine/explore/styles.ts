@@ -1,12 +1,20 @@
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { remembering } from "../../contracts/core/remembering.js";
-import { guessKind, isLocator, type Kind } from "../guess/field.js";
-import { formsIn, valuesIn } from "../guess/hints.js";
+import { guessKind, isDocument, isLocator, type Kind, mayBeFolder, namesSomethingNew } from "../guess/field.js";
+import { guessFileTypes } from "../guess/file-types.js";
+import { type Form, formsIn, guessForms, guessNumberForm, valuesIn } from "../guess/forms.js";
+import { type Guess, unsure } from "../guess/guess.js";
 import type { Intent } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
+import type { GivenFile, GivenFiles } from "./given-files.js";
 import { isPaging, type Slot } from "./slots.js";
 import * as words from "./vocabulary.js";
+
+/** Long in seconds. In milliseconds it is still short enough to wait for, which some tools do. */
+const LONG_DEADLINE = 2000;
 
 /** One way to make up a value. `weight` is how well it suits the slot, before anything was tried. */
 export interface Style {
@@ -15,17 +23,34 @@ export interface Style {
   values: readonly (string | number)[];
 }
 
-/** `part` and `excerpt` are cut from earlier values. */
+/** What the values of a call may draw on. */
+export interface Surroundings {
+  intent: Intent;
+  /** Absent outside the sandbox. */
+  folders?: string[];
+  files?: GivenFiles;
+}
+
+/** `part`, `excerpt` and `suffixed` are made from earlier values. */
 const SUITED: Record<Kind, Record<string, number>> = {
-  name: { name: 3, slug: 0.6, sentence: 0.5, numbered: 0.4, awkward: 0.08, file: 0.05, absoluteFile: 0.03 },
-  label: { label: 3, slug: 0.3, awkward: 0.05 },
-  text: { sentence: 3, text: 0.8, awkward: 0.25, name: 0.3 },
-  id: { slug: 0.4, digits: 0.2, uuid: 0.2 },
+  name: {
+    name: 3,
+    slug: 0.6,
+    sentence: 0.5,
+    numbered: 0.4,
+    awkward: 0.08,
+    marked: 0.05,
+    suffixed: 0.15,
+    absoluteFile: 0.03,
+  },
+  label: { label: 3, slug: 0.3, awkward: 0.05, suffixed: 0.1 },
+  text: { sentence: 3, text: 0.8, awkward: 0.2, marked: 0.3, name: 0.3 },
+  id: { slug: 0.4, digits: 0.2, uuid: 0.2, suffixed: 0.2 },
   cursor: { slug: 0.1 },
-  query: { part: 4, name: 0.4, label: 0.4, awkward: 0.1, glob: 0.1 },
+  query: { part: 4, name: 0.4, label: 0.4, awkward: 0.3, glob: 0.1 },
   excerpt: { excerpt: 6, sentence: 0.3, name: 0.1 },
   glob: { glob: 3, part: 1 },
-  path: { absoluteFile: 3, file: 2, numberedFile: 0.6, absoluteFolder: 0.2, folder: 0.1, base: 0.6, slug: 0.2 },
+  path: { absoluteFile: 3, file: 2, numberedFile: 0.6, absoluteFolder: 0.2, folder: 0.1, base: 0.6, suffixed: 0.3 },
   folder: { absoluteFolder: 2, folder: 2, base: 3, slug: 0.2, absoluteFile: 0.1 },
   url: { url: 3, host: 0.3 },
   email: { email: 3 },
@@ -44,7 +69,7 @@ export function namesAPlace(slot: Slot): boolean {
 }
 
 /** Without `folders` there is no sandbox, and nothing that names a place is made up. */
-export function textStyles(slot: Slot, folders: string[] | undefined, intent: Intent): Style[] {
+export function textStyles(slot: Slot, { folders, files, intent }: Surroundings): Style[] {
   if (!folders && namesAPlace(slot)) return [];
   const under = (names: string[]): string[] =>
     folders?.slice(0, 1).flatMap((base) => names.map((name) => `${base}/${name}`)) ?? [];
@@ -59,7 +84,9 @@ export function textStyles(slot: Slot, folders: string[] | undefined, intent: In
     label: words.LABELS,
     sentence: words.SENTENCES,
     text: slot.isItem ? [] : words.TEXTS,
-    awkward: slot.kind === "text" && !slot.isItem ? words.AWKWARD_TEXTS : words.AWKWARD_TEXTS.slice(0, -1),
+    awkward: slot.kind === "text" && !slot.isItem ? [...words.AWKWARD_TEXTS, words.LONG_TEXT] : words.AWKWARD_TEXTS,
+    marked: [words.MARKED_TEXT],
+    command: folders ? words.COMMANDS : [],
     numbered,
     digits: folders ? ["1", "2", "3", "99"] : [],
     uuid: ["00000000-0000-4000-8000-000000000000"],
@@ -77,24 +104,67 @@ export function textStyles(slot: Slot, folders: string[] | undefined, intent: In
     dateTime: words.DATE_TIMES,
     sql: folders ? words.SQL : ["SELECT 1"],
   };
-  const isAboutFolders =
-    slot.kind === "path" && [...slot.owner, slot.id].some((word) => /^dir|folder|tree|search/.test(word));
-  const isDocument = slot.kind === "text" && /content|body|^text$/.test(slot.words.join(" "));
-  // "The path of a JSON file" asks for no JSON.
-  const isPath = ["path", "folder"].includes(guessKind(slot.key).value);
-  const asked = isPath ? [] : formsIn(`${slot.words.join(" ")} ${slot.description} ${slot.shape.format ?? ""}`);
-  const weighing = (names: string[], weight: number): object => Object.fromEntries(names.map((name) => [name, weight]));
-  const suited = Object.entries({
-    patterned: 1,
-    long: 0.5,
+  const styles = Object.entries(weightsFor(slot, intent)).map(([name, weight]) => ({
+    name,
+    weight,
+    values: values[name] ?? [],
+  }));
+  return [
+    ...styles,
+    { name: "offered", weight: 2, values: offered(slot, folders !== undefined) },
+    ...(files && intent !== "create" && !namesSomethingNew(slot) ? fileStyles(slot, files) : []),
+  ];
+}
+
+/** By the name of each style, how well it suits the slot. */
+function weightsFor(slot: Slot, intent: Intent): Record<string, number> {
+  const weighing = (names: string[], weight: number): Record<string, number> =>
+    Object.fromEntries(names.map((name) => [name, weight]));
+  const always = { patterned: 1, long: 0.5 };
+  const asked = formsOf(slot);
+  // Any other look would mislead the reader of a recording, so the rest are only a last resort.
+  if (asked.sure !== "unsure")
+    return { ...always, slug: 0.05, digits: 0.02, suffixed: 0.3, ...weighing(asked.value, 8) };
+  return {
+    ...always,
     ...(intent === "read" && ["text", "name"].includes(slot.kind) && { part: 5 }),
-    ...SUITED[isAboutFolders ? "folder" : slot.kind],
-    ...(isDocument && { text: 5, awkward: 0.7 }),
+    ...SUITED[mayBeFolder(slot, slot.description) ? "folder" : slot.kind],
+    ...(isDocument(slot) && { text: 5, awkward: 0.4, marked: 0.6 }),
     ...weighing(formsIn(slot.complaints), slot.kind === "date" ? 6 : 1),
-    ...weighing(asked, slot.kind === "name" || slot.kind === "date" ? 8 : 3),
+    ...weighing(asked.value, slot.kind === "name" || slot.kind === "date" ? 8 : 3),
+  };
+}
+
+export function formsOf({ key, kind, description, shape }: Slot): Guess<Form[]> {
+  // "The path of a JSON file" asks for no JSON.
+  if (["path", "folder"].includes(guessKind(key).value)) return unsure([]);
+  const forms = guessForms(key, `${description} ${shape.format ?? ""}`);
+  return ["path", "url", "email"].includes(kind) && forms.sure !== "unsure" ? unsure([]) : forms;
+}
+
+/** The files that exist, in each way of naming them. Those of the type that the tool asks for come far ahead. */
+function fileStyles(slot: Slot, files: GivenFiles): Style[] {
+  const takesFileUri = slot.kind === "url" && /file:\/\/|\b(file|document) UR[IL]/i.test(slot.description);
+  if (!takesFileUri && slot.kind !== "path" && slot.kind !== "folder") return [];
+  const asked = files.ofTypes(guessFileTypes(`${slot.complaints} ${slot.description} ${slot.toolProse}`).value);
+  const isFolder = mayBeFolder(slot, slot.description);
+  return [
+    { name: "asked file", weight: 12, chosen: asked },
+    {
+      name: "other file",
+      weight: asked.length > 0 ? 0.3 : 3,
+      chosen: files.all.filter((file) => !asked.includes(file)),
+    },
+  ].flatMap(({ name, weight, chosen }) => {
+    const style = (form: string, share: number, spell: (file: GivenFile) => string): Style => ({
+      name: `${name} ${form}`,
+      weight: weight * share,
+      values: [...new Set(chosen.map(spell))],
+    });
+    if (takesFileUri) return [style("uri", 1, ({ path }) => pathToFileURL(path).href)];
+    if (isFolder) return [style("folder", 0.5, ({ path }) => dirname(path))];
+    return [style("absolute", 1, ({ path }) => path), style("relative", 0.3, ({ relativePath }) => relativePath)];
   });
-  const styles = suited.map(([name, weight]) => ({ name, weight, values: values[name] ?? [] }));
-  return [...styles, { name: "offered", weight: 2, values: offered(slot, folders !== undefined) }];
 }
 
 /** The values that the schema and its prose hold out. An example may name a real thing, so it needs the sandbox. */
@@ -108,21 +178,22 @@ function ofLength(sentence: string, length: number): string {
   return sentence.padEnd(Math.min(length, LONGEST_VALUE), `, ${sentence}`).slice(0, length);
 }
 
-export function numberStyles(slot: Slot, sandboxed: boolean, intent: Intent): Style[] {
+export function numberStyles(slot: Slot, { folders, intent }: Surroundings): Style[] {
   const { shape } = slot;
-  const name = slot.words.join(" ");
+  const form = guessNumberForm(slot.key).value;
   const style = (values: (number | undefined)[], weight = 3): Style => ({
     name: `number ${weight}`,
     weight,
     values: values.filter((value) => value !== undefined),
   });
   const [least, most] = boundsOf(shape);
-  if (/\b(pid|process id|port)$/.test(name)) return [];
-  if (isDeadline(slot)) return [style([numberAt(shape, "default") ?? most ?? 86_400])];
-  if (/\b(duration|delay|sleep|wait|interval)\b/.test(name)) return [style([Math.max(least ?? 1, 1)])];
+  if (form === "process" || form === "port") return [];
+  if (form === "deadline") return [style([numberAt(shape, "default") ?? most ?? LONG_DEADLINE])];
+  if (form === "wait") return [style([Math.max(least ?? 1, 1)])];
+  if (form !== undefined && form !== "ordinal") return [style(words.NUMBERS[form]), style([least, most, 1], 0.3)];
   // A small id is likely to be that of somebody's real row.
-  const isId = slot.kind === "id" || /\b(number|index)$/.test(name);
-  if (isId && !sandboxed && intent !== "read") return [style([Math.min(987_654, most ?? Infinity)])];
+  const isId = slot.kind === "id" || form === "ordinal";
+  if (isId && !folders && intent !== "read") return [style([Math.min(987_654, most ?? Infinity)])];
   if (slot.kind === "id") return [style([1, 2, 3, 99], 0.5)];
   const small = [1, 2, 3, 5].map((value) => value + Math.max(0, (least ?? 0) - 1));
   const edges = [0, least, most !== undefined && most <= 1000 ? most : undefined];
@@ -133,7 +204,7 @@ export function numberStyles(slot: Slot, sandboxed: boolean, intent: Intent): St
 
 /** A short one would make the answer depend on the machine's speed. */
 export function isDeadline({ words: terms }: Pick<Slot, "words">): boolean {
-  return terms.some((word) => /^(timeout|ttl|expir)/.test(word));
+  return guessNumberForm(terms.join(" ")).value === "deadline";
 }
 
 function boundsOf(shape: Shape): [number | undefined, number | undefined] {

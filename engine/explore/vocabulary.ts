@@ -24,13 +24,24 @@ export const TEXTS = [
   "one\r\ntwo\r\nthree\r\n",
 ];
 
+/** What a replacement pattern, an escape, a query or a URL treats in a way of its own. */
+export const MARKS = ["$$", "$&", "\\", '"', "'", "%", "#", "?"];
+
+/** One text with every mark, so that a single write and read show whether any is mishandled. */
+export const MARKED_TEXT = String.raw`Costs $$5 or $& $1, "a" it's C:\new\1 50% %20 #2 <b> why?`;
+
 /** What trimming, cutting, escaping and a test for emptiness treat differently. */
-export const AWKWARD_TEXTS = [
-  "",
-  "  padded  ",
-  'a "quoted" <b> & $1, 50%',
-  Array.from({ length: 30 }, (_, index) => `Row ${index + 1} of a text that runs past 1 KiB`).join("\n"),
-];
+export const AWKWARD_TEXTS = ["", "  padded  ", ...MARKS];
+
+export const LONG_TEXT = Array.from(
+  { length: 30 },
+  (_, index) => `Row ${index + 1} of a text that runs past 1 KiB`,
+).join("\n");
+
+/** Whether a text is one of ours that has marks, or an ordinary value with a mark at its end. */
+export function isAwkward(text: string): boolean {
+  return text.includes("Costs $") || MARKS.some((mark) => text.replace(/\.\w{1,4}$/, "").endsWith(mark));
+}
 
 export const FILES = [
   "Alpha.md",
@@ -71,6 +82,29 @@ export const FORMS = {
   commas: ["work,urgent", "idea, Work", "work"],
   version: ["1.2.3", "1.10.0", "2.0.0-beta.1"],
   expression: ["2 + 3 * 4", "(7 - 10) / 2", "2 ^ 3 - 1"],
+  branch: ["main", "feature/login", "fix-search"],
+  commit: ["HEAD", "3f786850e387550fdab836ed7e6dc881de23001b"],
+  person: ["Alpha Beta", "Émile", "Omega"],
+  identifier: ["alpha", "beta_two", "Gamma"],
+  city: ["Oslo", "Zürich", "New York", "東京"],
+  country: ["NO", "US", "Japan"],
+  language: ["en", "fr", "en-US"],
+  programmingLanguage: ["javascript", "typescript", "python"],
+  phone: ["+12025550142", "+12025550187"],
+  mimeType: ["text/plain", "application/json", "image/png"],
+  extension: [".md", "txt"],
+  selector: ["h1", "a", "input", "button", "body"],
+  program: ["1 + 2", "() => 1 + 2", "print(1 + 2)", "function add(a, b) {\n  return a + b;\n}\n"],
+};
+
+/** For a shell in the sandbox. `cat` keeps running, and answers what it is sent. */
+export const COMMANDS = ["echo alpha", "echo beta; exit 3", "echo gamma; cat"];
+
+export const NUMBERS = {
+  latitude: [59.91, 40.71, -33.87],
+  longitude: [10.75, -74.01, 151.21],
+  year: [2020, 2021, 2099],
+  pixels: [800, 600],
 };
 
 export const SQL = [

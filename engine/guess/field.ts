@@ -114,3 +114,37 @@ export function mayNeedRealValue(name: string, { type }: JsonObject): boolean {
 export function mayHoldAnyRows(key: string): boolean {
   return /^(|item|result|data|row|record|entry|value|node|list|content|hit)$/.test(termsOf(key).join(" "));
 }
+
+/** Whether an argument repeats another, as `confirmPath` does. */
+export function isConfirmation(key: string): boolean {
+  return termsOf(key).some((word) => word.startsWith("confirm"));
+}
+
+/** Whether an argument names something that is to be made, and so should not exist yet. */
+export function namesSomethingNew({ words }: Label): boolean {
+  return words.some((word) => /^(new|dest|destination|output|out|title)$/.test(word));
+}
+
+/** Whether an argument names where a thing was before it is moved. */
+export function namesOldPlace({ words }: Label): boolean {
+  return /^(source|src|from|old)/.test(words.join());
+}
+
+/** Whether an argument names another thing than the one being made, as the `bookName` of a new chapter does. */
+export function refersToAnother(label: Label, description: string): boolean {
+  const { words, owner } = label;
+  const named =
+    words.length > 1 && isNaming(label) ? words.at(-2) : /\bname of (?:the|an?) (\w+)/i.exec(startOf(description))?.[1];
+  return /^(from|to|parent|owner|assignee)$/.test(words.join()) || (named !== undefined && !owner.includes(named));
+}
+
+/** Whether a path is that of a folder, by the words of its tool or by its description. */
+export function mayBeFolder({ kind, owner }: Label, description: string): boolean {
+  const saysFolder = /\b(director|folder|repository|project root)/i.test(description) && !/\bfile/i.test(description);
+  return kind === "folder" || (kind === "path" && (saysFolder || owner.some((word) => /^dir|folder|tree/.test(word))));
+}
+
+/** Whether a text is a whole document, and not a line about one. */
+export function isDocument({ kind, words }: Label): boolean {
+  return kind === "text" && /content|body|^text$/.test(words.join(" "));
+}

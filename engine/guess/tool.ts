@@ -19,10 +19,12 @@ const LISTING_VERBS = "list search find browse";
 const GETTING_VERBS = "get read describe show fetch retrieve view lookup recall inspect";
 const VERBS: Record<Intent, string> = {
   read: `${LISTING_VERBS} ${GETTING_VERBS}`,
-  create: "create add new write insert put save store start init make register plan planning remember upload",
+  create:
+    "create add new write insert put save store start init make register plan planning remember upload connect launch spawn",
   change: `update edit set modify patch replace mark merge send post publish run exec execute move rename toggle append
     complete approve assign enable disable apply submit sync restart refresh`,
-  remove: "delete forget prune wipe cancel archive remove drop clear reset close destroy purge stop terminate kill",
+  remove:
+    "delete forget prune wipe cancel archive remove drop clear reset close destroy purge stop terminate kill disconnect",
 };
 const INTENT_OF_VERB = new Map(
   Object.entries(VERBS).flatMap(([intent, verbs]) => verbs.split(/\s+/).map((verb) => [verb, intent as Intent])),
@@ -99,5 +101,13 @@ export function endsTheServer({ name }: { name: string }): boolean {
 export function reportsErrors(tool: string): boolean {
   return /\b(error|exception|failure|crash|log|console|stderr|trace|diagnostic|\w*lint|validate|verify|check|compile|test|explain)s?\b/.test(
     phraseOf(tool),
+  );
+}
+
+/** Whether a tool starts a process, so that a pid in its answer is not the server's own or a stranger's. */
+export function startsProcess(tool: string): boolean {
+  const phrase = phraseOf(tool);
+  return (
+    /\b(start|run|exec|execute|spawn|launch)\b/.test(phrase) && /\b(process|command|shell|job|script)/.test(phrase)
   );
 }

@@ -31,3 +31,11 @@ export function singular(word: string): string {
 
 /** The words of a name, in the singular. */
 export const termsOf = remembering((name: string) => wordsOf(name).map(singular));
+
+const SHORTEST_STEM = 5;
+
+/** As "connect" and "connection" have. */
+export function haveOneStem(one: string, other: string): boolean {
+  const [shorter = "", longer = ""] = [one, other].map((word) => word.replace(/(ed|e)$/, "")).sort();
+  return one === other || (shorter.length >= SHORTEST_STEM && longer.startsWith(shorter));
+}

@@ -10,7 +10,7 @@ import { fullestAnswers, type Summary, summaryOf } from "../../kit/calls/attempt
 import type { Caller } from "../../kit/calls/caller.js";
 import { withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { refusing } from "./faults.js";
-import { type Link, linksOf, listedItems } from "./links.js";
+import { endsAndKindsOf, type Link, linksOf, listedItems } from "./links.js";
 
 const MOST_ITEMS = { free: 24, metered: 4 };
 
@@ -26,9 +26,7 @@ async function judgeLink(
   subject: string,
 ): Promise<Outcome> {
   const all = await listedItems(link, listing, caller, context);
-  const half = MOST_ITEMS[isMetered(link.getter, context) ? "metered" : "free"] / 2;
-  // The last rows are the newest, and the likeliest to be odd.
-  const items = all.filter((_, index) => index < half || index >= all.length - half);
+  const items = endsAndKindsOf(all, MOST_ITEMS[isMetered(link.getter, context) ? "metered" : "free"], ({ row }) => row);
   const tried: ((typeof items)[number] & { reply: Summary })[] = [];
   for (const item of items) {
     const reply = await ask(caller, item.call).catch(caught(Skip));

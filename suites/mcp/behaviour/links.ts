@@ -4,6 +4,7 @@ import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { type CallTarget, generatedTools } from "../../../engine/explore/tool-access.js";
 import { mayHoldAnyRows } from "../../../engine/guess/field.js";
 import { isLikely } from "../../../engine/guess/guess.js";
+import { variedRows } from "../../../engine/guess/rows.js";
 import { guessReadStyle, thingOf } from "../../../engine/guess/tool.js";
 import { termsOf, wordsOf } from "../../../engine/guess/words.js";
 import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
@@ -57,6 +58,13 @@ function valueFor(argument: string, row: unknown, noun: string): unknown {
   return key === undefined ? undefined : at(row, key);
 }
 
+/** Some rows of each kind, from both ends of a list. The last rows are the newest, and the likeliest to be odd. */
+export function endsAndKindsOf<Row>(rows: Row[], most: number, rowOf: (row: Row) => unknown = (row) => row): Row[] {
+  const fromBothEnds = rows.map((_, index) => rows.at(index % 2 === 0 ? index / 2 : -(index + 1) / 2) as Row);
+  const chosen = new Set(variedRows(fromBothEnds, most, rowOf));
+  return rows.filter((row) => chosen.delete(row));
+}
+
 /** Calls the list, and makes the getter's call for each row. Arguments that the two share, such as a project, are kept. */
 export async function listedItems(
   { getter, noun }: Link,
@@ -83,7 +91,5 @@ export async function listedItems(
     return fits ? [{ row, id: JSON.stringify(own), call: { tool: getter.name, args } }] : [];
   };
   const rows = list?.rows ?? [];
-  return (rows.length > MOST_ROWS ? [...rows.slice(0, MOST_ROWS / 2), ...rows.slice(-MOST_ROWS / 2)] : rows).flatMap(
-    itemOf,
-  );
+  return endsAndKindsOf(rows, MOST_ROWS).flatMap(itemOf);
 }

@@ -1,0 +1,15 @@
+/** A file of the project or the fixture that a launch in the sandbox can see. */
+export interface ProjectFile {
+  /** As the server sees it. */
+  path: string;
+  /** Its path from the project's folder, or from the fixture's. */
+  name: string;
+  size: number;
+  origin: "fixture" | "committed" | "uncommitted";
+  read(): Buffer | undefined;
+}
+
+/** Writes these files into the sandbox. A path may hold variables, and a content is taken as it stands. */
+export interface FilesStep {
+  readonly files: Readonly<Record<string, string | { base64: string }>>;
+}

@@ -1,0 +1,175 @@
+import { isUtf8 } from "node:buffer";
+import { basename, dirname, join, relative } from "node:path";
+import { at, isObject } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import type { FilesStep, ProjectFile } from "../../contracts/core/project-file.js";
+import type { Named } from "../../contracts/core/session.js";
+import { guessKind } from "../guess/field.js";
+import {
+  CODE_TYPES,
+  type FileType,
+  fileTypeOf,
+  guessFileTypes,
+  holdsSecret,
+  worthAsExample,
+} from "../guess/file-types.js";
+import { type Position, positionsIn } from "../guess/positions.js";
+import { guessIntent } from "../guess/tool.js";
+import { SAMPLE_FILES } from "./sample-files.js";
+
+/** A scenario holds each copy whole, so a larger file of the project gives way to a sample of ours. */
+const LARGEST_COPY = { text: 8 * 1024, binary: 32 * 1024 };
+const BEST_SIZE = 1000;
+const MOST_READ = 12;
+const MOST_TYPES = 8;
+const MOST_LANGUAGES = 2;
+const DEEPEST_SCHEMA = 6;
+/** In a folder of its own, a copy is under the same config as its original, but imports none of its neighbours. */
+const COPY_FOLDER = "crosscheck";
+
+export type AskedType = FileType | "code";
+
+/** A file that exists for the server, and so can be given to a path argument. */
+export interface GivenFile {
+  /** As the server sees it. */
+  path: string;
+  /** From the folder that the server is likely to resolve it against. */
+  relativePath: string;
+  type: FileType;
+  /** Absent if it is no text, or too large to read. */
+  text?: string;
+  positions: Position[];
+  /** Writes the copy. Absent if the file is the original. */
+  step?: FilesStep;
+}
+
+/** The values of `${project}` and `${folder}`, where the server may write to them. */
+export interface CopyPlaces {
+  project?: string;
+  /** Set only if the server was told to use it, since it may then refuse any other. */
+  folder?: string;
+  scratch: string;
+}
+
+/** Chooses files of the types that tools ask for: the fixture's, else the project's, else samples of our own. */
+export class GivenFiles {
+  private readonly byType = new Map<FileType, GivenFile[]>();
+  private present: GivenFile[] = [];
+
+  /** With `places`, tools get copies, which a recording can hold. Without, they get the originals. */
+  constructor(
+    private readonly listed: () => ProjectFile[],
+    private readonly places?: CopyPlaces,
+  ) {}
+
+  /** The files that exist now. A copy exists once the steps of `setUp` have been played. */
+  get all(): GivenFile[] {
+    return this.places ? this.present : [...this.byType.values()].flat();
+  }
+
+  ofTypes(asked: AskedType[]): GivenFile[] {
+    return this.all.filter(({ type }) => asked.includes(type) || (asked.includes("code") && CODE_TYPES.includes(type)));
+  }
+
+  /** The steps that write the copies into a fresh state, one for each. */
+  setUp(): FilesStep[] {
+    this.present = [...this.byType.values()].flat();
+    return this.present.flatMap(({ step }) => step ?? []);
+  }
+
+  /** Chooses files for each tool that takes the path of one. */
+  chooseFor(tools: Named[]): void {
+    const taking = tools.flatMap((tool) => {
+      const descriptions = pathDescriptionsIn(tool.inputSchema);
+      const prose = [tool.name, ...descriptions, tool.description].join(" ");
+      return descriptions.length > 0 ? [{ intent: guessIntent(tool).value, types: guessFileTypes(prose).value }] : [];
+    });
+    // Where a tool makes files, the others can read those, and only need the types that it cannot make up.
+    const canWrite = taking.some(({ intent }) => intent === "create");
+    for (const { intent, types } of taking.filter(({ intent }) => intent !== "create")) {
+      if (types.length > 0) this.choose(types);
+      else if (!canWrite && intent !== "remove") this.choose(["code", "markdown"]);
+    }
+  }
+
+  choose(asked: AskedType[]): void {
+    for (const type of asked.flatMap((one) => (one === "code" ? this.languages() : one)))
+      if (!this.byType.has(type) && this.byType.size < MOST_TYPES) this.byType.set(type, this.filesOf(type));
+  }
+
+  private languages(): FileType[] {
+    const byType = groupBy(this.examples(), ({ path }) => fileTypeOf(path) ?? "");
+    const used = CODE_TYPES.filter((type) => byType.has(type));
+    const count = (type: FileType): number => byType.get(type)?.length ?? 0;
+    const commonest = used.sort((one, other) => count(other) - count(one)).slice(0, MOST_LANGUAGES);
+    return commonest.length > 0 ? commonest : ["javascript", "typescript", "python"];
+  }
+
+  private examples(): ProjectFile[] {
+    return this.listed().filter(({ name, size }) => size > 0 && worthAsExample(name) > 0);
+  }
+
+  private filesOf(type: FileType): GivenFile[] {
+    const isCode = CODE_TYPES.includes(type);
+    // A copy goes into a file to commit. A file that is not committed itself may hold private data.
+    const mayUse = ({ origin, size }: ProjectFile): boolean =>
+      !this.places || origin === "fixture" || (size <= LARGEST_COPY.binary && (origin === "committed" || isCode));
+    const worth = ({ name, size, origin }: ProjectFile): number =>
+      (origin === "fixture" ? 100 : worthAsExample(name)) / (1 + Math.abs(Math.log(size / BEST_SIZE)));
+    const candidates = this.examples()
+      .filter((file) => fileTypeOf(file.path) === type && mayUse(file))
+      .sort((one, other) => worth(other) - worth(one))
+      .slice(0, MOST_READ);
+    for (const file of candidates) {
+      const content = file.size <= LARGEST_COPY.binary ? file.read() : undefined;
+      const text = content && textOf(content);
+      const isHeld = content !== undefined && (text ?? "").length <= LARGEST_COPY.text;
+      if (text !== undefined && isCode && positionsIn(text).length === 0) continue;
+      // A fixture is test data, so to use a large one in place does no harm.
+      if (!this.places || (file.origin === "fixture" && !isHeld)) return [givenFile(file.path, file.name, type, text)];
+      if (isHeld && !holdsSecret(text ?? "")) return this.copiesOf(file, type, content);
+    }
+    const [name, content] = SAMPLE_FILES[type] ?? [];
+    return name && content ? this.copiesOf({ name, path: name }, type, Buffer.from(content)) : [];
+  }
+
+  /** A copy never covers a file of the project, which may be the server's own code. */
+  private copiesOf(
+    original: Pick<ProjectFile, "name" | "path"> & Partial<ProjectFile>,
+    type: FileType,
+    content: Buffer,
+  ): GivenFile[] {
+    if (!this.places) return [];
+    const { project, folder, scratch } = this.places;
+    const text = textOf(content);
+    const copy = (variable: string, base: string, name: string): GivenFile => ({
+      ...givenFile(join(base, name), name, type, text),
+      step: { files: { [`\${${variable}}/${name}`]: text ?? { base64: content.toString("base64") } } },
+    });
+    if (original.origin === "fixture") return [copy("scratch", scratch, original.name)];
+    const name = basename(original.name);
+    const inProject = project ? [copy("project", project, join(dirname(original.name), COPY_FOLDER, name))] : [];
+    if (folder === undefined || folder === project) return project ? inProject : [copy("scratch", scratch, name)];
+    const isInFolder = !relative(folder, original.path).startsWith("..") && original.origin !== undefined;
+    return isInFolder ? inProject : [copy("folder", folder, name), ...inProject];
+  }
+}
+
+function givenFile(path: string, relativePath: string, type: FileType, text: string | undefined): GivenFile {
+  return { path, relativePath, type, text, positions: positionsIn(text ?? "") };
+}
+
+function textOf(content: Buffer): string | undefined {
+  return isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+}
+
+/** For each argument that takes a path, at any depth, its key and description. */
+function pathDescriptionsIn(schema: unknown, depth = 0): string[] {
+  if (typeof schema !== "object" || schema === null || depth > DEEPEST_SCHEMA) return [];
+  const properties = at(schema, "properties");
+  const own = Object.entries(isObject(properties) ? properties : {}).flatMap(([key, inner]) => {
+    const kind = guessKind(key, isObject(inner) ? inner : {}).value;
+    return kind === "path" || kind === "folder" ? `${key} ${at(inner, "description") ?? ""}` : [];
+  });
+  return [...own, ...Object.values(schema).flatMap((inner) => pathDescriptionsIn(inner, depth + 1))];
+}

@@ -1,0 +1,180 @@
+import { expect, test } from "vitest";
+import { answerOf } from "../../contracts/core/answer.js";
+import type { JsonObject } from "../../contracts/core/json.js";
+import type { ProjectFile } from "../../contracts/core/project-file.js";
+import { type CopyPlaces, GivenFiles } from "./given-files.js";
+import { Values } from "./values.js";
+import { MARKED_TEXT, MARKS } from "./vocabulary.js";
+
+const string = { type: "string" };
+const integer = { type: "integer" };
+
+interface Tool {
+  name: string;
+  description?: string;
+  inputSchema: JsonObject;
+  answer(args: Record<string, never>): string | Error;
+}
+
+function tool(name: string, properties: JsonObject, answer: Tool["answer"] = () => "Done", more = {}): Tool {
+  return { name, answer, inputSchema: { type: "object", properties, required: Object.keys(properties), ...more } };
+}
+
+/** Calls the tools in turn, and returns the arguments that the last one accepted. */
+function accepted(tools: Tool[], { rounds = 30, files = undefined as GivenFiles | undefined, sandboxed = true } = {}) {
+  const values = new Values({ seed: 1, folders: sandboxed ? ["/data"] : undefined, files });
+  files?.chooseFor(tools);
+  files?.setUp();
+  return Array.from({ length: rounds }, () => tools)
+    .flat()
+    .flatMap((one) => {
+      const args = values.argumentsFor(one, { fedBack: true });
+      if (!args) return [];
+      const reply = one.answer(args as never);
+      const isError = reply instanceof Error;
+      const answer = answerOf({
+        result: { isError, content: [{ type: "text", text: isError ? reply.message : reply }] },
+      });
+      if (isError) values.hearRefusal({ tool: one.name, args }, answer);
+      else values.credit(args, 1);
+      values.learn({ tool: one.name, args }, answer);
+      return isError || one !== tools.at(-1) ? [] : [args];
+    });
+}
+
+const RULE = "Provide either shelf with slot, or barcode";
+const finder = tool(
+  "find_book",
+  Object.fromEntries(["a", "shelf", "b", "slot", "c", "barcode", "d"].map((key) => [key, string])),
+  ({ shelf, slot, barcode }) => {
+    const isRight = barcode === undefined ? shelf !== undefined && slot !== undefined : (shelf ?? slot) === undefined;
+    return isRight ? "Tea" : new Error(RULE);
+  },
+  { required: [] },
+);
+
+test.each([
+  ["a refusal", finder],
+  [
+    "the description",
+    {
+      ...finder,
+      description: `${RULE}.`,
+      answer: (args) => (finder.answer(args) === "Tea" ? "Tea" : new Error("No")),
+    } as Tool,
+  ],
+])("arguments go together as %s says, in each way", (_, one) => {
+  const calls = accepted([one]);
+  expect(calls.length).toBeGreaterThan(22);
+  expect(new Set(calls.map((args) => "barcode" in args)).size).toBe(2);
+});
+
+test("a getter is asked about a kind of row that comes late in a long list", () => {
+  const rows = Array.from({ length: 300 }, (_, index) => ({
+    id: `row${index}`,
+    type: index === 250 ? "link" : "file",
+  }));
+  const calls = accepted([tool("list_rows", {}, () => JSON.stringify(rows)), tool("get_row", { id: string })], {
+    rounds: 8,
+  });
+  expect(calls).toContainEqual({ id: "row250" });
+});
+
+test("a token that a reply shows in prose reaches its argument", () => {
+  const page = `${'- text "Tea"\n'.repeat(200)}- button "Send" [ref=e7]`;
+  const click = tool("click", { ref: string }, ({ ref }) => (ref === "e7" ? "Done" : new Error("No")));
+  expect(accepted([tool("get_page", {}, () => page), click]).length).toBeGreaterThan(15);
+});
+
+test("only the pid of a process that a call started is sent, and only in the sandbox", () => {
+  const tools = [
+    tool("list_processes", {}, () => '[{"pid":1},{"pid":77}]'),
+    tool("start_process", {}, () => "Started with PID 21750"),
+    tool("kill_process", { pid: integer }),
+  ];
+  expect(new Set(accepted(tools).map(({ pid }) => pid))).toEqual(new Set([21750]));
+  expect(accepted(tools, { sandboxed: false })).toEqual([]);
+});
+
+test("a write soon gets every mark, and a name that works gets one at its end", () => {
+  const calls = accepted([tool("add_note", { name: string, content: string })], { rounds: 8 });
+  expect(calls.map(({ content }) => content)).toContain(MARKED_TEXT);
+  expect(MARKS.filter((mark) => !MARKED_TEXT.includes(mark))).toEqual([]);
+  const names = calls.map(({ name }) => name);
+  expect(names.some((name) => MARKS.some((mark) => names.includes(`${name}${mark}`)))).toBe(true);
+});
+
+test("a branch looks like a branch, whatever replies and errors show", () => {
+  const tools = [
+    tool("get_page", {}, () => '{"url":"https://example.com/a","title":"Green tea"}'),
+    tool("create_branch", { branch: string }),
+  ];
+  for (const { branch } of accepted(tools, { rounds: 100 })) expect(branch).toMatch(/^[a-z0-9][\w/-]*\W*$/);
+});
+
+const CODE = "// Shapes\nfunction area(width) {\n  return width;\n}\n\narea(2);\n";
+
+function project(files: Record<string, [ProjectFile["origin"], string]>, places?: CopyPlaces): GivenFiles {
+  const listed = Object.entries(files).map(([name, [origin, text]]) => ({
+    path: `${origin === "fixture" ? "/scratch" : "/app"}/${name}`,
+    name,
+    origin,
+    size: text.length,
+    read: () => Buffer.from(text),
+  }));
+  return new GivenFiles(() => listed, places);
+}
+
+test("a tool for code gets a source file, with a name that stands at its line and column", () => {
+  const properties = { line: { ...integer, description: "1-based" }, character: integer, symbol: string, file: string };
+  const hover = tool("hover_symbol", properties, ({ file, line, character, symbol }) => {
+    const start = CODE.split("\n")[line - 1]?.indexOf(symbol) ?? -1;
+    return file === "/app/src/a.js" && start >= 0 && character === start + 1 ? "A function" : new Error("No");
+  });
+  const files = project({ "README.md": ["committed", "# A"], "src/a.js": ["committed", CODE] });
+  expect(accepted([hover], { files }).length).toBeGreaterThan(12);
+});
+
+const IN_APP = { project: "/app", scratch: "/scratch" };
+
+test.each<[string, Parameters<typeof project>[0], string, CopyPlaces, Record<string, unknown>]>([
+  [
+    "a project's file is copied beside itself",
+    { "src/a.js": ["uncommitted", CODE] },
+    "lint",
+    IN_APP,
+    { "${project}/src/crosscheck/a.js": CODE },
+  ],
+  [
+    "a fixture's file comes first, and stays in its place",
+    { "a.csv": ["committed", "a\n"], "in/b.csv": ["fixture", "b\n"] },
+    "read_csv",
+    IN_APP,
+    { "${scratch}/in/b.csv": "b\n" },
+  ],
+  [
+    "data that is not committed is never copied",
+    { "contacts.csv": ["uncommitted", "Ada\n"] },
+    "read_csv",
+    IN_APP,
+    { "${project}/crosscheck/sizes.csv": expect.stringContaining("Alpha") },
+  ],
+  [
+    "code that holds a key is never copied",
+    { "a.js": ["committed", `const token = "sk-12345678";\n${CODE}`] },
+    "lint_javascript",
+    IN_APP,
+    { "${project}/crosscheck/shapes.js": expect.stringContaining("volume") },
+  ],
+  [
+    "a server's own folder gets a copy",
+    {},
+    "read_image",
+    { folder: "/data", scratch: "/scratch" },
+    { "${folder}/pixel.png": { base64: expect.stringMatching(/^iVBOR/) } },
+  ],
+])("%s", (_, listed, name, places, written) => {
+  const files = project(listed, places);
+  files.chooseFor([tool(name, { path: string })]);
+  expect(files.setUp()).toEqual([{ files: written }]);
+});

@@ -1,0 +1,101 @@
+import { remembering } from "../../contracts/core/remembering.js";
+import { type Guess, likely, unsure } from "./guess.js";
+import { startOf, termsOf } from "./words.js";
+
+/** By an argument's key, and by its description where the key has several meanings. A row with both comes first. */
+const BY_KEY = [
+  ["branch", /\bbranch( name)?$/],
+  ["branch", /^(head|base|ref|from|to|source|target)$/, /\bbranch/i],
+  ["commit", /^(commit )?(sha|hash)$|^commit( id)?$/],
+  ["person", /^((first|last|full|given|family|display|author|contact|customer) name|author|assignee|recipient)$/],
+  ["slug", /^(owner|org|organi[sz]ation|login|user|username|user name|slug)$/],
+  ["slug", /^(repo|repository|package|library|namespace|bucket|channel)( name)?$/, /^(?!.*\b(path|url|director))/is],
+  ["identifier", /^(table|column|field|collection|database|db|schema|variable|symbol|function|class|sheet)( name)?$/],
+  ["identifier", /^new name$/, /\b(symbol|variable|function|identifier)/i],
+  ["city", /^(city|location|place|address|origin|destination)$/, /^$|\b(city|place|address|location name)/i],
+  ["country", /^country( code)?$/],
+  ["programmingLanguage", /^(language|lang)$/, /\b(programming|code|syntax)/i],
+  ["language", /^((source|target) )?(language|lang|locale)( code)?$/],
+  ["phone", /\b(phone|telephone|mobile)( number)?$/],
+  ["mimeType", /^(mime|media|content) ?type$/],
+  ["extension", /\b(extension|ext)$/],
+  ["selector", /\bselector$/],
+  ["command", /^(shell |bash )?(command|cmd)( line)?$/],
+  ["program", /^(source code|script|snippet|program)$/],
+  ["program", /^(code|source|function)$/, /\b(source|script|snippet|program|python|component|code to|=>)/i],
+  ["sentence", /^(title|subject|headline)$/],
+] as const;
+
+const BY_PROSE = [
+  ["dateTime", /\b(ISO[ -]?8601|ISO (date|format|string)|RFC ?3339|date[- ]?time|timestamp)|YYYY-MM-DD[T ]HH/i],
+  ["date", /\b(YYYY-MM-DD|dates?)\b(?![- ]?time)/i],
+  ["month", /\bYYYY-MM\b(?!-)/i],
+  ["time", /\bHH:MM/i],
+  ["zone", /\b(time ?zone|IANA)\b/i],
+  ["email", /\be-?mail\b/i],
+  ["url", /\bur[li]\b(?![- ]?(encod|safe|friendly))/i],
+  ["code", /\b(currency|upper[- ]?case)\b/i],
+  ["colour", /\b(colou?r|hex)\b/i],
+  ["json", /\bjson\b/i],
+  ["csv", /\bcsv\b/i],
+  ["commas", /\bcomma[- ]separated\b/i],
+  ["version", /\b(semver|version)\b/i],
+  ["expression", /\b(expression|formula)\b/i],
+  ["slug", /\b(slug|kebab|lower[- ]?case|alphanumeric)\b/i],
+] as const;
+
+/** What a text is to look like. */
+export type Form = (typeof BY_KEY)[number][0] | (typeof BY_PROSE)[number][0];
+
+/** The forms that a description or a refusal mentions. */
+export const formsIn = remembering((prose: string): Form[] =>
+  BY_PROSE.flatMap(([form, mention]) => (mention.test(startOf(prose)) ? form : [])),
+);
+
+/** What a text argument is to look like. Prose mentions much in passing, so the key is surer. */
+export function guessForms(key: string, description: string): Guess<Form[]> {
+  const phrase = termsOf(key).join(" ");
+  const prose = startOf(description).trim();
+  const byKey = BY_KEY.findLast(([, name, mention]) => mention?.test(prose) && name.test(phrase));
+  const [form] = byKey ?? BY_KEY.find(([, name, mention]) => !mention && name.test(phrase)) ?? [];
+  return form ? likely([form]) : unsure(formsIn(`${phrase} ${prose}`));
+}
+
+const NUMBERS = [
+  ["process", /\b(pid|process id)$/],
+  ["port", /\bport$/],
+  ["deadline", /\b(timeout|ttl|expir)/],
+  ["wait", /\b(duration|delay|sleep|wait|interval)\b/],
+  ["ordinal", /\b(number|index)$/],
+  ["latitude", /\b(lat|latitude)$/],
+  ["longitude", /\b(lon|lng|longitude)$/],
+  ["year", /\byear$/],
+  ["pixels", /^(viewport |image |window )?(width|height)$/],
+] as const;
+
+export type NumberForm = (typeof NUMBERS)[number][0];
+
+/** What a number stands for. */
+export function guessNumberForm(key: string): Guess<NumberForm | undefined> {
+  const phrase = termsOf(key).join(" ");
+  const form = NUMBERS.find(([, name]) => name.test(phrase))?.[0];
+  return form ? likely(form) : unsure(undefined);
+}
+
+/** Whether a refusal lists the values that would be accepted. */
+export function listsValues(refusal: string): boolean {
+  return /valid|one of|must be|expected|supported|available/i.test(startOf(refusal)) && valuesIn(refusal).length > 1;
+}
+
+const LIST =
+  /(?:e\.g\.|such as|one of|for example|must be|expected|:)[,:]? [([]?((?:[\w./+-]+(?:,? or |, | ?\| ?))+[\w./+-]*\w)/gi;
+
+/** The values that a description or a refusal quotes or lists. */
+export const valuesIn = remembering((whole: string): string[] => {
+  const prose = startOf(whole);
+  return [
+    ...[...prose.matchAll(/(?<!\w)(["'`])([^"'`\n]{1,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
+    ...[...prose.matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
+    ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
+  ];
+});

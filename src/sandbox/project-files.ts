@@ -1,0 +1,83 @@
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
+import type { ProjectFile } from "../../contracts/core/project-file.js";
+import { isSourceFolder } from "../../engine/guess/file-types.js";
+import { orNothing } from "../driver/proc.js";
+import type { CellPlan } from "./cell.js";
+import { git } from "./git.js";
+
+/** The files nearest the top are enough to find one of each type. */
+const MOST_ENTRIES = 5000;
+
+/** The files that a launch sees of its fixture and, if that is shown, of its project. */
+export function projectFilesOf({ fixture, layers }: CellPlan, project: string | undefined): ProjectFile[] {
+  const hidden = new Set([...layers.flatMap((layer) => layer.hidden), ...(fixture?.hidden ?? [])]);
+  const committed = new Set(project ? orNothing(() => git(project, ["ls-files", "-z"])) : []);
+  const describe = (folder: string, seenAs: string, originOf: (name: string) => ProjectFile["origin"]): ProjectFile[] =>
+    filesUnder(folder, hidden).map(([name, size]) => ({
+      path: join(seenAs, name),
+      name,
+      size,
+      origin: originOf(name),
+      read: () => orNothing(() => readFileSync(join(folder, name))),
+    }));
+  return [
+    ...(fixture ? describe(fixture.path, SANDBOX_SCRATCH, () => "fixture") : []),
+    ...(project ? describe(project, project, (name) => (committed.has(name) ? "committed" : "uncommitted")) : []),
+  ];
+}
+
+/** Links are left out, since one may lead to a file that the sandbox does not show. */
+function filesUnder(top: string, hidden: Set<string>): [name: string, size: number][] {
+  const names = [""];
+  const files: [string, number][] = [];
+  for (const name of names) {
+    const path = join(top, name);
+    const stat = hidden.has(path) ? undefined : orNothing(() => lstatSync(path));
+    if (stat?.isFile()) files.push([name, stat.size]);
+    if (!stat?.isDirectory() || (name !== "" && !isSourceFolder(basename(name)))) continue;
+    const children = (orNothing(() => readdirSync(path)) ?? []).sort();
+    names.push(...children.slice(0, MOST_ENTRIES - names.length).map((child) => join(name, child)));
+  }
+  return files;
+}
+
+/**
+ * Writes a file under a launch's root, making its folders. It follows no link: the server can make one anywhere, and
+ * from out here it would lead to this machine's own files.
+ */
+export function writeUnder(root: string, path: string, content: Uint8Array): void {
+  const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW } = constants;
+  const opened = [openSync(root, O_RDONLY | O_DIRECTORY)];
+  const inLast = (name: string): string => `/proc/self/fd/${opened.at(-1)}/${name}`;
+  try {
+    // Joining it to "/" takes out every "..".
+    for (const name of dirname(join("/", path)).split("/").filter(Boolean)) {
+      const isNew = !lstatSync(inLast(name), { throwIfNoEntry: false });
+      if (isNew) mkdirSync(inLast(name));
+      opened.push(openSync(inLast(name), O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+      if (isNew) fchmodSync(opened.at(-1) as number, 0o755);
+    }
+    const file = inLast(basename(join("/", path)));
+    rmSync(file, { force: true });
+    const descriptor = openSync(file, "wx");
+    opened.push(descriptor);
+    // The modes must not depend on this machine's umask.
+    fchmodSync(descriptor, 0o644);
+    writeFileSync(descriptor, content);
+  } finally {
+    opened.forEach(closeSync);
+  }
+}
