@@ -21,6 +21,18 @@ describe("on the reference server", () => {
   });
 });
 
+test.skipIf(!installed("bwrap", "bubblewrap"))("a lost write is caught on the reference server", LONG, async () => {
+  const { controls } = await runControls({ sandbox: true, only: ["behaviour.concurrent-writes"] });
+  expect(controls.map(({ verdict }) => verdict)).toEqual(["caught"]);
+});
+
+test("a read that leaves a trace is caught among the many reads of server-everything", LONG, async () => {
+  const command = npmServer("@modelcontextprotocol/server-everything");
+  const only = ["behaviour.reads-change-nothing"];
+  const { controls } = await runControls({ command, only, denyTools: ["trigger-long-running-operation"] });
+  expect(controls.map(({ verdict }) => verdict)).toEqual(["caught"]);
+});
+
 test("on server-everything, with no config, many faults are caught and none survives", LONG, async () => {
   const command = npmServer("@modelcontextprotocol/server-everything");
   const { controls, verdict } = await runControls({ command, only: ["catalog.*", "input.*", "output.*"] });

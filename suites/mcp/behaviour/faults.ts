@@ -32,16 +32,18 @@ export function callsOn({ sent }: Wire): ToolCall[] {
   return sent.filter(({ method }) => method === "tools/call").map(callIn);
 }
 
-/** A fault: each other read-only tool adds to its answer how often the chosen tool has been called. */
-export function countsCallsTo(name: string, choose: (wire: Wire) => string | undefined): Control {
+/**
+ * A fault: each read-only tool adds to its answer how many calls the other tools of some kind have had. The count is
+ * there from the first answer on and only grows, as that of a real server would.
+ */
+export function countsCallsTo(name: string, isCounted: (tool: string, wire: Wire) => boolean): Control {
   return rewriteToolResult(name, (result, { tool }, wire) => {
-    const counted = choose(wire);
-    if (result.isError || counted === undefined || tool === counted || !isReadOnly(tool, wire)) return false;
-    const visits = callsOn(wire).filter((call) => call.tool === counted).length;
+    if (result.isError || !isReadOnly(tool, wire)) return false;
+    const counted = callsOn(wire).filter((call) => call.tool !== tool && isCounted(call.tool, wire));
     const value: JsonObject = isObject(result.structuredContent)
       ? result.structuredContent
       : { content: objectsIn(result.content) };
-    result.structuredContent = { ...value, visits };
-    return counted;
+    result.structuredContent = { ...value, visits: counted.length };
+    return counted.at(-1)?.tool ?? false;
   });
 }

@@ -11,14 +11,14 @@ import {
   Skip,
 } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
-import { hint, isReadOnly, listedTool, listedTools } from "../../../engine/explore/tool-access.js";
+import { hint, isReadOnly, listedTool, type listedTools } from "../../../engine/explore/tool-access.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
 import { differenceBetween } from "../../../engine/play/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { type PreparedSession, withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { isTakenForRead, validCalls } from "../../kit/calls/valid-calls.js";
-import { callsOn, countsCallsTo } from "./faults.js";
+import { countsCallsTo } from "./faults.js";
 import { isQuick, read, stateReadsAmong } from "./state-reads.js";
 
 const MOST_STATE_READS = 8;
@@ -154,14 +154,7 @@ export const readsChangeNothing = defineCheck({
     );
     return combined([judged(watches.length), confirmed]);
   },
-  controls: [
-    countsCallsTo("read-leaves-a-trace", (wire) => {
-      const counted = listedTools(wire).filter(
-        ({ name }) => isReadOnly(name, wire) && callsOn(wire).some(({ tool }) => tool === name),
-      );
-      return counted.at(-1)?.name;
-    }),
-  ],
+  controls: [countsCallsTo("read-leaves-a-trace", isReadOnly)],
 });
 
 async function judgeRepeat(call: ToolCall, caller: Caller, stateReads: ToolCall[]): Promise<Outcome> {
@@ -218,10 +211,5 @@ export const idempotent = defineCheck({
       );
     });
   },
-  controls: [
-    countsCallsTo(
-      "repeat-adds-again",
-      (wire) => callsOn(wire).findLast(({ tool }) => isIdempotentWrite(tool, wire))?.tool,
-    ),
-  ],
+  controls: [countsCallsTo("repeat-adds-again", isIdempotentWrite)],
 });
