@@ -10,6 +10,7 @@ import { smallServer } from "../../fixtures/test-support/servers.js";
 import { resolveConfig } from "../config/resolve.js";
 import { STARTER } from "./starter.js";
 
+const WORKFLOW = ".github/workflows/mcp-crosscheck.yml";
 const ONLY = ["--only", "catalog.object-roots"];
 
 test("init on a failing server gives a workflow whose gate passes, and writes no secret", async () => {
@@ -34,20 +35,20 @@ test("init on a failing server gives a workflow whose gate passes, and writes no
   const read = (path) => readFileSync(join(cwd, path), "utf8");
   expect(
     stdout +
-      Object.values(STARTER)
+      [...Object.values(STARTER), WORKFLOW]
         .filter((path) => existsSync(join(cwd, path)))
         .map(read)
         .join(),
   ).not.toMatch(/-secret/);
 
-  const step = parse(read(STARTER.workflow)).jobs.gate.steps.find(({ run }) => run?.includes("mcp-crosscheck"));
+  const step = parse(read(WORKFLOW)).jobs.gate.steps.find(({ run }) => run?.includes("mcp-crosscheck"));
   expect(step.env).toEqual({ API_KEY: "${{ secrets.API_KEY }}", TOKEN: "${{ secrets.TOKEN }}" });
   const flags = step.run.split("mcp-crosscheck ")[1].split(" ");
   const gate = await crosscheck(flags, { cwd, env: { TOKEN: "first-secret", API_KEY: "second-secret" } });
   expect([gate.exitCode, gate.stdout]).toEqual([0, expect.stringContaining("1 known")]);
 });
 
-test.each(Object.values(STARTER))("init leaves %s alone, and writes nothing else", async (path) => {
+test.each([...Object.values(STARTER), WORKFLOW])("init leaves %s alone, and writes nothing else", async (path) => {
   const cwd = folderWith({ [path]: "mine" });
   const { exitCode, stderr } = await crosscheck(["init", ...ONLY, "--", ...smallServer("serve();")], { cwd });
   expect([exitCode, stderr]).toEqual([
@@ -88,7 +89,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
     const { cwd, run, read } = project(notes("text"));
     const init = await run(["init", "--only", "scenario", ...SERVER]);
     expect([init.exitCode, init.stdout]).toEqual([0, expect.stringMatching(/ran in the sandbox.*call 2 of 2 tools/s)]);
-    expect(read(STARTER.workflow)).toContain("bubblewrap");
+    expect(read(WORKFLOW)).toContain("bubblewrap");
     const { settings } = await resolveConfig({ command: ["true"], scenarios: join(cwd, STARTER.scenarios) });
     expect(settings.sandbox, "the recording alone turns the sandbox on").toBeDefined();
 
@@ -186,4 +187,18 @@ test("when time runs out in the gate, init keeps the recording and says how to f
   const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "12", ...SERVER]);
   expect([exitCode, stdout]).toEqual([2, expect.stringMatching(/has not passed yet.*--update-baseline/s)]);
   expect(added()).toEqual([".github", STARTER.config, STARTER.scenarios]);
+});
+
+test("where there is no sandbox, init offers to record on the runner, and then starts no server", async () => {
+  const cwd = folderWith({});
+  const withoutBubblewrap = { cwd, env: { PATH: folderWith({}) } };
+  const server = ["--", ...smallServer("process.exit(1);")];
+  const refused = await crosscheck(["init", ...server], withoutBubblewrap);
+  expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining("--record-in-ci")]);
+  expect((await crosscheck(["init", "--record-in-ci", ...server], withoutBubblewrap)).exitCode).toBe(0);
+  const { on, jobs } = parse(readFileSync(join(cwd, WORKFLOW), "utf8"));
+  expect([on, jobs.record.steps.at(-1).with.path]).toEqual([
+    ["pull_request", "workflow_dispatch"],
+    `${STARTER.scenarios}\n${STARTER.baseline}`,
+  ]);
 });

@@ -10,7 +10,8 @@ import { withScenarios } from "../record/file.js";
 import { recordScenarios } from "../record/record.js";
 import { plainText } from "../report/plain-text.js";
 import { EXIT_CODES, type GateReport, type ReportedFinding } from "../report/report.js";
-import { UsageError } from "../usage-error.js";
+import { NoSandbox, UsageError } from "../usage-error.js";
+import { type Workflow, workflowFor } from "../workflow/workflow.js";
 import { presentReport } from "./gate-command.js";
 import { say, showNotes, showProgress, showStatus } from "./output.js";
 import { leftOutLines } from "./record-command.js";
@@ -18,13 +19,13 @@ import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 import { STARTER } from "./starter.js";
 import { StarterFiles } from "./starter-files.js";
-import { type Plan, planStarter, workflowNeeds } from "./starter-plan.js";
-import { closingLines } from "./starter-summary.js";
-import { workflow } from "./starter-workflow.js";
+import { type Plan, planStarter } from "./starter-plan.js";
+import { closingLines, recordInCiLines } from "./starter-summary.js";
 
 /** The rest of `--max-seconds` is for running the gate twice. */
 const RECORDING_SHARE = 0.5;
 const MOST_ATTEMPTS = 3;
+const RECORD_IN_CI = "Or add --record-in-ci, for a workflow that records in the sandbox on GitHub's runner.";
 
 /** What the steps of one `init` share. */
 interface Init {
@@ -37,13 +38,18 @@ interface Init {
   leftOut: string[];
 }
 
-export async function initCommand(invocation: Invocation, records: boolean): Promise<number> {
+export interface InitChoices {
+  record: boolean;
+  recordInCi?: boolean;
+}
+
+export async function initCommand(invocation: Invocation, choices: InitChoices): Promise<number> {
   const { json, verbose, maxSeconds } = invocation;
-  const plan = await planStarter(invocation, records);
+  const plan = await planStarter(invocation, choices.record);
   const files = new StarterFiles();
   if (plan.completed) files.adopt(STARTER.config);
   else files.reserve(STARTER.config);
-  for (const path of [plan.recordingPath, plan.config.baseline, STARTER.workflow]) if (path) files.reserve(path);
+  for (const path of [plan.recordingPath, plan.config.baseline]) if (path) files.reserve(path);
 
   const environment = { ...process.env, ...plan.secrets };
   const recordingSeconds = maxSeconds && maxSeconds * RECORDING_SHARE;
@@ -53,6 +59,14 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
   );
   requireOutputs({ ...planned, invocation: { config: STARTER.config } }, { json });
   showNotes(planned.notes);
+  const workflow = workflowFor({
+    settings: planned.settings,
+    project: process.cwd(),
+    configFile: STARTER.config,
+    filesToRecord: choices.recordInCi ? filesToRecordInCi(plan, planned) : undefined,
+  });
+  files.reserve(workflow.path);
+  if (choices.recordInCi) return leaveRecordingToCi(plan, workflow, files);
   const resolveWritten = (): Promise<Resolved> =>
     resolveConfig({ config: STARTER.config, json, verbose }, { environment });
 
@@ -64,7 +78,7 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
       const init: Init = { plan, files, resolveWritten, stop, leftOut: [] };
       if (plan.recordingPath) await record(init, planned, plan.recordingPath);
       files.write(STARTER.config, plan.configText);
-      files.write(STARTER.workflow, workflow(workflowNeeds(planned)));
+      files.write(workflow.path, workflow.text);
       const { report, isGreen } = await makeGreen(init);
       // A recording takes long to make, and the time limit says nothing against it.
       isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
@@ -73,15 +87,40 @@ export async function initCommand(invocation: Invocation, records: boolean): Pro
       if (report) presentReport(report, resolved, { knownInFull: true });
       if (!isKept) throw notGreen(report, stop);
       const stopped = isGreen ? undefined : String(stop.reason);
-      const lines = closingLines({ plan, resolved, report, written: files.written, leftOut: init.leftOut, stopped });
+      const lines = closingLines({
+        plan,
+        workflow,
+        resolved,
+        report,
+        written: files.written,
+        leftOut: init.leftOut,
+        stopped,
+      });
       say(`\n${lines.map(plainText).join("\n")}\n`, json === "-");
       return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
     });
   } catch (error) {
-    throw withSandboxChoice(error, planned);
+    throw withSandboxChoice(error, planned, error instanceof NoSandbox ? [RECORD_IN_CI] : []);
   } finally {
     showStatus("");
   }
+}
+
+function filesToRecordInCi({ recordingPath, config }: Plan, { settings }: Resolved): string[] {
+  if (!recordingPath || !settings.sandbox)
+    throw new UsageError(
+      "--record-in-ci makes a new recording in the sandbox, so leave out --no-record, --no-sandbox and scenarios that exist",
+    );
+  return [recordingPath, config.baseline];
+}
+
+/** For a machine that can have no sandbox. The server is never started here. */
+function leaveRecordingToCi(plan: Plan, workflow: Workflow, files: StarterFiles): number {
+  files.write(STARTER.config, plan.configText);
+  files.write(workflow.path, workflow.text);
+  const lines = recordInCiLines(plan, workflow, files.written);
+  say(`${lines.map(plainText).join("\n")}\n`, false);
+  return EXIT_CODES.pass;
 }
 
 async function record({ files, stop, leftOut }: Init, planned: Resolved, path: string): Promise<void> {

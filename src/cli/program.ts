@@ -4,6 +4,7 @@ import { annotation, plainText } from "../report/plain-text.js";
 import { UsageError } from "../usage-error.js";
 import { type CompareFlags, withCompareOptions } from "./compare-options.js";
 import { type GateFlags, JSON_OPTION, toInvocation, withGateOptions } from "./gate-options.js";
+import type { InitChoices } from "./init-command.js";
 import { addOracleCommands } from "./oracle-program.js";
 import { exitOnSignals } from "./signals.js";
 
@@ -63,9 +64,10 @@ withGateOptions(program.command("init"))
   .option(...NO_SANDBOX_OPTION)
   .optionsGroup("Stored answers:")
   .option("--no-record", "record no answers: a gate for the protocol and the catalog only")
-  .action(async ({ record, ...flags }: GateFlags & { record: boolean }) => {
+  .option("--record-in-ci", "where there is no sandbox: write a workflow that records on GitHub's runner")
+  .action(async ({ record, recordInCi, ...flags }: GateFlags & InitChoices) => {
     const { initCommand } = await import("./init-command.js");
-    process.exitCode = await initCommand(toInvocation(flags, serverCommand), record);
+    process.exitCode = await initCommand(toInvocation(flags, serverCommand), { record, recordInCi });
   });
 
 withCompareOptions(program.command("compare"))

@@ -17,12 +17,13 @@ import { StartFailure } from "../usage-error.js";
 const NAMES_SHOWN = 4;
 
 /** Only the user may decide to leave the sandbox, so a failure to start there ends the command with that choice. */
-export function withSandboxChoice(error: unknown, { settings }: Resolved): unknown {
+export function withSandboxChoice(error: unknown, { settings }: Resolved, moreChoices: string[] = []): unknown {
   if (!(error instanceof StartFailure) || !settings.sandbox) return error;
   return new StartFailure(error.message, error.stderr, [
     ...error.advice,
     "Nothing was written. Mend that, or add --no-sandbox.",
     "The server then works on your real files and network, and what it answers is recorded in a file to commit.",
+    ...moreChoices,
   ]);
 }
 

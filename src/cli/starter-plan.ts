@@ -3,17 +3,15 @@ import { relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify } from "jsonc-parser";
 import { isObject } from "../../contracts/core/json.js";
-import { isLoopback } from "../../engine/guess/setting.js";
 import type { Config } from "../config/config.js";
 import { readJsonFile, readTextFile } from "../config/json-file.js";
 import { KEY_ENTRIES } from "../config/keys.js";
 import { merged, TARGET_KEYS } from "../config/merge.js";
 import { withoutMachinePaths } from "../config/portable.js";
-import { type Invocation, type Resolved, resolveConfig } from "../config/resolve.js";
+import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { renderJson } from "../report/json.js";
 import { UsageError } from "../usage-error.js";
 import { STARTER, withoutSecrets } from "./starter.js";
-import type { WorkflowNeeds } from "./starter-workflow.js";
 
 /** What `init` is going to write. It is known before the server first starts, so that all runs use the same config. */
 export interface Plan {
@@ -72,16 +70,4 @@ function withChangedKeys(text: string, before: Config, after: Config): string {
     (edited, [name]) => applyEdits(edited, modify(edited, [name], after[name], { formattingOptions })),
     text,
   );
-}
-
-export function workflowNeeds({ settings }: Resolved): WorkflowNeeds {
-  return {
-    variables: Object.keys(settings.variables ?? {})
-      .filter((name) => /^\w+$/.test(name))
-      .sort(),
-    sandbox: Boolean(settings.sandbox),
-    program: settings.command?.[0],
-    localUrl: isLoopback(URL.parse(settings.url ?? "")?.hostname ?? "") ? settings.url : undefined,
-    has: existsSync,
-  };
 }

@@ -1,18 +1,18 @@
-import { existsSync } from "node:fs";
 import { familyOf } from "../../contracts/core/check.js";
 import { requestsIn } from "../../contracts/core/scenario.js";
 import { counted } from "../../contracts/core/wording.js";
 import type { Resolved } from "../config/resolve.js";
 import type { GateReport } from "../report/report.js";
+import type { Workflow } from "../workflow/workflow.js";
 import { STARTER, withoutSecrets } from "./starter.js";
-import { type Plan, workflowNeeds } from "./starter-plan.js";
-import { secretFor } from "./starter-workflow.js";
+import type { Plan } from "./starter-plan.js";
 
 const GATE_COMMAND = `npx mcp-crosscheck --config ${STARTER.config}`;
 
 /** What an `init` that kept its files has done. */
 interface Done {
   plan: Plan;
+  workflow: Workflow;
   /** The config that it wrote. */
   resolved: Resolved;
   report?: GateReport;
@@ -24,6 +24,15 @@ interface Done {
 
 export function closingLines(done: Done): string[] {
   return [...worthLines(done), ...outcomeLines(done), ...toDo(done)].filter((line) => typeof line === "string");
+}
+
+export function recordInCiLines(plan: Plan, workflow: Workflow, written: string[]): string[] {
+  return [
+    `Wrote ${written.join(", ")}. Nothing was judged or recorded yet.`,
+    ...toDo({ plan, workflow }).filter((line) => typeof line === "string"),
+    "Push them to the default branch, and start the workflow by hand on GitHub's Actions page.",
+    'Then unpack its artifact "crosscheck-recording" in this folder, and commit those files. The gate is red until then.',
+  ];
 }
 
 type Line = string | false | undefined;
@@ -61,20 +70,13 @@ function outcomeLines({ plan, written, stopped }: Done): Line[] {
 }
 
 /** What is left for the user to do. */
-function toDo({ plan: { secrets, completed }, resolved }: Done): Line[] {
-  const { variables, localUrl } = workflowNeeds(resolved);
+function toDo({ plan: { secrets, completed }, workflow }: Pick<Done, "plan" | "workflow">): Line[] {
   const unset = Object.keys(secrets).filter((name) => process.env[name] !== secrets[name]);
   const typed = Object.keys(withoutSecrets(completed ?? {}).secrets);
-  const named = variables.map((name) => (secretFor(name) === name ? name : `${secretFor(name)} (for ${name})`));
   return [
     unset.length > 0 && `The config holds no secret, so set these variables before you run it: ${unset.join(", ")}`,
     typed.length > 0 &&
       `Your config may hold a secret (${typed.join(", ")}). If so, write \${env:NAME} in its place before you commit it.`,
-    named.length > 0 &&
-      `The config reads variables, which the workflow takes from these repository secrets: ${named.join(", ")}`,
-    localUrl && 'The workflow starts your server with "npm start". Change that step if it starts in another way.',
-    existsSync("node_modules/mcp-crosscheck")
-      ? "The workflow installs mcp-crosscheck as you did, so commit package.json, package-lock.json and any tarball too."
-      : "The workflow needs mcp-crosscheck among this folder's devDependencies.",
+    ...workflow.advice,
   ];
 }

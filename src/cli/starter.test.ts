@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { withoutSecrets } from "./starter.js";
-import { workflow } from "./starter-workflow.js";
 
 test.each([
   [
@@ -48,30 +46,4 @@ test.each([
   ],
 ])("%j is written with references", (given, written) => {
   expect(withoutSecrets(given).config).toMatchObject(written);
-});
-
-const stepsFor = (needs) =>
-  parse(workflow({ variables: [], sandbox: false, has: () => true, ...needs })).jobs.gate.steps;
-const isGate = ({ run }) => run?.includes("mcp-crosscheck --config");
-
-test("a variable whose name GitHub forbids for a secret comes from one with another name", () => {
-  expect(stepsFor({ variables: ["GITHUB_PAT", "KEY"] }).find(isGate).env).toEqual({
-    GITHUB_PAT: "${{ secrets.MCP_GITHUB_PAT }}",
-    KEY: "${{ secrets.KEY }}",
-  });
-});
-
-test.each([
-  [{ sandbox: true }, /bubblewrap.*apparmor_restrict_unprivileged_userns=0/s],
-  [{ localUrl: "http://localhost:3000/mcp?key=secret" }, /npm start &.*curl .* http:\/\/localhost:3000\/\n/s],
-  [{ program: "uv" }, /setup-uv.*uv sync/s],
-  [{ program: ".venv/bin/python" }, /setup-python.*venv .venv.*pip install -r requirements.txt/s],
-])("the workflow prepares for %j before the gate, and only then", (needs, wanted) => {
-  const before = (steps) =>
-    steps
-      .slice(0, steps.findIndex(isGate))
-      .map(({ run, uses }) => run ?? uses)
-      .join("\n");
-  expect(before(stepsFor(needs))).toMatch(wanted);
-  expect(before(stepsFor({ program: "node" }))).not.toMatch(wanted);
 });

@@ -3,12 +3,11 @@ import { isHarmless, SHORTEST_SECRET } from "../config/secrets.js";
 import { looksSecret, namedSecrets } from "../config/secrets-in-text.js";
 import { referenceTo } from "../config/variables.js";
 
-/** The files that `init` writes. */
+/** The files that `init` writes beside its workflow. */
 export const STARTER = {
   config: "crosscheck.config.json",
   baseline: "crosscheck.baseline.json",
   scenarios: "crosscheck.scenarios.json",
-  workflow: ".github/workflows/mcp-crosscheck.yml",
 };
 
 /** Each variable that the config needs, with the value that it stands for. */

@@ -7,7 +7,7 @@ import { dotenvVariables } from "../sandbox/dotenv.js";
 import { CallLimits } from "../target/call-limits.js";
 import type { TargetSetup } from "../target/target.js";
 import { withPorts } from "../target/with-ports.js";
-import { StartFailure, UsageError } from "../usage-error.js";
+import { UsageError } from "../usage-error.js";
 import { requireUsableInputs } from "./usable-inputs.js";
 
 export interface SetupOptions {
@@ -41,10 +41,7 @@ export async function withSetup<Result>(
     };
     return await withPorts(settings, scratch, (ports) => work({ ...setup, ports: wrap(ports) }, redact));
   } catch (error) {
-    if (error instanceof UsageError) {
-      const Kind = error instanceof StartFailure ? StartFailure : UsageError;
-      throw new Kind(redact(error.message), redact(error.stderr), redact(error.advice));
-    }
+    if (error instanceof UsageError) throw error.masked(redact);
     if (error instanceof Error && redact(error.message) !== error.message) throw new Error(redact(error.message));
     throw error;
   } finally {

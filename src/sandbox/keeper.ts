@@ -2,7 +2,7 @@ import { type ChildProcess, type StdioOptions, spawn } from "node:child_process"
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { LATE, seconds, within } from "../../contracts/core/time.js";
-import { StartFailure } from "../usage-error.js";
+import { NoSandbox } from "../usage-error.js";
 
 /** A step takes milliseconds, so one that takes this long is stuck, even on a busy machine. */
 const STEP_MS = 20_000;
@@ -13,9 +13,9 @@ const CURES = [
   'In Docker, add "--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined".',
 ].join(" ");
 
-export function cannotSetUp(cause: string): StartFailure {
+export function cannotSetUp(cause: string): NoSandbox {
   // A file that cannot be copied, such as a fixture that is too large, is no fault of the machine's.
-  return new StartFailure(`the sandbox cannot be set up: ${cause}${cause.startsWith("cp:") ? "" : `. ${CURES}`}`);
+  return new NoSandbox(`the sandbox cannot be set up: ${cause}${cause.startsWith("cp:") ? "" : `. ${CURES}`}`);
 }
 
 /** A helper process that keeps namespaces alive, or works in them. */

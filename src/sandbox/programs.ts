@@ -2,7 +2,7 @@ import type { StdioOptions } from "node:child_process";
 import { constants, openSync, readdirSync } from "node:fs";
 import { realFiles } from "../driver/files.js";
 import { readProc } from "../driver/proc.js";
-import { StartFailure } from "../usage-error.js";
+import { NoSandbox } from "../usage-error.js";
 
 const PACKAGES = { bwrap: "bubblewrap", nsenter: "util-linux", unshare: "util-linux", mount: "mount" } as const;
 export type Programs = Record<keyof typeof PACKAGES, string>;
@@ -15,9 +15,7 @@ export function findPrograms(): Programs {
   const found = Object.entries(PACKAGES).map(([program, name]) => {
     const path = which(program);
     if (path) return [program, path];
-    throw new StartFailure(
-      `the sandbox needs ${program}, which is not on PATH. Install it: sudo apt-get install ${name}`,
-    );
+    throw new NoSandbox(`the sandbox needs ${program}, which is not on PATH. Install it: sudo apt-get install ${name}`);
   });
   return Object.fromEntries(found);
 }

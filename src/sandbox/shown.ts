@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { orNothing } from "../driver/proc.js";
 import { HiddenFiles, type Needs } from "./hidden.js";
+import { movedCaches } from "./offline.js";
 import { isWithin, kindOf, lineage } from "./paths.js";
 
 /** Shown read-only. */
@@ -36,7 +37,10 @@ export class Shown {
     this.hidden = needs && new HiddenFiles({ ...needs, homes: this.homes });
     const folders = (paths: string[]): string[] =>
       paths.filter((path) => kindOf(path) === "folder").map((path) => this.follow(path));
-    this.runtimes = folders(this.homes.flatMap((home) => RUNTIMES.map((name) => join(home, name))));
+    this.runtimes = folders([
+      ...this.homes.flatMap((home) => RUNTIMES.map((name) => join(home, name))),
+      ...Object.values(movedCaches()),
+    ]);
     for (const folder of [...folders(["/opt"]), ...this.runtimes]) this.add(folder);
   }
 

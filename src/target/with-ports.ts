@@ -6,8 +6,9 @@ import type { StandIn } from "../api/stand-in.js";
 import type { Scratch } from "../driver/files.js";
 import { type Machine, thisMachine } from "../driver/machine.js";
 import { freePort, realPorts } from "../driver/ports.js";
+import { HAS_PROC } from "../driver/proc.js";
 import { whyNoSandbox } from "../sandbox/refusals.js";
-import { StartFailure, UsageError } from "../usage-error.js";
+import { NoSandbox, StartFailure, UsageError } from "../usage-error.js";
 import { whyNotListening } from "./listening.js";
 
 /** Gives `work` the ports of a run: in the sandbox if the settings ask for it, and with their services running. */
@@ -19,7 +20,7 @@ export async function withPorts<Result>(
   requireUsablePlaceholders(settings);
   if (!settings.sandbox) return withServices(settings, scratch, thisMachine(settings, scratch), work);
   const refusal = whyNoSandbox(settings);
-  if (refusal) throw new StartFailure(refusal);
+  if (refusal) throw HAS_PROC ? new StartFailure(refusal) : new NoSandbox(refusal);
   const sandbox = new (await import("../sandbox/sandbox.js")).Sandbox(settings, scratch.root);
   let standIn: StandIn | undefined;
   try {
