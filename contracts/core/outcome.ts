@@ -1,3 +1,4 @@
+import type { ToolChanges } from "./answer-changes.js";
 import { excerpt } from "./json.js";
 import { sum } from "./lists.js";
 import type { Exchange } from "./session.js";
@@ -21,6 +22,8 @@ export interface Finding {
   severity?: "warn";
   /** It comes from a race, so a run that does not show it says nothing of whether it is mended. */
   intermittent?: boolean;
+  /** The summary of changed answers covers it, so the terminal shows it only under `--verbose`. */
+  summarised?: boolean;
   expected?: unknown;
   actual?: unknown;
   /** The request and reply that show it. Without one, the report shows the check's last traffic. */
@@ -68,6 +71,8 @@ export interface Outcome {
   cases?: string[];
   /** Figures for the JSON report. */
   measurements?: Record<string, unknown>;
+  /** How the answers to recorded scenarios have changed. Every report shows it first. */
+  answerChanges?: ToolChanges[];
 }
 
 /** Thrown where a check, or a part of one, does not apply. */

@@ -25,7 +25,7 @@ export function diffOf(expected: unknown, actual: unknown): string[] {
 }
 
 /** The value spelt as the expectation is wherever it matches, so that only what is wrong differs. */
-export function asSeenBy(expected: unknown, actual: unknown): unknown {
+function asSeenBy(expected: unknown, actual: unknown): unknown {
   if (matches(expected, actual)) return expected;
   if (Array.isArray(expected) && Array.isArray(actual))
     return actual.map((item, index) => {

@@ -140,6 +140,11 @@ export async function runScenario(
   };
 }
 
+export function toolsInNoScenario(scenarios: Scenario[], { settings, server }: PlayContext): string[] {
+  const called = new Set(scenarios.flatMap(({ steps }) => steps.flatMap(requestsIn).map(({ call }) => call)));
+  return server.catalog.tools.map(({ name }) => name).filter((name) => !called.has(name) && !settings.isDenied(name));
+}
+
 export function describeFailure({ index, step, wrong }: Failure): string {
   return `step ${index + 1}, ${targetOf(step)}, ${wrong.problem}`;
 }

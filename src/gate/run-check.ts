@@ -70,6 +70,7 @@ export async function runCheck(target: Target, check: AnyCheck): Promise<CheckRe
     Object.assign(result, { status: "error", reason: `${erred.subject}: ${erred.reason}` });
   if (skipped.length > 0) result.skipped = skipped.map(({ erred: _erred, ...part }) => part);
   if (outcome.cases?.length) result.cases = outcome.cases;
+  if (outcome.answerChanges?.length) result.answerChanges = outcome.answerChanges;
   if (outcome.notes?.length) result.notes = outcome.notes;
   if (Object.keys(outcome.measurements ?? {}).length > 0) result.measurements = outcome.measurements;
   if (result.status === "skip") Object.assign(result, whyNothingCompared(skipped, check));

@@ -1,14 +1,16 @@
 import { excerpt } from "../../contracts/core/json.js";
+import { changeLines } from "./change-lines.js";
 import { checkLines } from "./check-lines.js";
 import { coverageLines, nextStep } from "./coverage-lines.js";
 import { lines, markup } from "./markup.js";
 import { annotation } from "./plain-text.js";
 import type { CheckResult, GateReport } from "./report.js";
-import { caveat, counts, serverTitle, VERDICT_WORDS, withStatus } from "./summary.js";
+import { answerChangesIn, caveat, counts, serverTitle, VERDICT_WORDS, withStatus } from "./summary.js";
 
 const LINE_LENGTH = 400;
 /** GitHub drops a step summary that is over 1 MiB. */
 const SUMMARY_BYTES = 900_000;
+const MOST_CHANGE_LINES = 400;
 
 function shortLines(check: CheckResult): string[] {
   return checkLines(check).map((line) => excerpt(line, LINE_LENGTH));
@@ -31,10 +33,12 @@ export function renderAnnotations({ checks }: GateReport): string {
 /** A server's text stands only inside HTML blocks, where Markdown means nothing. */
 export function renderStepSummary(report: GateReport): string {
   const { checks, verdict } = report;
+  const changes = changeLines(answerChangesIn(report)).map(({ text }) => text);
+  if (changes.length > MOST_CHANGE_LINES) changes.splice(MOST_CHANGE_LINES, Infinity, "The log has the rest.");
   let summary = markup`## mcp-crosscheck: ${VERDICT_WORDS[verdict]}
 
 <p><b>${[counts(checks), caveat(report)].filter(Boolean).join(" · ")}</b></p>
-<pre>${lines([serverTitle(report), ...coverageLines(report), ...[nextStep(report) ?? []].flat()].map((line) => excerpt(line, LINE_LENGTH)))}</pre>
+${changes.length > 0 && markup`<pre>${lines(changes)}</pre>\n`}<pre>${lines([serverTitle(report), ...coverageLines(report), ...[nextStep(report) ?? []].flat()].map((line) => excerpt(line, LINE_LENGTH)))}</pre>
 
 `.source;
   for (const check of withStatus(checks, "fail", "error", "warn", "known")) {

@@ -46,6 +46,7 @@ nav { display: flex; flex-wrap: wrap; gap: 0 1rem; } a { color: var(--tone); }
 .advice { margin-top: .5rem; } .advice::before { content: "→ "; color: var(--quiet); }
 .diff { max-height: none; } .diff span { display: block; min-height: 1lh; }
 .diff .expected { background: var(--gone); } .diff .actual { background: var(--came); }
+.changes .title, .changes .tool { font-weight: bold; margin-top: .4rem; } .changes .advice::before { content: none; }
 .tools { width: 100%; border-collapse: collapse; table-layout: fixed; }
 .tools tr { border-top: 1px solid var(--line); }
 .tools th, .tools td { padding: .4rem .6rem .4rem 0; text-align: left; vertical-align: top; }

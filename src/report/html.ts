@@ -1,4 +1,5 @@
 import { counted } from "../../contracts/core/wording.js";
+import { changeLines } from "./change-lines.js";
 import { coverageLines, nextStep, whyUncovered } from "./coverage-lines.js";
 import { DIFF_LEGEND, sideOf } from "./diff.js";
 import { htmlPage } from "./html-page.js";
@@ -6,6 +7,7 @@ import { markedPair } from "./marked.js";
 import { lines, type Markup, markup } from "./markup.js";
 import type { CheckResult, GateReport, ReportedFinding, ToolCoverage } from "./report.js";
 import {
+  answerChangesIn,
   asideLines,
   byFamily,
   caveat,
@@ -35,7 +37,8 @@ ${failed.length > 0 && markup`<nav>${failed.map(({ id }) => markup`<a href="#${i
     ...[...byFamily(withStatus(checks, "pass"))].map(([family, group]) => folded("pass", family, group)),
     ...(skipped.length > 0 ? [folded("skip", "skipped", skipped)] : []),
   ];
-  const main = markup`${section("Passed and skipped", quiet.length > 0 ? [markup`<div class="families">${quiet}</div>`] : [])}
+  const main = markup`${section("Changed answers", changeSummary(report))}
+${section("Passed and skipped", quiet.length > 0 ? [markup`<div class="families">${quiet}</div>`] : [])}
 ${section("Warnings and known failures", withStatus(checks, "warn", "known").map(trouble))}
 ${section("Failures", failed.map(trouble))}
 ${section("What the verdict covers", [list(coverageLines(report)), markup`${next && markup`<p class="advice">${next}</p>`}`])}
@@ -45,6 +48,13 @@ ${section("Tools", coverage.tools.length > 0 ? [toolTable(coverage.tools)] : [])
 
 function section(title: string, parts: Markup[]): Markup | false {
   return parts.length > 0 && markup`<section><h2>${title}</h2>\n${parts}</section>`;
+}
+
+function changeSummary(report: GateReport): Markup[] {
+  const rows = changeLines(answerChangesIn(report)).map(
+    ({ role, text }) => markup`<span class="${role}">${text}</span>`,
+  );
+  return rows.length > 0 ? [markup`<pre class="diff changes">${rows}</pre>`] : [];
 }
 
 function list(items: string[]): Markup {

@@ -1,3 +1,4 @@
+import type { ToolChanges } from "../../contracts/core/answer-changes.js";
 import type { Finding, SkippedPart } from "../../contracts/core/outcome.js";
 import type { Era } from "../../contracts/core/session.js";
 
@@ -32,6 +33,8 @@ export interface CheckResult {
   cases?: string[];
   notes?: string[];
   measurements?: Record<string, unknown>;
+  /** How the answers to recorded scenarios have changed. */
+  answerChanges?: ToolChanges[];
   /** A shell command that runs it again. */
   repeat?: string;
   trace?: TraceLine[];

@@ -1,3 +1,4 @@
+import type { ToolChanges } from "../../contracts/core/answer-changes.js";
 import { familyOf } from "../../contracts/core/check.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
@@ -48,6 +49,10 @@ export function asideLines({ notes = [], skipped = [] }: CheckResult): string[] 
     return `left out ${subjects}: ${reason}`;
   });
   return [...notes, ...leftOut.slice(0, REASONS_SHOWN)];
+}
+
+export function answerChangesIn({ checks }: Pick<GateReport, "checks">): ToolChanges[] {
+  return checks.flatMap(({ answerChanges = [] }) => answerChanges);
 }
 
 export function comparedText({ compared }: CheckResult): string {

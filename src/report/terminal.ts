@@ -2,6 +2,7 @@ import picocolors from "picocolors";
 import { excerpt } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
+import { type ChangeLine, changeLines } from "./change-lines.js";
 import {
   adviceLines,
   type Colours,
@@ -16,6 +17,7 @@ import { coverageLines, nextStep, uncoveredToolLines } from "./coverage-lines.js
 import { plainText } from "./plain-text.js";
 import type { CheckResult, GateReport, ReportedFinding, Status } from "./report.js";
 import {
+  answerChangesIn,
   asideLines,
   byFamily,
   caveat,
@@ -43,13 +45,15 @@ const FAILURES_SHOWN = 5;
 /** What passed comes first, so that what needs attention stands beside the verdict. */
 export function renderTerminal(report: GateReport, useColour = false, options: TerminalOptions = {}): string {
   const colours = picocolors.createColors(useColour);
-  const { checks, verdict, launches } = report;
+  const { verdict, launches } = report;
+  const checks = options.verbose ? report.checks : report.checks.map(withoutSummarised);
   const { verbose = checks.length <= FEW_CHECKS, knownInFull = false } = options;
   const word = colours[verdict === "pass" ? "green" : "red"](colours.bold(VERDICT_WORDS[verdict]));
   const next = nextStep(report);
   const blocks = [
     [colours.bold(plainText(serverTitle(report)))],
-    ...(verbose ? everyCheck(checks, colours, knownInFull) : atAGlance(report, colours, knownInFull)),
+    ...(verbose ? everyCheck(checks, colours, knownInFull) : atAGlance({ ...report, checks }, colours, knownInFull)),
+    changeLines(answerChangesIn(report)).map((line) => painted(line, colours)),
     [
       ...[...coverageLines(report), ...(verbose ? uncoveredToolLines(report) : [])].map(plainText),
       ...(next ? [colours.cyan(plainText(next))] : []),
@@ -60,6 +64,17 @@ export function renderTerminal(report: GateReport, useColour = false, options: T
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n")}\n`;
+}
+
+function withoutSummarised(check: CheckResult): CheckResult {
+  const findings = check.findings.filter(({ summarised }) => !summarised);
+  const hidden = check.findings.length - findings.length;
+  const note = `and ${counted(hidden, "more scenario")}, summed up below; --verbose shows them`;
+  return hidden > 0 ? { ...check, findings, notes: [note, ...(check.notes ?? [])] } : check;
+}
+
+function painted({ role, text }: ChangeLine, { bold, green, red, cyan }: Colours): string {
+  return { title: bold, tool: bold, way: String, expected: green, actual: red, advice: cyan }[role](plainText(text));
 }
 
 function everyCheck(checks: CheckResult[], colours: Colours, knownInFull: boolean): string[][] {

@@ -5,14 +5,18 @@ import { groupBy, sum } from "../../../contracts/core/lists.js";
 import { type Finding, Skip } from "../../../contracts/core/outcome.js";
 import { startsFresh } from "../../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, type Scenario, targetOf } from "../../../contracts/core/scenario.js";
-import { sha256 } from "../../../contracts/core/sha256.js";
 import { counted, firstFew } from "../../../contracts/core/wording.js";
 import { isReadOnly } from "../../../engine/explore/tool-access.js";
+import { summariseChanges } from "../../../engine/play/changes.js";
 import { oneLine } from "../../../engine/play/compact-json.js";
-import { asSeenBy, diffOf } from "../../../engine/play/diff.js";
-import { describeFailure, type Failure, type ScenarioRun } from "../../../engine/play/run-scenarios.js";
+import { diffOf } from "../../../engine/play/diff.js";
+import {
+  describeFailure,
+  type Failure,
+  type ScenarioRun,
+  toolsInNoScenario,
+} from "../../../engine/play/run-scenarios.js";
 import { shrink } from "../../../engine/play/shrink.js";
-import { steadyForm } from "../../../engine/play/symptom.js";
 import { rewriteReply, rewriteToolResult, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
 import { scenarioRuns } from "./run.js";
 
@@ -39,7 +43,9 @@ export const answers = defineCheck({
       .sort((one, other) => stepsUntilFailure(one) - stepsUntilFailure(other));
     const shortestFirst = failed.toSorted((one, other) => Number(other === shortest) - Number(one === shortest));
     const findings = await Promise.all(shortestFirst.map((run) => findingOf(context, run, run === shortest)));
-    const unused = toolsInNoScenario(context);
+    const unused = toolsInNoScenario(scenarios, context);
+    // Whoever writes every scenario by hand has chosen which tools to cover.
+    const hasRecording = scenarios.some(({ recorded }) => recorded);
     const alone = runs.filter(({ neededOwnLaunch }) => neededOwnLaunch).map(({ scenario }) => scenario.name);
     return {
       compared: sum(runs.map(({ played }) => played.length)),
@@ -47,14 +53,18 @@ export const answers = defineCheck({
         ...findings,
         ...runs.flatMap(({ scenario, fault }) => (fault ? { ...fault.toFinding(), subject: scenario.name } : [])),
         ...warningsIn(runs),
+        ...(hasRecording ? unused.map(inNoScenario) : []),
       ],
       skipped: runs.flatMap(({ scenario, skipped }) => skipped?.toPart(scenario.name) ?? []),
       cases: scenarios.map(({ name }) => name),
       notes: [
-        ...(unused.length > 0 ? [`${counted(unused.length, "tool")} in no scenario: ${firstFew(unused, 12)}`] : []),
+        ...(unused.length > 0 && !hasRecording
+          ? [`${counted(unused.length, "tool")} in no scenario: ${firstFew(unused, 12)}`]
+          : []),
         ...(alone.length > 0 ? [`passed only on a launch of their own: ${firstFew(alone, 3)}`] : []),
       ],
       measurements: { toolsInNoScenario: unused },
+      answerChanges: summariseChanges(runs),
     };
   },
   controls: [
@@ -75,9 +85,14 @@ function scenarioWith(scenarios: Scenario[], suits: (step: RequestStep) => boole
   return scenarios.find(({ steps }) => steps.flatMap(requestsIn).some(suits))?.name;
 }
 
-function toolsInNoScenario({ settings, server }: Context): string[] {
-  const called = new Set(settings.scenarios.flatMap(({ steps }) => steps.flatMap(requestsIn).map(({ call }) => call)));
-  return server.catalog.tools.map(({ name }) => name).filter((name) => !called.has(name) && !settings.isDenied(name));
+function inNoScenario(tool: string): Finding {
+  return {
+    code: "in-no-scenario",
+    subject: tool,
+    severity: "warn",
+    message: "no scenario calls it, so a changed answer would go unnoticed",
+    advice: "--update-scenarios records it, or says why it cannot. To leave it out on purpose, use --deny-tool.",
+  };
 }
 
 /** One for each tool and kind of change, with its first example. */
@@ -96,25 +111,21 @@ function warningsIn(runs: ScenarioRun[]): Finding[] {
 }
 
 async function findingOf(context: Context, run: ScenarioRun, shrinks: boolean): Promise<Finding> {
-  const { scenario, failures, variables } = run;
+  const { scenario, failures } = run;
   const failure = failures[0] as Failure;
   const { index, step, exchange, wrong } = failure;
   const { code, difference, whole } = wrong;
   const diff = whole ? diffOf(whole.expected, whole.actual) : [];
-  const shown = failures.map((one) => [
-    one.index,
-    one.wrong.code,
-    steadyForm(one.wrong.whole && asSeenBy(one.wrong.whole.expected, one.wrong.whole.actual), variables),
-  ]);
   return {
     code,
     subject: scenario.name,
-    signature: `step ${index + 1} ${targetOf(step)} ${sha256(JSON.stringify(shown)).slice(0, 8)}`,
+    signature: `step ${index + 1} ${targetOf(step)}`,
     message: describeFailure(failure),
     expected: difference?.expected,
     actual: difference?.actual,
     details: [...diff, ...(shrinks ? await stepsToRepeat(context, run, failure) : [])],
     advice: scenario.recorded ? ACCEPT : undefined,
+    summarised: (scenario.recorded && !shrinks) || undefined,
     exchange,
   };
 }

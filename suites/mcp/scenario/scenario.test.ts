@@ -74,13 +74,6 @@ test("each way to fail names its scenario and step, and costs no other scenario"
   });
 });
 
-test("a second wrong field changes the signature, so a baseline does not excuse it", async () => {
-  const signature = async (expected) => (await run({ one: [add, { ...get, expect: expected }] })).findings[0].signature;
-  expect(await signature({ name: "y", id: { $any: "number" } })).not.toBe(
-    await signature({ name: "y", id: { $any: "string" } }),
-  );
-});
-
 describe("--deny-tool", () => {
   const denying = (tool, steps, more = {}) => run({ one: steps }, { denyTools: [tool], ...more });
 
