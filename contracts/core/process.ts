@@ -1,4 +1,5 @@
 import type { LaunchApi } from "./api.js";
+import type { ProjectFile } from "./project-file.js";
 
 export interface Launch {
   command: string[];
@@ -22,6 +23,11 @@ export interface LaunchSandbox {
   readonly folders: string[];
   /** The files and folders that it does not see, because a checkout would not hold them. */
   readonly hidden: string[];
+  /** The real path of its `cwd`, if it may write there. */
+  readonly project?: string;
+  projectFiles(): ProjectFile[];
+  /** Puts a file where the server will see it. It throws if the place is read-only, or behind a link. */
+  write(path: string, content: Uint8Array): void;
   /** Every place where it can write, as the gate reaches it. */
   writableAreas(): WritableArea[];
   /** By path, each file that was changed, deleted, made or copied in. */

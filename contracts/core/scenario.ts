@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.js";
+import type { FilesStep } from "./project-file.js";
 import type { ElicitAnswer } from "./session.js";
 
 /** A JSON pointer into the reply's value, or a regular expression whose first group is taken from its text. */
@@ -38,8 +39,8 @@ export interface RequestStep extends Expectation {
   readonly save?: Readonly<Record<string, Save>>;
 }
 
-/** Comes before any request. `roots` names new folders under `${outside}` that the client offers as its roots. */
-export type SetupStep = { readonly roots: string[] };
+/** Asks nothing. `roots` comes first, and names new folders under `${outside}` that the client offers as its roots. */
+export type SetupStep = { readonly roots: string[] } | FilesStep;
 
 export type Step = RequestStep | { readonly parallel: RequestStep[] } | SetupStep;
 
@@ -72,7 +73,7 @@ export const STEP_KEYS = [...REQUEST_KINDS, "args", "elicit", "refused", "expect
 export const EXPECTATION_KEYS = ["refused", "code", "says", "expect", "text", "textIs", "result"] as const;
 
 export function isSetup(step: Step): step is SetupStep {
-  return "roots" in step;
+  return "roots" in step || "files" in step;
 }
 
 export function requestsIn(step: Step): RequestStep[] {

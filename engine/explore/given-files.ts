@@ -2,7 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { basename, dirname, join, relative } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
+import { placeholdersIn, SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
+import type { Launch, LaunchSandbox } from "../../contracts/core/process.js";
 import type { FilesStep, ProjectFile } from "../../contracts/core/project-file.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import type { Named } from "../../contracts/core/session.js";
 import { guessKind } from "../guess/field.js";
 import {
@@ -51,6 +54,26 @@ export interface CopyPlaces {
   scratch: string;
 }
 
+/** The project's own files, for calls whose answers are not kept. */
+export function originalsIn(sandbox: LaunchSandbox, tools: Named[]): GivenFiles {
+  return new GivenFiles(once(sandbox)).chooseFor(tools);
+}
+
+/** Copies, for a recording, which must not change when the project's files do. `folder` is the value of `${folder}`. */
+export function copiesIn({ sandbox, ...launch }: Launch, folder: unknown, tools: Named[]): GivenFiles | undefined {
+  if (!sandbox) return undefined;
+  const isTold = folder !== SANDBOX_SCRATCH || placeholdersIn(wordsOf(launch)).includes("scratch");
+  const own = sandbox.folders.find((one) => isTold && one === folder);
+  const places = { project: sandbox.project, folder: own, scratch: SANDBOX_SCRATCH };
+  return new GivenFiles(once(sandbox), places).chooseFor(tools);
+}
+
+/** Most servers take no file, so the project is not listed until one is wanted. */
+function once(sandbox: LaunchSandbox): () => ProjectFile[] {
+  const list = remembering((of: LaunchSandbox) => of.projectFiles());
+  return () => list(sandbox);
+}
+
 /** Chooses files of the types that tools ask for: the fixture's, else the project's, else samples of our own. */
 export class GivenFiles {
   private readonly byType = new Map<FileType, GivenFile[]>();
@@ -78,7 +101,7 @@ export class GivenFiles {
   }
 
   /** Chooses files for each tool that takes the path of one. */
-  chooseFor(tools: Named[]): void {
+  chooseFor(tools: Named[]): this {
     const taking = tools.flatMap((tool) => {
       const descriptions = pathDescriptionsIn(tool.inputSchema);
       const prose = [tool.name, ...descriptions, tool.description].join(" ");
@@ -90,6 +113,7 @@ export class GivenFiles {
       if (types.length > 0) this.choose(types);
       else if (!canWrite && intent !== "remove") this.choose(["code", "markdown"]);
     }
+    return this;
   }
 
   choose(asked: AskedType[]): void {

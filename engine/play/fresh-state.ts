@@ -21,7 +21,7 @@ export interface SharedLaunch extends FreshState {
 
 interface Launched {
   session: Session;
-  /** `scratch`, `folder`, `outside` and the ports. */
+  /** `scratch`, `project`, `folder`, `outside` and the ports. */
   given: Variables;
 }
 
@@ -100,7 +100,8 @@ async function launch(context: PlayContext, steps: readonly Step[], options: Ses
   // A server may register its last tools when it hears that the handshake is over.
   await session.firstCatalog();
   const started = session.child?.launch;
-  const given = { ...started?.placeholders, folder: started && folderOf(started, ports.files), outside };
+  const folder = started && folderOf(started, ports.files);
+  const given = { ...started?.placeholders, project: started?.sandbox?.project, folder, outside };
   return { session, given: new Map(Object.entries(given).filter(([, value]) => value)) };
 }
 

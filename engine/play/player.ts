@@ -1,6 +1,7 @@
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { FilesStep } from "../../contracts/core/project-file.js";
 import { type RequestStep, requestsIn, type Save, type Step } from "../../contracts/core/scenario.js";
 import type { Catalog, Exchange, Named, Reply, RequestOptions, Session } from "../../contracts/core/session.js";
 import { pause } from "../../contracts/core/time.js";
@@ -41,6 +42,8 @@ export function isRead(step: Step, { tools }: Catalog): boolean {
 export class Player {
   private hasFaulted = false;
   private running = 0;
+  /** Why the files of an earlier step could not be written. The requests after it cannot be judged. */
+  private lacksFiles?: Skip;
   private retriesUntil: number;
 
   constructor(
@@ -62,6 +65,7 @@ export class Player {
   }
 
   async play(step: Step, index = 0): Promise<Played[]> {
+    if ("files" in step) this.lacksFiles ??= this.write(step);
     const requests = requestsIn(step);
     const askAll = (): Promise<Played[]> => Promise.all(requests.map((request) => this.ask(request, index)));
     const isRepeatable = ({ call }: RequestStep): boolean =>
@@ -103,7 +107,22 @@ export class Player {
     return has(listed) ? undefined : listed.map((item) => item.name);
   }
 
+  private write({ files }: FilesStep): Skip | undefined {
+    const sandbox = this.session.child?.sandbox;
+    if (!sandbox) return new Skip("files are written only in the sandbox");
+    for (const [path, content] of Object.entries(files)) {
+      try {
+        const bytes = typeof content === "string" ? Buffer.from(content) : Buffer.from(content.base64, "base64");
+        sandbox.write(filledText(path, this.variables), bytes);
+      } catch (error) {
+        return new Skip(`${path} cannot be written in the sandbox (${(error as NodeJS.ErrnoException).code})`);
+      }
+    }
+    return undefined;
+  }
+
   private async ask(step: RequestStep, index: number): Promise<Played> {
+    if (this.lacksFiles) return { index, step, skipped: this.lacksFiles };
     try {
       if (!step.refused && (await this.listedInstead(step))) {
         const problem = `names a ${step.call === undefined ? "prompt" : "tool"} that the server does not list`;

@@ -169,16 +169,19 @@ function allowedSteps({ steps }: Scenario, { settings, server }: PlayContext): {
 function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Scenario): FreshState {
   return async (steps) => {
     const player = await fresh(steps);
-    const absent = absentVariable(steps.flatMap(requestsIn), player.variables);
-    if (absent === undefined) return player;
+    const paths = steps.flatMap((step) => ("files" in step ? Object.keys(step.files) : []));
+    const lacksSandbox = paths.length > 0 && !player.session.child?.sandbox;
+    const absent = absentVariable(steps.flatMap(requestsIn), paths, player.variables);
+    if (absent === undefined && !lacksSandbox) return player;
     player.release();
+    if (lacksSandbox) throw new ConfigError(`${file}: "${name}" writes files, which it may only do with --sandbox`);
     throw new ConfigError(`${file}: "${name}" uses \${${absent}}, which this target does not have`);
   };
 }
 
-function absentVariable(requests: RequestStep[], given: Variables): string | undefined {
+function absentVariable(requests: RequestStep[], paths: string[], given: Variables): string | undefined {
   const saved = new Set(requests.flatMap(({ save = {} }) => Object.keys(save)));
-  return namesIn(requests).find((name) => !saved.has(name) && !given.has(name));
+  return namesIn([requests, paths]).find((name) => !saved.has(name) && !given.has(name));
 }
 
 /** A name that is nearly a listed one is a typing mistake. Any other has been taken from the server. */

@@ -13,7 +13,8 @@ import { namesIn } from "../../engine/play/variables.js";
 import { UsageError } from "../usage-error.js";
 import { keys, oneOf, validated } from "./validation.js";
 
-const GIVEN_VARIABLES = ["scratch", "folder", "outside", "port"];
+const GIVEN_VARIABLES = ["scratch", "project", "folder", "outside", "port"];
+const PATH_OF_A_FILE = /^\$\{(project|folder|scratch|outside)\}(\/(?!\.\.?(\/|$))[^/\0]+)+$/;
 const DEEPEST = 200;
 
 const text = z.string().min(1);
@@ -65,6 +66,12 @@ const parallel = keys({ parallel: z.array(z.unknown()).min(1) });
 const roots = keys({
   roots: z.array(z.string().regex(/^(?!\.\.?$)[^/\\]+$/, "expected a folder's name, not a path")).min(1),
 });
+const files = keys({
+  files: z.record(
+    z.string(),
+    z.union([z.string(), keys({ base64: z.base64() })], 'expected a text, or { "base64": "..." }'),
+  ),
+});
 const search = keys({ match: pattern, nth: z.int().positive().optional() });
 
 const stepList = z.array(z.unknown(), "expected a list of steps").min(1, "it has no steps");
@@ -99,6 +106,13 @@ export function validateScenarios(value: unknown, origin: string): ScenarioFile 
 }
 
 function validateStep(step: unknown, known: Set<string>, where: string): void {
+  if (isObject(step) && "files" in step) {
+    const stray = Object.keys(validated(files, step, where).files).find((path) => !PATH_OF_A_FILE.test(path));
+    if (stray === undefined) return;
+    throw new UsageError(
+      `${where}: "${stray}" must be a path under \${project}, \${folder}, \${scratch} or \${outside}`,
+    );
+  }
   // A list under a misspelt key can only have been meant as one of these two.
   const [listKey] =
     Object.entries(isObject(step) ? step : {}).find(([key, part]) => Array.isArray(part) && !(key in request.shape)) ??

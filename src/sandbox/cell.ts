@@ -71,6 +71,11 @@ export class Cell {
     return this.written.list();
   }
 
+  /** The launch's own root folder, as the gate reaches it. */
+  root(): string {
+    return `/proc/${childrenOf(this.keeper.process.pid as number)[0]}/root`;
+  }
+
   writableAreas(): WritableArea[] {
     const root = `/proc/${this.keeper.process.pid}/root`;
     return this.plan.layers.flatMap(({ path, kind }, index) => {

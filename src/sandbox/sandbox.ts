@@ -13,6 +13,7 @@ import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
 import { isWithin, kindOf } from "./paths.js";
 import { findPrograms, onlyPipes } from "./programs.js";
+import { projectFilesOf, writeUnder } from "./project-files.js";
 import { shownIn, type View, viewOf } from "./view.js";
 
 /** Runs each launch on files that are thrown away, among its own processes, with no network but the run's loopback. */
@@ -54,9 +55,13 @@ export class Sandbox implements Machine {
     if (group) this.groups.set(group, cell);
     const isOwnFolder = (path: string): boolean =>
       isWithin(path, SANDBOX_SCRATCH) || (kindOf(path) === "folder" && isWritable(realpathSync(path), plan.layers));
+    const project = isOwnFolder(view.cwd) ? plan.cwd : undefined;
     const sandbox: LaunchSandbox = {
       folders: [...new Set([...view.named, SANDBOX_SCRATCH, view.cwd])].filter(isOwnFolder),
       hidden: plan.layers.flatMap(({ hidden }) => hidden),
+      project,
+      projectFiles: () => projectFilesOf(plan, project),
+      write: (path, content) => writeUnder(cell.root(), path, content),
       writableAreas: () => cell.writableAreas(),
       writtenFiles: () => cell.writtenFiles(),
       networkAttempts: () => this.network.attempts(),
