@@ -36,6 +36,8 @@ export interface Ports {
   answer?(question: string, answer: unknown, asked: unknown): unknown;
   /** Present where the stand-in for remote APIs runs. */
   api?: ApiLog;
+  /** By `port:NAME`, the port at which every launch reaches a service. */
+  servicePorts?: Record<string, string>;
   files: Files;
   /** A module's exports. */
   load(path: string): Promise<JsonObject>;

@@ -12,6 +12,10 @@ export interface Launch {
   sandbox?: LaunchSandbox;
   /** From `Ports.start`, where the stand-in sees its requests. */
   api?: LaunchApi;
+  /** It is to have a fresh copy of the services to itself. */
+  ownServices?: boolean;
+  /** From `Ports.prepare`: which copy that is. */
+  services?: symbol;
   /** In the sandbox, the launches of one group share their files and see each other's processes. */
   group?: string;
   /** The port on which it will serve HTTP, which tells the server from its launcher. */
@@ -103,6 +107,8 @@ export interface Child {
   signal(signal: NodeJS.Signals, member?: ProcessInfo): void;
   /** Ends the whole tree, politely at first. */
   stop(): Promise<void>;
+  /** `stop` has finished. */
+  readonly isStopped?: boolean;
 }
 
 export interface CommandResult {

@@ -145,6 +145,8 @@ export interface SessionOptions {
   command?: string[];
   /** Over HTTP: the `--url` service, or a launch by the binding's `http`. */
   http?: boolean;
+  /** A running copy whose files and services this one shares. Only for `ungreetedSession`. */
+  beside?: Child;
   /** Launches beside a running copy even if the server is `singleCopy`. */
   evenIfSingleCopy?: boolean;
 }

@@ -17,10 +17,12 @@ export interface Sweep {
   env?: Record<string, string>;
 }
 
-/** A mock back end. */
+/** A back end, such as a mock or a database. */
 export interface Service {
   command: string[];
   env?: Record<string, string>;
+  /** A command that makes its state fresh, where that is quicker than starting it again. */
+  reset?: string[];
 }
 
 /** A stand-in for a server. `ready` is its start-up, which may settle late or reject. */
@@ -69,7 +71,7 @@ export interface Settings {
   dotenv?: [name: string, value: string][];
   cwd?: string;
   /** Set if each launch is to be sandboxed. `paths` are more files and folders for it to see. */
-  sandbox?: { paths: string[] };
+  sandbox?: { paths: string[]; memoryMiB?: number };
   /** The folder that each launch's `${scratch}` starts as a copy of. */
   fixture?: string;
   services: Record<string, Service>;

@@ -54,7 +54,9 @@ export const KEYS = {
   /** A folder that is copied into each launch's `${scratch}`. */
   fixture: path(),
   /** Mock back ends, which start before the server. `${port:NAME}` is the port of one. */
-  services: map<Record<string, Service>>(({ z, launch }) => z.record(z.string(), launch())),
+  services: map<Record<string, Service>>(({ z, launch, command }) =>
+    z.record(z.string(), launch({ reset: command.optional() })),
+  ),
   /** In the sandbox a stand-in answers for every host. `routes` are responses that it cannot make up. */
   api: custom<false | { routes?: ApiRoute[] }>(({ api }) => api),
   /** Globs for the server's own code. By default the package that holds its entry file, without its dependencies. */
@@ -70,11 +72,11 @@ export const KEYS = {
   without: texts(),
   era: choice(["legacy", "modern"], flag("Target", "--era <era>", "use only this protocol era")),
 
-  /** Runs the server where all that it writes is thrown away. `paths` are more files and folders for it to see. */
-  sandbox: custom<boolean | { paths?: string[] }>(({ sandbox }) => sandbox, {
+  /** Runs the server where all that it writes is thrown away. `paths` are more files and folders for it to see, and `memoryMiB` caps a launch. */
+  sandbox: custom<boolean | { paths?: string[]; memoryMiB?: number }>(({ sandbox }) => sandbox, {
     flag: flag("Tools", "--sandbox", "call every tool, with no network, and throw away what the server writes"),
     anchor: (value, folder) =>
-      typeof value === "object" ? { paths: value.paths?.map((shown) => resolve(folder, shown)) } : value,
+      typeof value === "object" ? { ...value, paths: value.paths?.map((shown) => resolve(folder, shown)) } : value,
     // The flag must not take away the paths that a config names.
     merge: (base, over) => (over === true && base) || over,
   }),

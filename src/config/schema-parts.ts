@@ -19,7 +19,7 @@ export function launch(more: z.ZodRawShape = {}): z.ZodType {
 }
 
 export const sandbox = z.union(
-  [z.boolean(), keys({ paths: texts.optional() })],
+  [z.boolean(), keys({ paths: texts.optional(), memoryMiB: z.int().positive().optional() })],
   'expected true, or { "paths": [...] }',
 );
 

@@ -26,7 +26,7 @@ export function toSettings(config: Config): Settings {
   return {
     ...{ command, cwd, fixture, mcpConfig, contract, era, cli, sweep, elf, binary, rust },
     ...(command ? { url: undefined, launchedUrl: url } : { url }),
-    sandbox: sandbox ? { paths: shown } : undefined,
+    sandbox: sandbox ? { ...(sandbox !== true && sandbox), paths: shown } : undefined,
     services: config.services ?? {},
     api: config.api === false ? undefined : { routes: config.api?.routes ?? [] },
     sources: config.sources ?? [],

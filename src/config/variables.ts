@@ -35,9 +35,9 @@ export class Variables {
       text
         .replace(FOLDER, (_, name: keyof typeof folders) => folders[name])
         .replace(REFERENCE, (_, name: string) => this.read(name, origin));
-    const services = Object.entries(config.services ?? {}).map(([name, { command, env }]) => [
+    const services = Object.entries(config.services ?? {}).map(([name, { command, env, reset }]) => [
       name,
-      { command: command.map(fill), env: mapValues(env, fill) },
+      { command: command.map(fill), env: mapValues(env, fill), reset: reset?.map(fill) },
     ]);
     return {
       ...config,

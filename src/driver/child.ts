@@ -28,6 +28,8 @@ export interface Enclosure {
   entry?: { command(command: string[]): string[]; env: Record<string, string>; stdio: StdioOptions };
   /** Called once the whole tree has ended. */
   release?(): void;
+  /** Why the surroundings ended the launch, if they did. */
+  whyEnded?(): string | undefined;
 }
 
 /** The mark is a folder at the end of PATH that never exists, because children inherit PATH when they drop the rest. */
@@ -54,6 +56,7 @@ class TrackedChild implements Child {
   readonly sandbox?: LaunchSandbox;
   readonly exited: Promise<Exit>;
   readonly silent: Promise<string>;
+  isStopped = false;
   unfinishedLine?: () => string;
   private readonly tracked?: ProcessTree;
   private readonly stderrTail: string[] = [];
@@ -117,6 +120,7 @@ class TrackedChild implements Child {
       this.pid = undefined;
       this.cause = cannotStart(this.launch.command, { code: exitCode === 127 ? "ENOENT" : "EACCES", message: "" });
     }
+    this.cause ??= this.enclosure.whyEnded?.();
     if (this.cause) return this.cause;
     if (signalCode) return `the server was killed by ${signalCode}`;
     return exitCode === null ? "the server closed its stdout" : `the server exited with code ${exitCode}`;
@@ -181,6 +185,7 @@ class TrackedChild implements Child {
     clearInterval(this.watch);
     this.enclosure.release?.();
     this.withdraw();
+    this.isStopped = true;
     for (const stream of this.process.stdio) stream?.destroy();
   }
 

@@ -34,8 +34,25 @@ async function copyFixture(fixture: string, folder: string): Promise<void> {
   });
 }
 
+/** A prepared launch may be started again beside itself. Its files go when the last of these has ended. */
+export class Users<Key> {
+  private readonly counts = new Map<Key, number>();
+
+  add(key: Key): void {
+    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+  }
+
+  /** True if that was the last one. */
+  remove(key: Key): boolean {
+    const left = (this.counts.get(key) ?? 0) - 1;
+    if (left > 0) this.counts.set(key, left);
+    return left <= 0 && this.counts.delete(key);
+  }
+}
+
 export function thisMachine({ fixture, sandbox }: Pick<Settings, "fixture" | "sandbox">, scratch: Scratch): Machine {
   const folders = new Set<string | undefined>();
+  const users = new Users<string | undefined>();
   return {
     async prepare(launch) {
       const folder = scratch.newFolder();
@@ -46,9 +63,15 @@ export function thisMachine({ fixture, sandbox }: Pick<Settings, "fixture" | "sa
     start(launch) {
       if (sandbox) throw new Error("under --sandbox, the ports must come from withPorts");
       const folder = launch.placeholders?.scratch;
+      users.add(folder);
       // What cannot be removed now goes with the run's folder.
       const release = (): void =>
-        void (folder && folders.delete(folder) && rm(folder, { recursive: true }).catch(() => {}));
+        void (
+          users.remove(folder) &&
+          folder &&
+          folders.delete(folder) &&
+          rm(folder, { recursive: true }).catch(() => {})
+        );
       return startChild(launch, scratch.root, { release });
     },
     listen: listenOnLoopback,

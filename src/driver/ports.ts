@@ -1,6 +1,6 @@
 import type { AddressInfo } from "node:net";
 import { pathToFileURL } from "node:url";
-import { type Placeholders, placeholdersIn, wordsOf } from "../../contracts/core/placeholders.js";
+import { placeholdersIn, wordsOf } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Settings } from "../../contracts/core/settings.js";
 
@@ -20,13 +20,12 @@ export function realPorts(
   settings: Settings,
   scratch: Scratch,
   machine: Machine = thisMachine(settings, scratch),
-  servicePorts: Placeholders = {},
+  given = new Set<string>(),
 ): Ports {
   const { env, timeoutMs, launchedUrl = "" } = settings;
-  const given = new Set(Object.values(servicePorts));
   return {
     async prepare(launch) {
-      const placeholders = { ...servicePorts, ...launch.placeholders };
+      const placeholders = { ...launch.placeholders };
       if (placeholdersIn([...wordsOf(launch), launchedUrl]).includes("port"))
         placeholders.port ??= await freePort(machine, given);
       return machine.prepare({ ...launch, placeholders });

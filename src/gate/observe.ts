@@ -1,4 +1,4 @@
-import { firstDifference, mapStrings } from "../../contracts/core/json.js";
+import { firstDifference, mapJson } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Catalog, Named } from "../../contracts/core/session.js";
@@ -42,10 +42,12 @@ export async function observe(
     offers: offersOf(target, checks),
     withheld: withheldTools(target, config),
   });
+  const isPort = (leaf: unknown): boolean =>
+    Object.values(target.setup.ports.servicePorts ?? {}).includes(String(leaf));
   const all = [...CHECKS, ...(config.checks ?? [])];
   const ran = new Set(checks.map(({ id }) => id));
   return {
-    ...mapStrings(masked, portable),
+    ...mapJson(masked, { leaf: (leaf) => (typeof leaf === "string" || isPort(leaf) ? portable(String(leaf)) : leaf) }),
     seed,
     defaultProfile,
     renamedTools: rename.tools,

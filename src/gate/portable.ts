@@ -1,13 +1,18 @@
 import { homedir } from "node:os";
-import type { Settings } from "../../contracts/core/settings.js";
 import { replacer } from "../baseline/names.js";
 import { isCommonName, ownNames } from "../sandbox/identity.js";
+import type { TargetSetup } from "../target/target.js";
 
 /**
- * Takes this machine out of a text that a baseline will hold: its folders, its name and its user's.
+ * Takes this machine out of a text that a baseline will hold: its folders and ports, its name and its user's.
  * `stored` is the baseline that the text will be compared with, as JSON.
  */
-export function portableFor({ cwd = process.cwd() }: Settings, stored?: string): (text: string) => string {
+export function portableFor({ settings, ports }: TargetSetup, stored?: string): (text: string) => string {
+  const { cwd = process.cwd() } = settings;
+  const servicePorts = Object.entries(ports.servicePorts ?? {}).map(([name, port]): [string, string] => [
+    port,
+    `\${${name}}`,
+  ]);
   const folders: [string, string][] = [
     [homedir(), "<home>"],
     [cwd, "<cwd>"],
@@ -21,5 +26,9 @@ export function portableFor({ cwd = process.cwd() }: Settings, stored?: string):
       ? !isCommonName(name)
       : stored.includes(placeholder) && replacer([[name, ""]])(stored) === stored;
   // A folder such as /app or /tmp says nothing of this machine, and may be meant as it stands.
-  return replacer([...folders.filter(([folder]) => folder.lastIndexOf("/") !== 0), ...names.filter(isMeant)]);
+  return replacer([
+    ...folders.filter(([folder]) => folder.lastIndexOf("/") !== 0),
+    ...servicePorts,
+    ...names.filter(isMeant),
+  ]);
 }

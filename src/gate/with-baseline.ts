@@ -45,7 +45,7 @@ export function holdBaseline(path: string, given: Resolved): HeldBaseline {
         report.stopped || report.checks.some(({ status }) => status === "error") || isIdle(report.checks);
       // Without a catalog every check skips, which says nothing of the server's other faults.
       if (target.probed.catalogFault || (config.updateBaseline && isUnfinished)) return () => untouched;
-      const portable = portableFor(settings, config.updateBaseline ? undefined : JSON.stringify(earlier));
+      const portable = portableFor(target.setup, config.updateBaseline ? undefined : JSON.stringify(earlier));
       const run = await observe(target, config, report, redact, portable);
       if (earlier && !config.updateBaseline) return () => heldTo(earlier, run, report, resolved, redact);
       const update = (): GateReport => {

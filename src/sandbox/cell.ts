@@ -5,6 +5,7 @@ import { MIB } from "../../contracts/core/limits.js";
 import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { WritableArea, WrittenFile } from "../../contracts/core/process.js";
 import { childrenOf, orNothing, readProc } from "../driver/proc.js";
+import { threadLimitFlag, watchCaps } from "./caps.js";
 import { GIT_CONFIG } from "./identity.js";
 import { idMaps } from "./ids.js";
 import { Keeper } from "./keeper.js";
@@ -31,6 +32,7 @@ export interface CellPlan {
   fixture?: { path: string; hidden: string[] };
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
+  memoryMiB?: number;
 }
 
 /**
@@ -44,6 +46,9 @@ export class Cell {
   readonly ready: Promise<void>;
   /** The idle process, by its number inside. */
   private idlePid = "";
+  /** Set once the launch has been ended for passing a cap. */
+  whyEnded?: string;
+  private stopWatching?: () => void;
 
   constructor(
     private readonly programs: Programs,
@@ -57,12 +62,12 @@ export class Cell {
 
   /** The command that runs this one inside. Each nsenter stays as a parent, and dies as its child did. */
   entering(command: string[]): string[] {
-    const { nsenter } = this.programs;
+    const { nsenter, prlimit } = this.programs;
     // Recorded file modes must repeat on other machines.
     const isUsual = /^Umask:\s*0022$/m.test(readProc(process.pid, "status") ?? "");
     return [
       ...(isUsual ? [] : ["/bin/sh", "-c", 'umask 022; exec "$@"', "sh"]),
-      ...this.besideInit(),
+      ...[prlimit, threadLimitFlag(), ...this.besideInit()],
       ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${this.plan.cwd}`, "--", ...command],
     ];
   }
@@ -87,6 +92,7 @@ export class Cell {
 
   /** Ends every process inside, and frees all that they wrote. */
   close(): void {
+    this.stopWatching?.();
     this.keeper.close();
     this.idle?.close();
   }
@@ -99,14 +105,23 @@ export class Cell {
     this.idle = new Keeper([...this.besideInit(), "/bin/sh", "-c", idleScript(programs.unshare)], onlyPipes());
     this.idlePid = await this.idle.firstLine("making a launch's user namespace");
     keeper.process.stdin?.write("go on\n");
+    const end = (why: string): void => {
+      this.whyEnded = why;
+      this.close();
+    };
+    this.stopWatching = watchCaps(`/proc/${this.initPid()}/root/proc`, end, plan.memoryMiB);
+  }
+
+  private initPid(): number {
+    const [init] = childrenOf(this.keeper.process.pid as number);
+    if (!init) throw new Error(this.whyEnded ?? "the sandbox of this launch has ended");
+    return init;
   }
 
   /** The start of a command that runs in the launch's namespaces, with the capabilities that bubblewrap's child may lack. */
   private besideInit(): string[] {
-    const [init] = childrenOf(this.keeper.process.pid as number);
-    if (!init) throw new Error("the sandbox of this launch has ended");
     const namespaces = ["--user", "--net", "--uts", "--mount", "--pid", "--ipc"];
-    return [this.programs.nsenter, "--target", String(init), ...namespaces, AS_IT_IS];
+    return [this.programs.nsenter, "--target", String(this.initPid()), ...namespaces, AS_IT_IS];
   }
 }
 

@@ -5,7 +5,7 @@ import { LATE, seconds, within } from "../../contracts/core/time.js";
 import { NoSandbox } from "../usage-error.js";
 
 /** A step takes milliseconds, so one that takes this long is stuck, even on a busy machine. */
-const STEP_MS = 20_000;
+const STEP_MS = 15_000;
 const CURES = [
   "It needs Linux 5.11 or later, bubblewrap 0.8 or later, and the right to make user namespaces.",
   `On Ubuntu 24.04 and later, GitHub's runners too, run "sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0".`,

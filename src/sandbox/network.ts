@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { at, parseJson } from "../../contracts/core/json.js";
 import type { NetworkAttempts } from "../../contracts/core/process.js";
+import { SITE, SITE_ORIGIN } from "../../contracts/core/site.js";
 import { builtScript } from "../driver/built-script.js";
 import { readProc } from "../driver/proc.js";
 import type { HolderReply, HolderRequest } from "./holder.js";
@@ -13,6 +14,7 @@ import { HAS_EVERY_ID, idMaps } from "./ids.js";
 import { cannotSetUp, Keeper } from "./keeper.js";
 import { NameServer } from "./name-server.js";
 import type { Programs } from "./programs.js";
+import { siteServer } from "./site.js";
 
 /** An empty folder in the run's own /dev, where each launch mounts its store. No shown folder lies above it. */
 export const STORE = "/dev/launch";
@@ -31,6 +33,8 @@ export class Network {
   private readonly namespaces: Keeper;
   private holder?: Keeper;
   private nameSocket?: UdpSocket;
+  private readonly site = siteServer(() => (this.wasSiteAsked = true));
+  private wasSiteAsked = false;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private asked = 0;
   private ownConnections = 0;
@@ -54,6 +58,7 @@ export class Network {
     );
     this.nameSocket = (await this.listener("udp-listener", 53, LOOPBACK)) as UdpSocket;
     this.nameServer.serve(this.nameSocket);
+    this.site.listen(await this.listen(SITE.port, SITE.host));
   }
 
   /** The command that runs this one in the run's namespaces, with every capability there. */
@@ -77,9 +82,13 @@ export class Network {
     const [before, now] = [this.counted, this.counters()];
     this.counted = now;
     const [opened, failed] = [now.opened - before.opened, now.failed - before.failed];
+    // Libraries look up the machine's own name and addresses without meaning to leave it.
+    const hosts = this.nameServer.newLookups().filter((name) => name !== SANDBOX_HOST && !name.endsWith(".arpa"));
+    // The site stands for the web.
+    if (this.wasSiteAsked) hosts.push(SITE_ORIGIN);
+    this.wasSiteAsked = false;
     return {
-      // Libraries look up the machine's own name and addresses without meaning to leave it.
-      hosts: this.nameServer.newLookups().filter((name) => name !== SANDBOX_HOST && !name.endsWith(".arpa")),
+      hosts,
       outsideAddress: now.unroutable > before.unroutable,
       // A client that finds `localhost` closed over IPv6 goes on to IPv4.
       closedPort: failed > 0 && failed >= opened,
@@ -87,6 +96,7 @@ export class Network {
   }
 
   close(): void {
+    this.site.close().closeAllConnections();
     this.nameSocket?.close();
     this.holder?.close();
     this.namespaces.close();

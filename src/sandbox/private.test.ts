@@ -63,15 +63,18 @@ withGit("the private names are the user's and git's, and outside the sandbox als
 test("a baseline holds no user's name, and fits another user's run", () => {
   const as = (user: string, stored?: string): string => {
     vi.stubEnv("USER", user);
-    return portableFor({ cwd: "/app" }, stored)(`Notes of ${user}, as in the example of otherone`);
+    return portableFor(
+      { settings: { cwd: "/app" }, ports: {} },
+      stored,
+    )(`Notes of ${user}, as in the example of otherone`);
   };
   const stored = as("madeup");
   expect(stored).toBe("Notes of <user>, as in the example of otherone");
   expect(as("runner", stored)).toBe(stored);
   vi.stubEnv("USER", "otherone");
-  expect(portableFor({ cwd: "/app" }, "the example of otherone")("the example of otherone")).toBe(
-    "the example of otherone",
-  );
+  expect(
+    portableFor({ settings: { cwd: "/app" }, ports: {} }, "the example of otherone")("the example of otherone"),
+  ).toBe("the example of otherone");
 });
 
 test("a config holds no path of this machine, and gives the server the same paths", async () => {

@@ -4,7 +4,13 @@ import { realFiles } from "../driver/files.js";
 import { readProc } from "../driver/proc.js";
 import { NoSandbox } from "../usage-error.js";
 
-const PACKAGES = { bwrap: "bubblewrap", nsenter: "util-linux", unshare: "util-linux", mount: "mount" } as const;
+const PACKAGES = {
+  bwrap: "bubblewrap",
+  nsenter: "util-linux",
+  unshare: "util-linux",
+  prlimit: "util-linux",
+  mount: "mount",
+} as const;
 export type Programs = Record<keyof typeof PACKAGES, string>;
 
 const O_CLOEXEC = 0o2000000;

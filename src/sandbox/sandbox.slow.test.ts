@@ -3,8 +3,10 @@ import { chmodSync, closeSync, mkdirSync, openSync, readFileSync, writeFileSync 
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
+import { folderWith } from "../../fixtures/test-support/files.js";
 import { crosscheck, idsWith, inProject, row } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
+import { inSandbox } from "../../fixtures/test-support/sandbox.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { npmServer, smallServer } from "../../fixtures/test-support/servers.js";
 import { runGate } from "../index.js";
@@ -58,6 +60,20 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
     const { stdout, stderr } = await crosscheck(flags, { ...user, cwd, env: { HOME: cwd } });
     expect(stdout, stderr).not.toBe("");
     expect(idsWith(JSON.parse(stdout), "fail", "skip", "error")).toEqual([]);
+  });
+
+  test("a launch with too many processes is ended, and says so", () =>
+    inSandbox({}, async ({ start }) => {
+      const child = await start(["sh", "-c", "for n in $(seq 600); do sleep 600 & done; wait"]);
+      expect(await child.silent).toContain("over 512 processes");
+    }));
+
+  test("a set-up that hangs is given up, with the step and the cures", async () => {
+    const folder = folderWith({ bwrap: "#!/bin/sh\nexec sleep 600" });
+    chmodSync(join(folder, "bwrap"), 0o755);
+    const env = { PATH: `${folder}:${process.env.PATH}` };
+    const { exitCode, stderr } = await crosscheck(["--sandbox", "--", "true"], { env });
+    expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/starting bubblewrap did not finish.*Ubuntu/s)]);
   });
 
   test("a descriptor that the gate inherited does not reach the server", async () => {

@@ -6,6 +6,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { sha256 } from "../../contracts/core/sha256.js";
+import { SITE_ORIGIN } from "../../contracts/core/site.js";
 import { eventually } from "../../contracts/core/time.js";
 import { folderWith } from "../../fixtures/test-support/files.js";
 import { installed } from "../../fixtures/test-support/programs.js";
@@ -239,6 +241,31 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
       await terminal.child.stop();
       expect(existsSync(join(scratch.root, "made"))).toBe(true);
     });
+  });
+
+  test("starts, with its name server, where bubblewrap's child gets no capabilities", async () => {
+    const real = execFileSync("which", ["bwrap"]).toString().trim();
+    const folder = folderWith({ bwrap: `#!/bin/sh\nexec ${real} --cap-drop ALL "$@"` });
+    chmodSync(join(folder, "bwrap"), 0o755);
+    vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+    const line = "getent hosts some.test > /dev/null && echo found; echo written > file; cat file";
+    expect(await inSandbox({ cwd: folderWith({ ballast: BALLAST }) }, ({ run }) => run(line))).toBe("found\nwritten");
+  });
+
+  test("ends a launch that passes its cap on memory, and says so", async () => {
+    const line = "(head -c 50M /dev/zero; read _) | tail -n 1";
+    await inSandbox({ sandbox: { memoryMiB: 20 } }, async ({ start }) => {
+      expect(await (await start(["sh", "-c", line])).silent).toContain("used over 20 MiB of memory");
+    });
+  });
+
+  test("serves a site whose pages never change, since recordings hold them", async () => {
+    const line = `for page in "" about thanks absent; do curl -si ${SITE_ORIGIN}/$page; done`;
+    const pages = await inSandbox({}, ({ run }) => run(line));
+    expect(pages).toMatch(/200 OK.*<a href="\/about">.*<form.*200 OK.*200 OK.*404 Not Found/s);
+    expect(sha256(SITE_ORIGIN + pages.replace(/^(Connection|Keep-Alive|Transfer).*/gm, ""))).toBe(
+      "44bc1d98066f93ce6d324dbae506ff16aa06752f6f2ca5a114bd24729d6713ec",
+    );
   });
 
   test("is refused, with the cure, where bubblewrap may not make namespaces", async () => {

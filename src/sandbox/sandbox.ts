@@ -5,7 +5,7 @@ import { filledLaunch, SANDBOX_SCRATCH } from "../../contracts/core/placeholders
 import type { Child, Launch, LaunchSandbox } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { startChild } from "../driver/child.js";
-import type { Machine } from "../driver/machine.js";
+import { type Machine, Users } from "../driver/machine.js";
 import { Cell, type CellPlan } from "./cell.js";
 import { identityFiles, SANDBOX_USER } from "./identity.js";
 import { type Layer, layersFor } from "./layers.js";
@@ -28,6 +28,7 @@ export class Sandbox implements Machine {
   readonly systemFiles = identityFiles().set("/etc/resolv.conf", "nameserver 127.0.0.1\nsearch .\n");
   private readonly plans = new Map<string, CellPlan>();
   private readonly cells = new Map<LaunchSandbox, Cell>();
+  private readonly users = new Users<Cell>();
   private readonly groups = new Map<string, Cell>();
 
   constructor(
@@ -75,13 +76,14 @@ export class Sandbox implements Machine {
     const { sandbox, group } = launch;
     const cell = sandbox && this.cells.get(sandbox);
     if (!cell) throw new Error("under --sandbox, a launch must come from ports.prepare");
+    this.users.add(cell);
     const release = (): void => {
-      if (group) return;
+      if (!this.users.remove(cell) || group) return;
       cell.close();
       this.cells.delete(sandbox);
     };
     const entry = { command: (command: string[]) => cell.entering(command), env: this.variables, stdio: onlyPipes() };
-    return startChild(launch, this.shared, { entry, release });
+    return startChild(launch, this.shared, { entry, release, whyEnded: () => cell.whyEnded });
   }
 
   listen(port?: number, host?: string): Promise<Server> {
@@ -110,7 +112,13 @@ export class Sandbox implements Machine {
       ? { path, hidden: [...(shown.hidden?.paths ?? [])].filter((file) => isWithin(file, path)) }
       : undefined;
     const layers = layersFor(shown, this.shared);
-    const plan = { layers, cwd: realpathSync(view.cwd), fixture, systemFiles: this.systemFiles };
+    const plan = {
+      layers,
+      cwd: realpathSync(view.cwd),
+      fixture,
+      systemFiles: this.systemFiles,
+      memoryMiB: this.settings.sandbox?.memoryMiB,
+    };
     this.plans.set(key, plan);
     return plan;
   }

@@ -12,7 +12,7 @@ import { announcedUrl, whyNotListening } from "./listening.js";
 
 export const NEEDS_LAUNCH = "the gate must start the server for this, so give its command as well as --url";
 
-export type LaunchRequest = SessionOptions & { httpLaunch?: HttpLaunch };
+export type LaunchRequest = SessionOptions & Pick<Launch, "ownServices"> & { httpLaunch?: HttpLaunch };
 
 /** Over HTTP if there is a `url`, and otherwise over the child's stdio. */
 export interface Server {
@@ -42,7 +42,7 @@ export class Launcher {
     const launchHttp = request.http ? request.httpLaunch : undefined;
     const command = launchHttp ? launchHttp.command(request.command ?? this.settings.command ?? []) : request.command;
     if (request.http && !command) throw new Skip("no HTTP mode is known for this command; pass --url");
-    const child = await this.start({ ...request, command });
+    const child = await this.start({ ownServices: true, ...request, command });
     onStart(child);
     return { child, url: launchHttp && (await announcedUrl(child, launchHttp, timeoutMs)) };
   }
@@ -54,12 +54,12 @@ export class Launcher {
     return withFilledSamples(this.ports.connect(endpoint), this.settings, values);
   }
 
-  async start(options: SessionOptions): Promise<Child> {
+  async start(options: LaunchRequest): Promise<Child> {
     return this.launch(await this.prepare(options));
   }
 
   private async serveAt(written: string, request: LaunchRequest, onStart: (child: Child) => void): Promise<Server> {
-    const launch = await this.prepare(request);
+    const launch = await this.prepare({ ownServices: true, ...request });
     const url = fillPlaceholders(written, launch.placeholders);
     // Whatever answers there would be judged in the server's place.
     if (await this.ports.isListening(url))
@@ -71,17 +71,24 @@ export class Launcher {
     return { child, url };
   }
 
-  private async prepare(options: SessionOptions & Pick<Launch, "group">): Promise<Launch> {
-    const { command = this.settings.command, env = {}, evenIfSingleCopy, group } = options;
+  private async prepare(options: LaunchRequest & Pick<Launch, "group">): Promise<Launch> {
+    const { command = this.settings.command, env = {}, evenIfSingleCopy, group, ownServices, beside } = options;
     if (!command) throw new Skip(NEEDS_LAUNCH);
     if (this.singleCopy && !evenIfSingleCopy) {
       await this.makeRoom();
       if (this.running.size > 0) throw new Skip("needs two copies of the server at once, and a second does not start");
     }
+    if (beside) return beside.launch;
     const more = Object.entries(env).map(([name, value]) => [this.settings.names.variable(name), value]);
     const all = Object.entries({ ...this.settings.env, ...Object.fromEntries(more) });
     const defined = all.filter((entry): entry is [string, string] => entry[1] !== undefined);
-    return this.ports.prepare({ command, env: Object.fromEntries(defined), cwd: this.settings.cwd, group });
+    return this.ports.prepare({
+      command,
+      env: Object.fromEntries(defined),
+      cwd: this.settings.cwd,
+      group,
+      ownServices,
+    });
   }
 
   private launch(launch: Launch): Child {

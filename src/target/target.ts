@@ -105,7 +105,8 @@ export class Target {
       session: async (options) => scope.hold(await pool.acquire(request(options), scope)),
       async ungreetedSession(options) {
         if (settings.url) throw new Skip(NEEDS_LAUNCH);
-        return scope.hold(await pool.open(request(options), scope));
+        // Such a launch may be timed, and starting services is no part of its time.
+        return scope.hold(await pool.open({ ...request(options), ownServices: false }, scope));
       },
       async start(options = {}) {
         const child = await pool.launcher.start(options);

@@ -1,15 +1,13 @@
 import { placeholdersIn, wordsOf } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
-import type { Child } from "../../contracts/core/process.js";
 import type { Service, Settings } from "../../contracts/core/settings.js";
 import type { StandIn } from "../api/stand-in.js";
 import type { Scratch } from "../driver/files.js";
 import { type Machine, thisMachine } from "../driver/machine.js";
-import { freePort, realPorts } from "../driver/ports.js";
+import { realPorts } from "../driver/ports.js";
 import { HAS_PROC } from "../driver/proc.js";
 import { whyNoSandbox } from "../sandbox/refusals.js";
 import { NoSandbox, StartFailure, UsageError } from "../usage-error.js";
-import { whyNotListening } from "./listening.js";
 
 /** Gives `work` the ports of a run: in the sandbox if the settings ask for it, and with their services running. */
 export async function withPorts<Result>(
@@ -33,36 +31,23 @@ export async function withPorts<Result>(
   }
 }
 
-/** They start in the order given, so one may use those before it. */
 async function withServices<Result>(
   settings: Settings,
   scratch: Scratch,
   machine: Machine,
   work: (ports: Ports) => Promise<Result>,
 ): Promise<Result> {
-  const servicePorts: Record<string, string> = {};
-  for (const name of Object.keys(settings.services))
-    servicePorts[`port:${name}`] = await freePort(machine, new Set(Object.values(servicePorts)));
-  const ports = realPorts(settings, scratch, machine, servicePorts);
-  const running: { name: string; url: string; child: Child }[] = [];
+  const givenPorts = new Set<string>();
+  const ports = realPorts(settings, scratch, machine, givenPorts);
+  if (Object.keys(settings.services).length === 0) return work(ports);
+  const services = new (await import("./services.js")).Services(settings, machine, ports, givenPorts);
   try {
-    for (const [name, { command, env = {} }] of Object.entries(settings.services)) {
-      const port = servicePorts[`port:${name}`] as string;
-      const child = ports.start(await ports.prepare({ command, env, cwd: settings.cwd, placeholders: { port } }));
-      const url = `http://localhost:${port}`;
-      running.push({ name, url, child });
-      const why = await whyNotListening(child, url, ports, settings.timeoutMs);
-      if (why) throw new StartFailure(`the service ${name} did not start: ${why}`, child.lastStderr());
-    }
-    const result = await work(ports);
-    // The server would be blamed for what its back end did not answer.
-    for (const { name, url, child } of running) {
-      if (!(await ports.isListening(url)))
-        throw new UsageError(`the service ${name} stopped during the run`, child.lastStderr());
-    }
+    await services.open();
+    const result = await work(services.around());
+    await services.requireSound();
     return result;
   } finally {
-    await Promise.all(running.map(({ child }) => child.stop()));
+    await services.close();
   }
 }
 
@@ -70,7 +55,10 @@ function requireUsablePlaceholders(settings: Settings): void {
   const { services, url, launchedUrl = "", headers, samples, entries } = settings;
   const inLaunch = placeholdersIn([...wordsOf(settings), launchedUrl]);
   const inRequests = placeholdersIn([url ?? "", ...Object.values(headers), JSON.stringify(samples)]);
-  const inOthers = placeholdersIn([...entries, ...Object.values(services)].flatMap(wordsOf));
+  const inOthers = placeholdersIn([
+    ...[...entries, ...Object.values(services)].flatMap(wordsOf),
+    ...Object.values(services).flatMap(({ reset = [] }) => reset),
+  ]);
   for (const name of [...inLaunch, ...inRequests, ...inOthers]) {
     if (name.startsWith("port:") && !Object.hasOwn(services, name.slice("port:".length)))
       throw new UsageError(`\${${name}} names no service; list it under "services"`);

@@ -6,6 +6,7 @@ import { listedIsGettable } from "./getters.js";
 import { cursorsTile, totalsHold } from "./paging/checks.js";
 import { secretsKept } from "./secrets.js";
 import { toolsAnswer } from "./tools-answer.js";
+import { twoCopies } from "./two-copies.js";
 import { idempotent, readsChangeNothing } from "./unchanged-answers.js";
 
 export const behaviourChecks: Check[] = [
@@ -15,6 +16,7 @@ export const behaviourChecks: Check[] = [
   readsChangeNothing,
   idempotent,
   concurrentWrites,
+  twoCopies,
   toolsAnswer,
   outputAccepted,
   noStackTrace,
