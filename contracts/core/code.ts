@@ -47,6 +47,17 @@ export interface Mutant extends Position {
   isSwitchable: boolean;
 }
 
+/** Which of the server's own lines ran. Lines that only serve start-up are left out of every figure. */
+export interface LineCoverage {
+  run: number;
+  total: number;
+  /** The folder of the server's package, to which each `file` is relative. */
+  root: string;
+  files: { file: string; run: number[]; missed: number[] }[];
+  /** The largest functions that nothing reached, each with its number of lines. */
+  unreached: (Position & { name: string; lines: number })[];
+}
+
 export type Launching = Pick<Context, "session">;
 
 /**

@@ -7,6 +7,11 @@ export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Rounded down, so that only the whole is 100%. */
+export function percent(part: number, whole: number): string {
+  return `${whole > 0 ? Math.floor((100 * part) / whole) : 0}%`;
+}
+
 /** As in "a, b and 3 more". */
 export function firstFew(names: string[], shown: number): string {
   const more = names.length > shown ? ` and ${names.length - shown} more` : "";

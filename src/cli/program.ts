@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { RELEASE } from "../release.js";
 import { annotation, plainText } from "../report/plain-text.js";
 import { UsageError } from "../usage-error.js";
@@ -43,11 +43,17 @@ withGateOptions(program.command("controls"))
   .description("plant each check's faults, and see whether it turns red")
   .optionsGroup("Run:")
   .option("--fault <name>", "plant only this fault, and print the report that it causes")
-  .action(async ({ fault, ...flags }: GateFlags & { fault?: string }) => {
-    process.exitCode = await (await import("./controls-command.js")).controlsCommand(
-      toInvocation(flags, serverCommand),
-      fault,
-    );
+  .addOption(
+    new Option("--mutants <n>", "plant this many changes in the server's own code, in place of the faults").conflicts(
+      "fault",
+    ),
+  )
+  .action(async ({ fault, mutants, ...flags }: GateFlags & { fault?: string; mutants?: string }) => {
+    const { controlsCommand, mutantsCommand } = await import("./controls-command.js");
+    const invocation = toInvocation(flags, serverCommand);
+    process.exitCode = await (mutants === undefined
+      ? controlsCommand(invocation, fault)
+      : mutantsCommand(invocation, mutants));
   });
 
 withGateOptions(program.command("record"))

@@ -1,19 +1,8 @@
-import type { BlockId, Position } from "../../contracts/core/code.js";
+import type { BlockId, LineCoverage } from "../../contracts/core/code.js";
 import { groupBy, sum } from "../../contracts/core/lists.js";
 import type { Outline, OutlinedFunction } from "./outline.js";
 
 const MOST_UNREACHED = 20;
-
-/** Which of the server's own lines ran. Lines that only serve start-up are left out of every figure. */
-export interface LineCoverage {
-  run: number;
-  total: number;
-  /** The folder of the server's package, to which each `file` is relative. */
-  root: string;
-  files: { file: string; run: number[]; missed: number[] }[];
-  /** The largest functions that nothing reached, each with its number of lines. */
-  unreached: (Position & { name: string; lines: number })[];
-}
 
 /** The blocks that ran at start-up and in no call, and all those of a function that only start-up entered. */
 export function startUpBlocks(outlines: Outline[], atStartUp: Set<BlockId>, inCalls: Set<BlockId>): Set<BlockId> {

@@ -1,5 +1,13 @@
 import { writeFileSync } from "node:fs";
-import type { BlockCounts, BlockId, Launching, Mutant, ServerCode, SourceHint } from "../../contracts/core/code.js";
+import type {
+  BlockCounts,
+  BlockId,
+  Launching,
+  LineCoverage,
+  Mutant,
+  ServerCode,
+  SourceHint,
+} from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { caught } from "../../contracts/core/outcome.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
@@ -9,7 +17,7 @@ import { mutantsIn, mutatedText, type PlacedMutant } from "./javascript/mutants.
 import { JavaScriptReader } from "./javascript/reader.js";
 import type { Script } from "./javascript/script.js";
 import { switchableText, switchFor } from "./javascript/switching.js";
-import { type LineCoverage, lineCoverage, startUpBlocks } from "./lines.js";
+import { lineCoverage, startUpBlocks } from "./lines.js";
 import type { CodeReader } from "./outline.js";
 import { type Language, type Probe, ProbeError, ProbeFolder } from "./probe.js";
 import type { Plan } from "./probes/plan.js";
@@ -63,7 +71,7 @@ export class InstrumentedCode implements ServerCode {
     return wanted ? all.filter(({ block }) => wanted.has(block)) : all;
   }
 
-  /** The lines of these blocks, among all that a call could run. A text says why there is no such figure. */
+  /** The lines of these blocks, among all that a call could run. */
   lines(blocks: Iterable<BlockId>): LineCoverage | { reason: string } {
     const outlines = this.found.reader.outlines();
     const reason = outlines.find(({ problem }) => problem)?.problem;
@@ -124,7 +132,7 @@ export class InstrumentedCode implements ServerCode {
       await this.hangs.guarded("start", started, ready);
       return started;
     };
-    const starting = this.ranAtStartUp.has(mutant.block) ? { session: watchedStart } : context;
+    const starting = this.runsAtStartUp(mutant) ? { session: watchedStart } : context;
     const session = async (options?: SessionOptions): Promise<Session> => {
       const folder = this.folderFor({ replacements }, options);
       folders.push(folder);
@@ -135,13 +143,17 @@ export class InstrumentedCode implements ServerCode {
     return { ...context, session };
   }
 
+  runsAtStartUp({ block }: Mutant): boolean {
+    return this.ranAtStartUp.has(block);
+  }
+
   /** False if the server loads that file in a way that our hooks do not see, so that its launches ran unchanged. */
   wasPlanted(mutant: Mutant): boolean {
     return this.mutatedLaunches.get(mutant.id)?.some((folder) => folder.hasReplaced()) ?? false;
   }
 
-  /** Where the change is made in the file that Node loads, and what stands beside it on its line. */
-  placeOf(mutant: Mutant): { path: string; offset: number; before: string; after: string } {
+  /** What stands beside the change, on its line of the file that Node loads. */
+  placeOf(mutant: Mutant): { before: string; after: string } {
     const { script, start, from } = this.placed(mutant);
     const before =
       script.text
@@ -149,7 +161,7 @@ export class InstrumentedCode implements ServerCode {
         .split("\n")
         .at(-1) ?? "";
     const after = script.text.slice(start + from.length, start + from.length + 200).split(/\r?\n/)[0] ?? "";
-    return { path: script.path, offset: start, before: before.trimStart(), after: after.trimEnd() };
+    return { before: before.trimStart(), after: after.trimEnd() };
   }
 
   private folderFor(plan: Pick<Plan, "measures" | "replacements">, options?: SessionOptions): ProbeFolder {

@@ -1,0 +1,119 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import type { Mutant } from "../../contracts/core/code.js";
+import type { Context } from "../../contracts/core/context.js";
+import type { Scenario } from "../../contracts/core/scenario.js";
+import { whenAborted } from "../../contracts/core/time.js";
+import { canOverlap, describeFailure, isRed, runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
+import type { Resolved } from "../config/resolve.js";
+import { openServerCode } from "../coverage/open.js";
+import { measureScenarios } from "../coverage/scenarios.js";
+import type { InstrumentedCode } from "../coverage/server-code.js";
+import type { RunOptions } from "../gate/gate.js";
+import { withStop } from "../gate/stop.js";
+import { withServer } from "../record/with-server.js";
+import { type LinesReport, linesReport } from "../report/lines.js";
+import type { MutantResult, MutantsReport } from "../report/mutants.js";
+import type { Redact } from "../report/redact.js";
+import { UsageError } from "../usage-error.js";
+
+type Judgement = Pick<MutantResult, "verdict" | "reason">;
+
+/** Plants `count` mutants in the server's own code, one at a time, and replays the scenarios that run each. */
+export async function runMutants(given: Resolved, count: number, options: RunOptions = {}): Promise<MutantsReport> {
+  const { settings, config } = given;
+  if (settings.scenarios.length === 0)
+    throw new UsageError('--mutants needs scenarios to replay: give it the config that "init" wrote, or --scenarios');
+  // A mutant may turn off the very test that keeps a tool from deleting real files.
+  const sandboxed = { ...given, settings: { ...settings, sandbox: settings.sandbox ?? { paths: [] } } };
+  const results: MutantResult[] = [];
+  let found: { available: number; coverage: LinesReport } | undefined;
+
+  const plantAll = async (context: Context, redact: Redact, stop: AbortSignal): Promise<void> => {
+    const code = await javaScriptOf(context);
+    const { runs, scenariosOf } = await measureScenarios(context, code);
+    requireGreen(runs);
+    const all = code.mutants(settings.seed);
+    if (all.length === 0) throw new UsageError("the server's own code has nothing to change; name it with --source");
+    found = { available: all.length, coverage: redact(linesReport(code.lines(scenariosOf.keys()))) };
+    const chosen = all.slice(0, count);
+    await pLimit(canOverlap(context) ? availableParallelism() : 1).map(chosen, async (mutant) => {
+      if (stop.aborted) return;
+      const { file, line, from, to, kind } = mutant;
+      options.onProgress?.({ done: results.length, total: chosen.length, current: `${file}:${line}` });
+      const running = scenariosOf.get(mutant.block);
+      const judgement = running ? await judge(mutant, running, code, context) : NOT_RUN;
+      // A server that is ended with the run has caught nothing.
+      if (!stop.aborted) results.push(redact({ file, line, from, to, ...judgement, kind, ...code.placeOf(mutant) }));
+    });
+  };
+
+  return withStop(config.maxSeconds, options.signal, async (stop) => {
+    await withServer(sandboxed, { ...options, signal: stop }, (context, redact) =>
+      plantAll(context, redact, stop),
+    ).catch((error: unknown) => {
+      if (!stop.aborted) throw error;
+    });
+    const stopped = stop.aborted && { reason: await whenAborted(stop) };
+    const isFailed = config.strict && results.some(({ verdict }) => verdict === "survived");
+    return {
+      formatVersion: 1,
+      verdict: isFailed ? "fail" : stopped ? "none" : "pass",
+      ...(stopped && { stopped }),
+      seed: settings.seed,
+      controls: [],
+      ...found,
+      mutants: results.toSorted(byPosition),
+    };
+  });
+}
+
+const NOT_RUN: Judgement = { verdict: "not-run", reason: "no scenario runs this code" };
+
+async function javaScriptOf(context: Context): Promise<InstrumentedCode> {
+  const code = await openServerCode(context);
+  if ("reason" in code) throw new UsageError(`no mutant can be planted, because ${code.reason}`);
+  if (code.language !== "javascript")
+    throw new UsageError("mutants are planted only in JavaScript; for the lines that the scenarios run, use --lcov");
+  return code;
+}
+
+/** A scenario that fails anyway would seem to catch every mutant. */
+function requireGreen(runs: ScenarioRun[]): void {
+  const red = runs.find(isRed);
+  if (red)
+    throw new UsageError(`the scenarios must pass in the sandbox before a mutant is planted, but ${whyRed(red)}`);
+}
+
+function whyRed({ scenario, failures: [failure], fault }: ScenarioRun): string {
+  return failure
+    ? `"${scenario.name}" fails at ${describeFailure(failure)}`
+    : `the server does not start: ${fault?.message}`;
+}
+
+async function judge(
+  mutant: Mutant,
+  running: Set<Scenario>,
+  code: InstrumentedCode,
+  context: Context,
+): Promise<Judgement> {
+  // What also runs at start-up runs for every scenario.
+  const scenarios = context.settings.scenarios.filter((one) => running.has(one) || code.runsAtStartUp(mutant));
+  const runs = await runScenarios(code.mutated(context, mutant), scenarios, {
+    stopsAtFailure: true,
+    goesOn: (played) => played.every(({ wrong }) => !wrong),
+  });
+  const red = runs.find(isRed);
+  if (red) return { verdict: "caught", reason: whyRed(red) };
+  if (!code.wasPlanted(mutant))
+    throw new UsageError(`no mutant can be planted in ${mutant.file}: the server loads it past Node's module hooks`);
+  const warns = runs.some(({ warnings }) => warnings.length > 0);
+  return { verdict: "survived", reason: warns ? "the gate only warns" : "no answer changed" };
+}
+
+/** Mutants end in any order, and the report must be the same for a seed. */
+function byPosition(one: MutantResult, other: MutantResult): number {
+  const key = ({ before, from, to }: MutantResult): string => `${String(before.length).padStart(3)} ${from} ${to}`;
+  const compare = (first: string, second: string): number => Number(first > second) - Number(first < second);
+  return compare(one.file, other.file) || one.line - other.line || compare(key(one), key(other));
+}
