@@ -1,7 +1,8 @@
 import { at } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
+import type { Named } from "../../contracts/core/session.js";
 import { certain, type Guess, likely, unsure } from "./guess.js";
-import { phraseOf, singular, wordsOf } from "./words.js";
+import { phraseOf, singular, startOf, wordsOf } from "./words.js";
 
 export type Intent = "read" | "create" | "change" | "remove";
 
@@ -109,5 +110,14 @@ export function startsProcess(tool: string): boolean {
   const phrase = phraseOf(tool);
   return (
     /\b(start|run|exec|execute|spawn|launch)\b/.test(phrase) && /\b(process|command|shell|job|script)/.test(phrase)
+  );
+}
+
+/** Whether a tool says that it runs or expands a text, and so may rightly give back another. */
+export function interpretsText({ name, description, inputSchema }: Named): boolean {
+  return [phraseOf(name), String(description ?? ""), JSON.stringify(inputSchema ?? "")].some((prose) =>
+    /regex|regular expression|capture group|\b(shell|bash|terminal|sed|eval\w{0,5}|template|(un)?escape|decode)\b/i.test(
+      startOf(prose),
+    ),
   );
 }

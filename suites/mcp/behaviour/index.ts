@@ -5,6 +5,7 @@ import { errorsFlagged, noStackTrace, outputAccepted } from "./failures.js";
 import { listedIsGettable } from "./getters.js";
 import { cursorsTile, totalsHold } from "./paging/checks.js";
 import { secretsKept } from "./secrets.js";
+import { textKept } from "./text-kept.js";
 import { toolsAnswer } from "./tools-answer.js";
 import { twoCopies } from "./two-copies.js";
 import { idempotent, readsChangeNothing } from "./unchanged-answers.js";
@@ -17,6 +18,7 @@ export const behaviourChecks: Check[] = [
   idempotent,
   concurrentWrites,
   twoCopies,
+  textKept,
   toolsAnswer,
   outputAccepted,
   noStackTrace,
