@@ -85,6 +85,10 @@ export class GivenFiles {
     private readonly places?: CopyPlaces,
   ) {}
 
+  get project(): string | undefined {
+    return this.places?.project;
+  }
+
   /** The files that exist now. A copy exists once the steps of `setUp` have been played. */
   get all(): GivenFile[] {
     return this.places ? this.present : [...this.byType.values()].flat();

@@ -1,8 +1,9 @@
+import { extname } from "node:path";
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { isNaming, type Label, labelOf, namesOldPlace } from "../guess/field.js";
+import { isNaming, type Label, labelOf, mayBeFolder, namesOldPlace } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
 import { isOrdinalName, tokensIn } from "../guess/prose.js";
 import { isEmpty } from "../guess/reply.js";
@@ -50,8 +51,13 @@ export class Memory {
   private readonly gone = new Set<Scalar>();
   /** The pids of the processes that our calls had the server start. */
   readonly started: number[] = [];
+  /** The folders that the server has named as its own. */
+  readonly folders = new Set<string>();
   private now = 0;
   private byOrigin?: Map<string, Seen[]>;
+
+  /** `isOurs` says whether a path is in a folder that we chose, or in the project, whose files may change. */
+  constructor(private readonly isOurs: (path: string) => boolean = () => true) {}
 
   origins(): Map<string, Seen[]> {
     this.byOrigin ??= groupBy(
@@ -101,6 +107,7 @@ export class Memory {
       answer.text.length <= LONGEST_VALUE
     )
       heard.push({ fields: [{ ...field("said", owner, answer.text), kind: "excerpt" }, ...asked] });
+    if (intent === "read" && mayBeFolder(labelOf("path", owner), "")) this.learnFolders(asked, heard);
     if (startsProcess(tool))
       this.started.push(...heard.flatMap(({ fields }) => fields.filter(isPid).map(({ value }) => Number(value))));
     const given = heard[0]?.fields.filter(({ kind }) => kind === "id") ?? [];
@@ -120,6 +127,18 @@ export class Memory {
       if ((intent === "remove" && isIdentity(one)) || isMovedAway(one)) this.gone.add(one.value);
     const made = heard.slice(0, 4).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
     return [...sent.flatMap(({ fields }) => fields.filter(isIdentity)), ...made].map(({ value }) => value);
+  }
+
+  /** A tool about folders names the server's own, or lists one of those. Each name in that list then gives a path. */
+  private learnFolders(asked: Field[], heard: Found[]): void {
+    const listed = asked.map(({ value }) => String(value)).find((path) => this.folders.has(path));
+    for (const { fields } of heard) {
+      const [first] = fields;
+      const value = String(first?.value);
+      if (asked.length === 0 && value.startsWith("/") && !extname(value) && !this.isOurs(value))
+        this.folders.add(value);
+      if (listed && first?.kind === "name") fields.push(field("path", ["file"], `${listed}/${value}`));
+    }
   }
 }
 

@@ -3,7 +3,7 @@ import { namesSomethingNew, refersToAnother } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
-import type { Field, Memory, Scalar, Seen } from "./memory.js";
+import type { Field, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
 import { affinity, isPaging, type Slot } from "./slots.js";
 import { formsOf, namesAPlace, numberStyles, type Surroundings, textStyles } from "./styles.js";
@@ -16,8 +16,6 @@ const DUE = 30;
 export interface Draw extends Surroundings {
   random: Random;
   trust: Trust;
-  /** Absent if nothing may be fed back. */
-  memory?: Memory;
   /** The values that the call should be about, if it can. */
   focus: Scalar[];
   /** The values taken so far, and the choices to credit if the call works. */

@@ -10,6 +10,7 @@ import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
 import type { GivenFile, GivenFiles } from "./given-files.js";
+import type { Memory } from "./memory.js";
 import { isPaging, type Slot } from "./slots.js";
 import * as words from "./vocabulary.js";
 
@@ -29,6 +30,8 @@ export interface Surroundings {
   /** Absent outside the sandbox. */
   folders?: string[];
   files?: GivenFiles;
+  /** Absent if nothing may be fed back. */
+  memory?: Memory;
 }
 
 /** `part`, `excerpt` and `suffixed` are made from earlier values. */
@@ -69,10 +72,11 @@ export function namesAPlace(slot: Slot): boolean {
 }
 
 /** Without `folders` there is no sandbox, and nothing that names a place is made up. */
-export function textStyles(slot: Slot, { folders, files, intent }: Surroundings): Style[] {
+export function textStyles(slot: Slot, { folders, files, memory, intent }: Surroundings): Style[] {
   if (!folders && namesAPlace(slot)) return [];
-  const under = (names: string[]): string[] =>
-    folders?.slice(0, 1).flatMap((base) => names.map((name) => `${base}/${name}`)) ?? [];
+  // A server that names its own folder may refuse any other.
+  const bases = folders ? [...(memory?.folders ?? []), ...folders].slice(0, 1) : [];
+  const under = (names: string[]): string[] => bases.flatMap((base) => names.map((name) => `${base}/${name}`));
   const numbered = Array.from({ length: 30 }, (_, index) => `item${index + 1}`);
   const { pattern, minLength = 0 } = slot.shape;
   const values: Record<string, readonly string[]> = {
@@ -95,7 +99,7 @@ export function textStyles(slot: Slot, { folders, files, intent }: Surroundings)
     folder: words.FOLDERS,
     absoluteFile: under(words.FILES),
     absoluteFolder: under(words.FOLDERS),
-    base: intent === "read" ? (folders?.slice(0, 1) ?? []) : [],
+    base: intent === "read" ? bases : [],
     numberedFile: under(numbered.map((name) => `${name}.md`)),
     url: folders ? words.SLUGS.map((slug) => `https://example.invalid/${slug}`) : [],
     host: ["example.invalid"],

@@ -86,6 +86,19 @@ test("a token that a reply shows in prose reaches its argument", () => {
   expect(accepted([tool("get_page", {}, () => page), click]).length).toBeGreaterThan(15);
 });
 
+test("files are read and written in a folder that the server names as its own", () => {
+  const listing = [
+    tool("list_allowed_folders", {}, () => "Allowed:\n/srv/notes"),
+    tool("list_folder", { path: string }, ({ path }) =>
+      path === "/srv/notes" ? "[FILE] prices.txt" : new Error("No"),
+    ),
+  ];
+  const inside = (name: string) =>
+    tool(name, { path: string }, ({ path }) => (/^\/srv\/notes\/[^/]+$/.test(path) ? "Done" : new Error("No")));
+  expect(accepted([...listing, inside("read_file")])).toContainEqual({ path: "/srv/notes/prices.txt" });
+  expect(accepted([...listing, inside("write_file")]).length).toBeGreaterThan(10);
+});
+
 test("only the pid of a process that a call started is sent, and only in the sandbox", () => {
   const tools = [
     tool("list_processes", {}, () => '[{"pid":1},{"pid":77}]'),

@@ -37,7 +37,7 @@ export interface Wish {
 export class Values {
   readonly random: Random;
   private readonly trust = new Trust();
-  private memory = new Memory();
+  private memory = this.newMemory();
   private folders?: string[];
   private readonly files?: GivenFiles;
   private readonly rules = new Map<string, ArgumentRules>();
@@ -55,7 +55,7 @@ export class Values {
 
   /** For a new launch. Which kinds of value work is still known. */
   forget(folders = this.folders): void {
-    this.memory = new Memory();
+    this.memory = this.newMemory();
     this.folders = this.folders && folders;
   }
 
@@ -133,6 +133,15 @@ export class Values {
     const known = this.complaints.get(tool) ?? new Set();
     const saysMore = listsValues(own) || formsIn(own).length + types.length > 0;
     if (saysMore && known.size < MOST_COMPLAINTS) this.complaints.set(tool, known.add(own));
+  }
+
+  private newMemory(): Memory {
+    return new Memory((path) => {
+      const ours = [...(this.folders ?? [""]), this.files?.project];
+      return ours.some(
+        (folder) => folder !== undefined && (`${path}/`.startsWith(`${folder}/`) || folder.startsWith(path)),
+      );
+    });
   }
 
   private rulesOf(tool: Named): ArgumentRules {

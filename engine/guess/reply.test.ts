@@ -37,6 +37,7 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
   ["doubtful", "No active session. Connect first."],
   ["doubtful", "Upload failed: quota"],
   ["doubtful", "Forecast for Oslo:\n\nError: fetch failed"],
+  ["doubtful", "# Results\n\nError: fetch failed\n\nTips:\n- Check the name\n- Try again"],
   ["doubtful", { success: false, message: "Nothing was saved" }],
   ["doubtful", { success: false, error: "no key", provider: "acme" }],
   ["doubtful", { errors: [{ message: "Bad token" }], data: null }],

@@ -160,6 +160,9 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
     // A long text may be a document that starts with such words.
     return unsure(guessCause(first).value !== undefined || /^Error\b/.test(first));
   }
+  // An error that stopped the work may stand between a heading and some advice.
+  const stopsWork = (line: string): boolean => startsAsError(line) && isLikely(guessCause(line), "network", "bug");
+  if (lines.length <= MOST_LINES_OF_AN_ERROR && !isAboutErrors(call) && rest.some(stopsWork)) return unsure(true);
   if (!isShort) return AN_ANSWER;
   const isBroken = isLikely(guessCause(text), "network", "bug");
   if (isAboutErrors(call)) return unsure(isOwnFailure(text) && SOUNDS_REFUSED.some((one) => one.test(first)));

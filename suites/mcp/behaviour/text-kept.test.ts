@@ -11,7 +11,7 @@ function notes(...ways: string[]): string {
   return `const notes = [];
     const saving = (change) => tool({ content: { type: "string" } }, ({ content = "" }) => (notes.push(change(content)), text("Saved")));
     const tools = Object.fromEntries([${ways}].map((change, index) => ["add_note_" + index, saving(change)]));
-    for (const one of Object.values(tools)) one.inputSchema.required = ["content"];
+    for (const one of Object.values(tools)) (one.inputSchema.required = ["content"]), delete one.annotations;
     serve({ tools: { ...tools, list_notes: tool({}, () => json(notes)) } });`;
 }
 

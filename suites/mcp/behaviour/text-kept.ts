@@ -1,7 +1,7 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { TrafficReader } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
-import { judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
+import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import { foundIn } from "../../../contracts/core/traffic.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
 import { MARKED_TEXT } from "../../../engine/explore/vocabulary.js";
@@ -71,11 +71,7 @@ export const textKept = defineCheck({
   advisory: true,
   phase: "traffic",
   reads: [changedTexts],
-  async run(context) {
-    const outcome = await judgedResults(context, changedTexts);
-    if (outcome.checked === 0) throw new Skip("no reply showed a text that a tool was sent");
-    return outcome;
-  },
+  run: (context) => judgedResults(context, changedTexts),
   controls: [
     rewriteToolResult("text-used-as-replacement", (result, { tool }) => {
       const before = JSON.stringify(result);
