@@ -1,18 +1,18 @@
 import { type Command, Option } from "commander";
-import { KEY_ENTRIES } from "../config/keys.js";
+import { KEY_ENTRIES, type KEYS } from "../config/keys.js";
 import type { Invocation } from "../config/resolve.js";
 import { UsageError } from "../usage-error.js";
 
 export const JSON_OPTION = ["--json <file>", 'write the result as JSON ("-" for stdout)'] as const;
 
-/** The flags that say which server to judge, and how. The gate itself takes a few more than the other commands. */
-export function withGateOptions(command: Command, isGate = false): Command {
+/** The flags that say which server to judge, and how. Of those that are `gateOnly`, it takes the ones named. */
+export function withGateOptions(command: Command, gateOnly: "all" | (keyof typeof KEYS)[] = []): Command {
   command
     .usage("[options] [-- command args...]")
     .optionsGroup("Target:")
     .option("--config <file>", "a config, as JSON or as a JS or TS module");
-  for (const [, { flag, choices, fromFlag }] of KEY_ENTRIES) {
-    if (!flag || (flag.gateOnly && !isGate)) continue;
+  for (const [name, { flag, choices, fromFlag }] of KEY_ENTRIES) {
+    if (!flag || (flag.gateOnly && gateOnly !== "all" && !gateOnly.includes(name))) continue;
     const option = new Option(flag.usage, flag.help).helpGroup(`${flag.group}:`);
     if (choices) option.choices(choices);
     command.addOption(fromFlag ? option.argParser(fromFlag) : option);

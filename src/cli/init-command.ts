@@ -13,6 +13,7 @@ import { EXIT_CODES, type GateReport, type ReportedFinding } from "../report/rep
 import { NoSandbox, UsageError } from "../usage-error.js";
 import { type Workflow, workflowFor } from "../workflow/workflow.js";
 import { presentReport } from "./gate-command.js";
+import { measureLines, withLines } from "./measure-lines.js";
 import { say, showNotes, showProgress, showStatus } from "./output.js";
 import { leftOutLines } from "./record-command.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
@@ -44,7 +45,7 @@ export interface InitChoices {
 }
 
 export async function initCommand(invocation: Invocation, choices: InitChoices): Promise<number> {
-  const { json, verbose, maxSeconds } = invocation;
+  const { json, html, lcov, verbose, maxSeconds } = invocation;
   const plan = await planStarter(invocation, choices.record);
   const files = new StarterFiles();
   if (plan.completed) files.adopt(STARTER.config);
@@ -57,7 +58,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     { ...plan.config, maxSeconds: recordingSeconds ?? plan.config.maxSeconds },
     { isRecording: true, environment },
   );
-  requireOutputs({ ...planned, invocation: { config: STARTER.config } }, { json });
+  requireOutputs({ ...planned, invocation: { config: STARTER.config } }, { json, html, lcov });
   showNotes(planned.notes);
   const workflow = workflowFor({
     settings: planned.settings,
@@ -68,7 +69,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
   files.reserve(workflow.path);
   if (choices.recordInCi) return leaveRecordingToCi(plan, workflow, files);
   const resolveWritten = (): Promise<Resolved> =>
-    resolveConfig({ config: STARTER.config, json, verbose }, { environment });
+    resolveConfig({ config: STARTER.config, json, html, lcov, verbose }, { environment });
 
   // Half a set of files would only make the next try stop.
   let isKept = false;
@@ -79,11 +80,12 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
       if (plan.recordingPath) await record(init, planned, plan.recordingPath);
       files.write(STARTER.config, plan.configText);
       files.write(workflow.path, workflow.text);
-      const { report, isGreen } = await makeGreen(init);
+      const { report: judged, isGreen } = await makeGreen(init);
       // A recording takes long to make, and the time limit says nothing against it.
       isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
       showStatus("");
       const resolved = await resolveWritten();
+      const report = judged && isGreen ? withLines(judged, await measureLines(resolved, stop)) : judged;
       if (report) presentReport(report, resolved, { knownInFull: true });
       if (!isKept) throw notGreen(report, stop);
       const stopped = isGreen ? undefined : String(stop.reason);
@@ -96,7 +98,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
         leftOut: init.leftOut,
         stopped,
       });
-      say(`\n${lines.map(plainText).join("\n")}\n`, json === "-");
+      say(`\n${lines.map(plainText).join("\n")}\n`, [json, html, lcov].includes("-"));
       return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
     });
   } catch (error) {

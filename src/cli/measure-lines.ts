@@ -1,8 +1,8 @@
 import { whenAborted } from "../../contracts/core/time.js";
 import type { Resolved } from "../config/resolve.js";
 import { withStop } from "../gate/stop.js";
-import { withServer } from "../record/with-server.js";
-import { type LinesReport, linesReport, renderLcov } from "../report/lines.js";
+import { linesReport, renderLcov } from "../report/lines.js";
+import type { GateReport, LinesReport } from "../report/report.js";
 import { UsageError } from "../usage-error.js";
 import { showNotes, showStatus, writeOutput } from "./output.js";
 
@@ -18,9 +18,10 @@ export async function measureLines(resolved: Resolved, signal?: AbortSignal): Pr
   const outOfTime = { linesNotMeasured: "--max-seconds left no time for it" };
   if (secondsLeft !== undefined && secondsLeft <= 0) return outOfTime;
   showStatus("measuring the lines that the scenarios run");
-  const [{ openServerCode }, { measureScenarios }] = await Promise.all([
+  const [{ openServerCode }, { measureScenarios }, { withServer }] = await Promise.all([
     import("../coverage/open.js"),
     import("../coverage/scenarios.js"),
+    import("../record/with-server.js"),
   ]);
   return withStop(secondsLeft, signal, async (stop) => {
     const measured = withServer(resolved, { signal: stop }, async (context, redact) => {
@@ -37,6 +38,10 @@ export async function measureLines(resolved: Resolved, signal?: AbortSignal): Pr
     if (signal?.aborted) return { linesNotMeasured: await whenAborted(signal) };
     return stop.aborted ? outOfTime : report;
   }).finally(() => showStatus(""));
+}
+
+export function withLines(report: GateReport, lines: LinesReport): GateReport {
+  return { ...report, coverage: { ...report.coverage, ...lines } };
 }
 
 export function writeLcov(path: string | undefined, { code }: LinesReport): void {

@@ -56,7 +56,7 @@ withGateOptions(program.command("controls"))
       : mutantsCommand(invocation, mutants));
   });
 
-withGateOptions(program.command("record"))
+withGateOptions(program.command("record"), ["lcov"])
   .description("explore a server, and write its answers as scenarios for you to commit")
   .optionsGroup("Tools:")
   .option(...NO_SANDBOX_OPTION)
@@ -64,7 +64,7 @@ withGateOptions(program.command("record"))
     process.exitCode = await (await import("./record-command.js")).recordCommand(toInvocation(flags, serverCommand));
   });
 
-withGateOptions(program.command("init"))
+withGateOptions(program.command("init"), ["html", "lcov"])
   .description("record a server, and write a config, a baseline and a GitHub workflow for it")
   .optionsGroup("Tools:")
   .option(...NO_SANDBOX_OPTION)
@@ -84,7 +84,7 @@ withCompareOptions(program.command("compare"))
 
 addOracleCommands(program);
 
-withGateOptions(program, true)
+withGateOptions(program, "all")
   .allowExcessArguments()
   .hook("preSubcommand", (_, command) => {
     // They would be ignored, and a target among them would leave the reference server to be judged.

@@ -3,26 +3,35 @@ import { groupBy } from "../../contracts/core/lists.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { type Recording, recordScenarios } from "../record/record.js";
+import { renderJson } from "../report/json.js";
+import { linesSummary } from "../report/lines.js";
 import { plainText } from "../report/plain-text.js";
 import { EXIT_CODES } from "../report/report.js";
 import { UsageError } from "../usage-error.js";
-import { present, showStatus } from "./output.js";
+import { measureLines, writeLcov } from "./measure-lines.js";
+import { say, showStatus, writeEach, writeOutput } from "./output.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 
 export async function recordCommand(invocation: Invocation): Promise<number> {
   const resolved = await resolveConfig(invocation, { isRecording: true });
   // A config's `json` is where the gate's report goes.
-  const { json } = invocation;
+  const { json, lcov } = invocation;
   const [path, ...more] = [resolved.config.scenarios ?? []].flat();
   if (typeof path !== "string" || more.length > 0)
     throw new UsageError("record needs one file to write: --scenarios FILE");
-  requireOutputs(resolved, { json });
+  requireOutputs(resolved, { json, lcov });
   try {
     const recording = await recordScenarios(resolved, path, { onProgress: showStatus });
     const why = recording.written ? [] : await whyNothingRecorded(resolved, recording);
+    const coverage = recording.written ? await measureLines(await resolveConfig(invocation)) : {};
     showStatus("");
-    present(recording, `${[...recordingLines(recording), ...why].map(plainText).join("\n")}\n`, json);
+    const text = `${[...recordingLines(recording), ...linesSummary(coverage), ...why].map(plainText).join("\n")}\n`;
+    writeEach([
+      () => say(text, json === "-" || lcov === "-"),
+      () => json && writeOutput(json, renderJson({ ...recording, coverage })),
+      () => writeLcov(lcov, coverage),
+    ]);
     return recording.written ? EXIT_CODES.pass : EXIT_CODES.none;
   } catch (error) {
     showStatus("");

@@ -2,6 +2,7 @@ import { familyOf } from "../../contracts/core/check.js";
 import { requestsIn } from "../../contracts/core/scenario.js";
 import { counted } from "../../contracts/core/wording.js";
 import type { Resolved } from "../config/resolve.js";
+import { linesSummary } from "../report/lines.js";
 import type { GateReport } from "../report/report.js";
 import type { Workflow } from "../workflow/workflow.js";
 import { STARTER, withoutSecrets } from "./starter.js";
@@ -53,6 +54,7 @@ function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: 
       ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`
       : steps.length > 0 && `Your scenarios call ${covered}. "mcp-crosscheck record" would add more.`,
     ...leftOut,
+    ...(report && steps.length > 0 ? linesSummary(report.coverage) : []),
     steps.length > 0 && !isReplayed && 'The gate will not replay them, since "only" or "skip" leaves out "scenario".',
     known.length > 0 &&
       `The baseline excuses ${counted(known.length, "failure")} of the server, marked ~ above. A new one will fail.`,

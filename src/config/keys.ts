@@ -149,6 +149,7 @@ export const KEYS = {
   json: path(flag("Output", "--json <file>", 'write the result as JSON ("-" for stdout)', { notRepeated: true })),
   junit: path(flag("Output", "--junit <file>", "write it as JUnit XML", ONCE)),
   html: path(flag("Output", "--html <file>", "write it as one HTML page", ONCE)),
+  lcov: path(flag("Output", "--lcov <file>", "measure the lines that the scenarios run, and write them as LCOV", ONCE)),
 
   /** The server's command line, where it is not its `command` without the last `mcp`. */
   cli: custom<string[]>(({ command }) => command),

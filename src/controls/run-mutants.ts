@@ -12,9 +12,10 @@ import type { InstrumentedCode } from "../coverage/server-code.js";
 import type { RunOptions } from "../gate/gate.js";
 import { withStop } from "../gate/stop.js";
 import { withServer } from "../record/with-server.js";
-import { type LinesReport, linesReport } from "../report/lines.js";
+import { linesReport } from "../report/lines.js";
 import type { MutantResult, MutantsReport } from "../report/mutants.js";
 import type { Redact } from "../report/redact.js";
+import type { LinesReport } from "../report/report.js";
 import { UsageError } from "../usage-error.js";
 
 type Judgement = Pick<MutantResult, "verdict" | "reason">;

@@ -34,6 +34,7 @@ export class InstrumentedCode implements ServerCode {
   readonly language: Language;
   private readonly hangs = new HangWatch();
   private readonly probes = new WeakMap<Session, Probe | undefined>();
+  private readonly untold = new WeakMap<Session, [BlockId, number][]>();
   private readonly switchableScripts = new WeakMap<Session, Set<Script>>();
   private readonly switchableFiles = new Map<Script, string>();
   private readonly mutantsByScript = new Map<Script, Map<string, PlacedMutant>>();
@@ -53,14 +54,18 @@ export class InstrumentedCode implements ServerCode {
       const asked = performance.now();
       const started = await this.launch(context, this.folderFor({ measures: true }, options));
       this.hangs.learnFrom(started, performance.now() - asked);
-      await this.take(started);
+      const atStartUp = [...(await this.take(started))];
+      // A server reads the roots that a scenario offers it while it starts up.
+      const forRoots = options?.client?.roots ? atStartUp.filter(([block]) => !this.ranAtStartUp.has(block)) : [];
+      this.untold.set(started, forRoots);
       return started;
     };
     return { ...context, session };
   }
 
   async ran(session: Session): Promise<BlockCounts> {
-    const counts = await this.take(session);
+    const counts = new Map([...(this.untold.get(session) ?? []), ...(await this.take(session))]);
+    this.untold.delete(session);
     for (const block of counts.keys()) this.ranInCalls.add(block);
     return counts;
   }

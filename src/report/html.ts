@@ -3,6 +3,7 @@ import { changeLines } from "./change-lines.js";
 import { coverageLines, nextStep, whyUncovered } from "./coverage-lines.js";
 import { DIFF_LEGEND, sideOf } from "./diff.js";
 import { htmlPage } from "./html-page.js";
+import { linesSection } from "./lines.js";
 import { markedPair } from "./marked.js";
 import { lines, type Markup, markup } from "./markup.js";
 import type { CheckResult, GateReport, ReportedFinding, ToolCoverage } from "./report.js";
@@ -42,6 +43,7 @@ ${section("Passed and skipped", quiet.length > 0 ? [markup`<div class="families"
 ${section("Warnings and known failures", withStatus(checks, "warn", "known").map(trouble))}
 ${section("Failures", failed.map(trouble))}
 ${section("What the verdict covers", [list(coverageLines(report)), markup`${next && markup`<p class="advice">${next}</p>`}`])}
+${section("Lines run", linesSection(coverage))}
 ${section("Tools", coverage.tools.length > 0 ? [toolTable(coverage.tools)] : [])}`;
   return htmlPage({ verdict, title: `${server.name ?? "unnamed server"} · mcp-crosscheck`, header, main });
 }

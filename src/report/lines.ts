@@ -3,17 +3,9 @@ import type { LineCoverage } from "../../contracts/core/code.js";
 import { counted, figure, percent } from "../../contracts/core/wording.js";
 import { type Markup, markup } from "./markup.js";
 import { plainText } from "./plain-text.js";
+import type { LinesReport } from "./report.js";
 
 const UNREACHED_SHOWN = 5;
-
-/** The part of a report's `coverage` that says which lines the scenarios ran. */
-export interface LinesReport {
-  lines?: { run: number; total: number };
-  /** Present with `lines`. */
-  code?: Omit<LineCoverage, "run" | "total">;
-  /** Completes "Lines were not measured, because". */
-  linesNotMeasured?: string;
-}
 
 export function linesReport(measured: LineCoverage | { reason: string }): LinesReport {
   if ("reason" in measured) return { linesNotMeasured: measured.reason };
@@ -54,8 +46,10 @@ export function renderLcov({ root, files }: NonNullable<LinesReport["code"]>): s
 }
 
 /** For the HTML page: each file, with the most missed lines first, and the functions that nothing reached. */
-export function linesTables({ code }: LinesReport): Markup[] {
-  if (!code) return [];
+export function linesSection(report: LinesReport): Markup[] {
+  const { code, linesNotMeasured } = report;
+  const share = markup`<p>${linesRunLine(report)}</p>`;
+  if (!code) return linesNotMeasured ? [share] : [];
   const rows = code.files
     .toSorted((one, other) => other.missed.length - one.missed.length)
     .map(({ file, run, missed }) => {
@@ -69,6 +63,7 @@ export function linesTables({ code }: LinesReport): Markup[] {
       markup`<li><code>${file}:${line}</code> ${name} <span class="quiet">${counted(lines, "line")}</span></li>`,
   );
   return [
+    share,
     markup`<table class="tools"><thead><tr><th>File</th><th>Lines run</th><th>Not run</th></tr></thead>
 <tbody>${rows}</tbody></table>`,
     markup`${unreached.length > 0 && markup`<h4>The largest functions that nothing reached</h4><ul>${unreached}</ul>`}`,

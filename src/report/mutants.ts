@@ -4,9 +4,9 @@ import { excerpt } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { counted, figure, firstFew, percent } from "../../contracts/core/wording.js";
 import type { Colours } from "./check-lines.js";
-import { type LinesReport, linesRunLine } from "./lines.js";
+import { linesRunLine } from "./lines.js";
 import { plainText } from "./plain-text.js";
-import type { Verdict } from "./report.js";
+import type { LinesReport, Verdict } from "./report.js";
 import { VERDICT_WORDS } from "./summary.js";
 import type { TerminalOptions } from "./terminal.js";
 

@@ -1,4 +1,5 @@
 import type { ToolChanges } from "../../contracts/core/answer-changes.js";
+import type { LineCoverage } from "../../contracts/core/code.js";
 import type { Finding, SkippedPart } from "../../contracts/core/outcome.js";
 import type { Era } from "../../contracts/core/session.js";
 
@@ -64,7 +65,16 @@ export interface OfferCoverage {
   status: ToolCoverage["status"];
 }
 
-export interface Coverage {
+/** Which of the server's own lines the scenarios ran. All is absent where nobody asked. */
+export interface LinesReport {
+  lines?: { run: number; total: number };
+  /** Present with `lines`. */
+  code?: Omit<LineCoverage, "run" | "total">;
+  /** Completes "Lines were not measured, because". */
+  linesNotMeasured?: string;
+}
+
+export interface Coverage extends LinesReport {
   listed: number;
   called: number;
   answered: number;
