@@ -71,7 +71,7 @@ export interface Settings {
   dotenv?: [name: string, value: string][];
   cwd?: string;
   /** Set if each launch is to be sandboxed. `paths` are more files and folders for it to see. */
-  sandbox?: { paths: string[]; memoryMiB?: number };
+  sandbox?: { paths: string[]; memoryMiB?: number; checkoutOnly?: boolean };
   /** The folder that each launch's `${scratch}` starts as a copy of. */
   fixture?: string;
   services: Record<string, Service>;

@@ -1,10 +1,12 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { remembering } from "../../contracts/core/remembering.js";
+import { SITE_ORIGIN } from "../../contracts/core/site.js";
 import { guessKind, isDocument, isLocator, type Kind, mayBeFolder, namesSomethingNew } from "../guess/field.js";
 import { guessFileTypes } from "../guess/file-types.js";
 import { type Form, formsIn, guessForms, guessNumberForm, valuesIn } from "../guess/forms.js";
 import { type Guess, unsure } from "../guess/guess.js";
+import { guessSqlVerbs } from "../guess/sql.js";
 import type { Intent } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
@@ -12,6 +14,7 @@ import { LONGEST_VALUE } from "../schema/valid-value.js";
 import type { GivenFile, GivenFiles } from "./given-files.js";
 import type { Memory } from "./memory.js";
 import { isPaging, type Slot } from "./slots.js";
+import type { Database } from "./sql.js";
 import * as words from "./vocabulary.js";
 
 /** Long in seconds. In milliseconds it is still short enough to wait for, which some tools do. */
@@ -32,6 +35,7 @@ export interface Surroundings {
   files?: GivenFiles;
   /** Absent if nothing may be fed back. */
   memory?: Memory;
+  database?: Database;
 }
 
 /** `part`, `excerpt` and `suffixed` are made from earlier values. */
@@ -55,7 +59,7 @@ const SUITED: Record<Kind, Record<string, number>> = {
   glob: { glob: 3, part: 1 },
   path: { absoluteFile: 3, file: 2, numberedFile: 0.6, absoluteFolder: 0.2, folder: 0.1, base: 0.6, suffixed: 0.3 },
   folder: { absoluteFolder: 2, folder: 2, base: 3, slug: 0.2, absoluteFile: 0.1 },
-  url: { url: 3, host: 0.3 },
+  url: { url: 3, page: 1, remoteUrl: 0.05, host: 0.1 },
   email: { email: 3 },
   date: { date: 2, dateTime: 2, time: 0.1, name: 0.05 },
   sql: { sql: 3 },
@@ -72,8 +76,10 @@ export function namesAPlace(slot: Slot): boolean {
 }
 
 /** Without `folders` there is no sandbox, and nothing that names a place is made up. */
-export function textStyles(slot: Slot, { folders, files, memory, intent }: Surroundings): Style[] {
+export function textStyles(slot: Slot, { folders, files, database, memory, intent }: Surroundings): Style[] {
   if (!folders && namesAPlace(slot)) return [];
+  if (database && slot.kind === "sql")
+    return database.statementsFor(slot.tool, guessSqlVerbs(slot.toolProse), `${slot.toolProse} ${slot.description}`);
   // A server that names its own folder may refuse any other.
   const bases = folders ? [...(memory?.folders ?? []), ...folders].slice(0, 1) : [];
   const under = (names: string[]): string[] => bases.flatMap((base) => names.map((name) => `${base}/${name}`));
@@ -101,12 +107,14 @@ export function textStyles(slot: Slot, { folders, files, memory, intent }: Surro
     absoluteFolder: under(words.FOLDERS),
     base: intent === "read" ? bases : [],
     numberedFile: under(numbered.map((name) => `${name}.md`)),
-    url: folders ? words.SLUGS.map((slug) => `https://example.invalid/${slug}`) : [],
+    url: folders ? [`${SITE_ORIGIN}/`] : [],
+    page: folders ? [`${SITE_ORIGIN}/about`, `${SITE_ORIGIN}/absent`] : [],
+    remoteUrl: folders ? words.SLUGS.map((slug) => `https://example.invalid/${slug}`) : [],
     host: ["example.invalid"],
     email: folders ? words.SLUGS.map((slug) => `${slug}@example.invalid`) : [],
     date: words.DATES,
     dateTime: words.DATE_TIMES,
-    sql: folders ? words.SQL : ["SELECT 1"],
+    sql: ["SELECT 1"],
   };
   const styles = Object.entries(weightsFor(slot, intent)).map(([name, weight]) => ({
     name,

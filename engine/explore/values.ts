@@ -14,6 +14,7 @@ import { Memory, type Scalar } from "./memory.js";
 import { Random, Trust } from "./random.js";
 import { isValid, type Place, randomly } from "./random-arguments.js";
 import type { Draw } from "./scalars.js";
+import { Database } from "./sql.js";
 
 const TRIES = 6;
 const MOST_COMPLAINTS = 4;
@@ -40,6 +41,8 @@ export class Values {
   private memory = this.newMemory();
   private folders?: string[];
   private readonly files?: GivenFiles;
+  /** Absent outside the sandbox, where a statement could reach real rows. */
+  private readonly database?: Database;
   private readonly rules = new Map<string, ArgumentRules>();
   /** What each tool said before its rules were first needed. */
   private readonly earlyRefusals = new Map<string, [JsonObject, string]>();
@@ -49,6 +52,7 @@ export class Values {
   /** Paths are made up in `folders`. Without it there is no sandbox, and no path, host or URL is invented. */
   constructor({ seed, folders, files }: { seed: number; folders?: string[]; files?: GivenFiles }) {
     this.files = files;
+    this.database = folders && new Database();
     this.random = new Random(seed);
     this.folders = folders;
   }
@@ -56,6 +60,7 @@ export class Values {
   /** For a new launch. Which kinds of value work is still known. */
   forget(folders = this.folders): void {
     this.memory = this.newMemory();
+    this.database?.forget();
     this.folders = this.folders && folders;
   }
 
@@ -65,7 +70,7 @@ export class Values {
     { fedBack, only, focus = [], intent = guessIntent(tool).value }: Wish,
   ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
-    const { random, folders, files } = this;
+    const { random, folders, files, database } = this;
     const trust = random.chance(NAIVE) ? new Trust() : this.trust;
     const memory = fedBack ? this.memory : undefined;
     for (let tries = 0; tries < TRIES; tries++) {
@@ -74,6 +79,7 @@ export class Values {
         trust,
         folders,
         files,
+        database,
         memory,
         intent,
         focus,
@@ -110,11 +116,13 @@ export class Values {
 
   /** Keeps the values of a call that worked, and returns those that say what it was about. */
   learn(call: ToolCall, answer?: Answer, intent = guessIntent({ name: call.tool }).value): Scalar[] {
+    if (answer) this.database?.learn(call, answer);
     return answer?.refused ? [] : this.memory.learn(call, answer, intent);
   }
 
   /** A refusal often points at one argument, which then takes all the blame, and may say what would be accepted. */
   hearRefusal({ tool, args }: ToolCall, answer: Answer): void {
+    this.database?.learn({ tool, args }, { ...answer, refused: true });
     const text = answer.text.slice(0, LONGEST_REFUSAL);
     const picks = this.draws.get(args)?.picks ?? [];
     const echoed = picks.filter(({ value }) => typeof value === "string" && value.length > 2 && text.includes(value));

@@ -106,14 +106,3 @@ export const NUMBERS = {
   year: [2020, 2021, 2099],
   pixels: [800, 600],
 };
-
-export const SQL = [
-  "CREATE TABLE alpha (id INTEGER PRIMARY KEY, name TEXT, amount INTEGER)",
-  "CREATE TABLE beta (name TEXT)",
-  "INSERT INTO alpha (name, amount) VALUES ('Émile', 3), ('beta', 1)",
-  "UPDATE alpha SET amount = amount + 1 WHERE name = 'beta'",
-  "DELETE FROM alpha WHERE amount > 2",
-  "SELECT * FROM alpha ORDER BY id",
-  "select count(*) as total from alpha",
-  "DROP TABLE beta",
-];

@@ -7,9 +7,9 @@ const BUILD =
 const SCRIPT = /\.([cm]?[jt]sx?|py[ci]?|rb|php|sh|jar|class|dll)$/;
 const COMPILED = /\.(node|wasm|dylib|so(\.\d+)*)$/;
 const GENERATED_SOURCE = /(^|[._-])(version|build-?info|gen|generated|pb2?|pb2_grpc)\.\w+$/i;
-const STORE = /\.(db|sqlite3?|duckdb|jsonl|ndjson|csv|tsv|log|pem|key)(-wal|-shm|-journal)?$/i;
-const STORE_NAME =
-  /^\.?(data|db|store|storage|state|memory|cache|logs?|uploads?|sessions?|credentials|secrets?|tokens?)(\.json)?$/i;
+const ASSET =
+  /\.(html?|css|svg|png|jpe?g|gif|ico|webp|woff2?|ttf|otf|graphql|gql|proto|prisma|hbs|ejs|njk|j2|scm|tsbuildinfo)$/i;
+const MANIFEST = /(^|[._-])(package|manifest|schemas?|openapi|swagger|catalog|version|deps|runtimeconfig)([._-]|$)/i;
 
 export function isPackagesName(name: string): boolean {
   return PACKAGES.test(name);
@@ -33,9 +33,9 @@ export function isGeneratedName(name: string): boolean {
   return COMPILED.test(name) || (isScriptName(name) && GENERATED_SOURCE.test(name));
 }
 
-/** Where a running server keeps rows, logs or keys. */
-export function isStoreName(name: string): boolean {
-  return STORE.test(name) || STORE_NAME.test(name) || isDotenvName(name);
+/** What builds make beside code. A running server keeps its rows and notes in other kinds of file. */
+export function isAssetName(name: string): boolean {
+  return ASSET.test(name) || (MANIFEST.test(name) && /\.(json|ya?ml)$/.test(name));
 }
 
 /** `.env`, `.env.local` or `prod.env`. An example holds no real values. */

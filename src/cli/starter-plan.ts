@@ -10,6 +10,7 @@ import { merged, TARGET_KEYS } from "../config/merge.js";
 import { withoutMachinePaths } from "../config/portable.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { renderJson } from "../report/json.js";
+import { withheldData } from "../sandbox/view.js";
 import { UsageError } from "../usage-error.js";
 import { STARTER, withoutSecrets } from "./starter.js";
 
@@ -35,15 +36,19 @@ export async function planStarter({ config: base, ...flags }: Invocation, record
     );
   if (!base && TARGET_KEYS.every((key) => !flags[key]))
     throw new UsageError("init needs a server: mcp-crosscheck init -- command");
-  const { config: all } = await resolveConfig({ config: base, ...flags }, { isRecording: true });
+  const { config: all, settings } = await resolveConfig({ config: base, ...flags }, { isRecording: true });
   const own = completes ? (readJsonFile(base) as Config) : undefined;
   const { config: masked, secrets } = withoutSecrets(withoutRunFlags(flags));
   const given = withoutMachinePaths(masked);
 
   const recordingPath = records ? whereToRecord(all.scenarios) : undefined;
+  const written = merged(own ?? withoutMachinePaths({ extends: base }), given);
+  // A recording says this by itself, but a baseline does not.
+  const mustWithhold = !recordingPath && withheldData(settings).length > 0;
   const config = {
-    ...merged(own ?? withoutMachinePaths({ extends: base }), given),
+    ...written,
     ...(all.sandbox === true && { sandbox: true }),
+    ...(mustWithhold && { sandbox: { ...Object(written.sandbox ?? all.sandbox), checkoutOnly: true } }),
     ...(recordingPath && !all.scenarios && { scenarios: [recordingPath] }),
     baseline: own?.baseline ?? STARTER.baseline,
   };

@@ -1,9 +1,10 @@
 import { familyOf } from "../../contracts/core/check.js";
 import { requestsIn } from "../../contracts/core/scenario.js";
-import { counted } from "../../contracts/core/wording.js";
+import { counted, firstFew } from "../../contracts/core/wording.js";
 import type { Resolved } from "../config/resolve.js";
 import { linesSummary } from "../report/lines.js";
 import type { GateReport } from "../report/report.js";
+import { withheldData } from "../sandbox/view.js";
 import type { Workflow } from "../workflow/workflow.js";
 import { STARTER, withoutSecrets } from "./starter.js";
 import type { Plan } from "./starter-plan.js";
@@ -44,11 +45,14 @@ function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: 
   const tools = new Set(steps.flatMap(({ call, refused }) => (call && !refused ? [call] : [])));
   const covered = report ? `${tools.size} of ${counted(report.coverage.listed, "tool")}` : counted(tools.size, "tool");
   const isReplayed = stopped !== undefined || report?.checks.some(({ id }) => familyOf(id) === "scenario");
+  const withheld = withheldData(settings);
   const known = report?.checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity === "known")) ?? [];
   return [
     settings.sandbox
       ? "The server ran in the sandbox, so every tool could be called, and nothing that it wrote was kept."
       : "The server ran on your real files and network. Read the files for private data before you commit them.",
+    withheld.length > 0 &&
+      `No checkout holds ${firstFew(withheld, 3)}, so the server did not see that data. To give it some, commit a "fixture".`,
     steps.length === 0 && "No answers were recorded, so a changed one will go unnoticed.",
     plan.recordingPath
       ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`

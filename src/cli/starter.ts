@@ -1,6 +1,7 @@
+import { isSecretName } from "../../engine/guess/secret.js";
 import type { Config } from "../config/config.js";
 import { isHarmless, SHORTEST_SECRET } from "../config/secrets.js";
-import { looksSecret, namedSecrets } from "../config/secrets-in-text.js";
+import { namedSecrets } from "../config/secrets-in-text.js";
 import { referenceTo } from "../config/variables.js";
 
 /** The files that `init` writes beside its workflow. */
@@ -62,7 +63,7 @@ function isPrivate(name: string, value: string): boolean {
   if (value.includes("${env:") || isHarmless(name, value)) return false;
   return (
     value.length >= SHORTEST_SECRET ||
-    (looksSecret(name) && !/tokens/i.test(name) && !/^(true|false|none|)$/i.test(value))
+    (isSecretName(name) && !/tokens/i.test(name) && !/^(true|false|none|)$/i.test(value))
   );
 }
 

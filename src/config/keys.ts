@@ -73,13 +73,16 @@ export const KEYS = {
   era: choice(["legacy", "modern"], flag("Target", "--era <era>", "use only this protocol era")),
 
   /** Runs the server where all that it writes is thrown away. `paths` are more files and folders for it to see, and `memoryMiB` caps a launch. */
-  sandbox: custom<boolean | { paths?: string[]; memoryMiB?: number }>(({ sandbox }) => sandbox, {
-    flag: flag("Tools", "--sandbox", "call every tool, with no network, and throw away what the server writes"),
-    anchor: (value, folder) =>
-      typeof value === "object" ? { ...value, paths: value.paths?.map((shown) => resolve(folder, shown)) } : value,
-    // The flag must not take away the paths that a config names.
-    merge: (base, over) => (over === true && base) || over,
-  }),
+  sandbox: custom<boolean | { paths?: string[]; memoryMiB?: number; checkoutOnly?: boolean }>(
+    ({ sandbox }) => sandbox,
+    {
+      flag: flag("Tools", "--sandbox", "call every tool, with no network, and throw away what the server writes"),
+      anchor: (value, folder) =>
+        typeof value === "object" ? { ...value, paths: value.paths?.map((shown) => resolve(folder, shown)) } : value,
+      // The flag must not take away the paths that a config names.
+      merge: (base, over) => (over === true && base) || over,
+    },
+  ),
   allowTools: texts(flag("Tools", "--allow-tool <glob>", "send generated arguments to these tools too (may repeat)")),
   /** A tool that any layer denies stays denied. */
   denyTools: {

@@ -72,6 +72,7 @@ export async function resolveConfig(
     );
   if (isRecording || stored?.sandboxFile) config.sandbox ??= true;
   const settings = { ...toSettings(config), scenarios: stored?.scenarios ?? [] };
+  if (settings.sandbox) settings.sandbox.checkoutOnly ??= isRecording || stored?.checkoutOnly;
   const isDenied = (tool: string): boolean => settings.isDenied(tool) || Boolean(fromHost?.turnsOff(tool));
   return { invocation, config, settings: { ...settings, isDenied, variables: variables.used }, notes: fromHost?.notes };
 }

@@ -19,7 +19,10 @@ export function launch(more: z.ZodRawShape = {}): z.ZodType {
 }
 
 export const sandbox = z.union(
-  [z.boolean(), keys({ paths: texts.optional(), memoryMiB: z.int().positive().optional() })],
+  [
+    z.boolean(),
+    keys({ paths: texts.optional(), memoryMiB: z.int().positive().optional(), checkoutOnly: z.boolean().optional() }),
+  ],
   'expected true, or { "paths": [...] }',
 );
 

@@ -1,16 +1,10 @@
-const SECRET_NAME =
-  /key|token|secret|pass(word|wd|phrase|code)|(pass|pin|pat|pw)(?![a-z])(?<![a-z](pin|pat))|pwd|credential|auth|bearer|cookie|signature/i;
+import { isSecretName } from "../../engine/guess/secret.js";
 
 export interface NamedSecret {
   name: string;
   value: string;
   /** Where the value stands in its word. */
   start: number;
-}
-
-/** It errs towards yes, since masking too much costs little. */
-export function looksSecret(name: string): boolean {
-  return SECRET_NAME.test(name);
 }
 
 /**
@@ -37,7 +31,7 @@ export function namedSecrets(word: string, wordBefore = ""): NamedSecret[] {
     ...found(/\\"(?<name>[\w.-]+)\\"\s*:\s*\\"(?:Bearer |Basic )?(?<value>[^"]+?)\\"/dg),
     ...found(/:\/\/(?<value>[\w-]{16,})@/dg),
     ...loginsIn(word).map(({ password, start }) => ({ name: "password", value: password, start })),
-  ].filter(({ name }) => looksSecret(name));
+  ].filter(({ name }) => isSecretName(name));
 }
 
 interface Login {

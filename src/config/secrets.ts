@@ -2,8 +2,9 @@ import { unescape as percentDecoded } from "node:querystring";
 import { parseJson } from "../../contracts/core/json.js";
 import { placeholdersIn } from "../../contracts/core/placeholders.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { isSecretName } from "../../engine/guess/secret.js";
 import { isPlainSetting, namesSetting } from "../../engine/guess/setting.js";
-import { loginsIn, looksSecret, namedSecrets } from "./secrets-in-text.js";
+import { loginsIn, namedSecrets } from "./secrets-in-text.js";
 
 /** A shorter value would match ordinary text. */
 export const SHORTEST_SECRET = 8;
@@ -15,8 +16,8 @@ export type SecretSource = Pick<Settings, "env" | "headers" | "command" | "url" 
 
 /** A setting such as `NODE_ENV=development` or `DATA_DIR=./data`: neither the name nor the value hints at a secret. */
 export function isHarmless(name: string, value: string): boolean {
-  if (looksSecret(name) && !namesSetting(name)) return false;
-  const isSecretWord = /^[\w-]+$/.test(value) && looksSecret(value);
+  if (isSecretName(name) && !namesSetting(name)) return false;
+  const isSecretWord = /^[\w-]+$/.test(value) && isSecretName(value);
   return placeholdersIn([value]).length > 0 || (isPlainSetting(name, value) && !isSecretWord);
 }
 
@@ -31,7 +32,7 @@ export function secretsOf(target: SecretSource): string[] {
   ];
   // The user did not choose to pass these, so even a short password counts, if it could be no ordinary word or number.
   const short = (target.dotenv ?? []).filter(
-    ([name, value]) => looksSecret(name) && /^(?=.*\d)(?=.*[a-z])\S{5,7}$/i.test(value),
+    ([name, value]) => isSecretName(name) && /^(?=.*\d)(?=.*[a-z])\S{5,7}$/i.test(value),
   );
   return [
     ...new Set([...secrets.filter((secret) => secret.length >= SHORTEST_SECRET), ...short.map(([, value]) => value)]),

@@ -5,13 +5,13 @@ import { MIB } from "../../contracts/core/limits.js";
 import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { WritableArea, WrittenFile } from "../../contracts/core/process.js";
 import { childrenOf, orNothing, readProc } from "../driver/proc.js";
+import { isWithin } from "../files/paths.js";
 import { threadLimitFlag, watchCaps } from "./caps.js";
 import { GIT_CONFIG } from "./identity.js";
 import { idMaps } from "./ids.js";
 import { Keeper } from "./keeper.js";
 import type { Layer } from "./layers.js";
 import { type Network, STORE } from "./network.js";
-import { isWithin } from "./paths.js";
 import { onlyPipes, type Programs } from "./programs.js";
 import { WrittenFiles } from "./written-files.js";
 
@@ -33,6 +33,8 @@ export interface CellPlan {
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
   memoryMiB?: number;
+  /** The named files and folders that are not shown. */
+  withheld: string[];
 }
 
 /**

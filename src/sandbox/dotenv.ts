@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import { parseEnv } from "node:util";
 import type { Settings } from "../../contracts/core/settings.js";
 import { isDotenvName, isPackagesName } from "../../engine/guess/files.js";
-import { looksSecret } from "../config/secrets-in-text.js";
+import { isSecretName } from "../../engine/guess/secret.js";
 import { orNothing } from "../driver/proc.js";
-import { kindOf } from "./paths.js";
+import { kindOf } from "../files/paths.js";
 import { shownIn, viewOf } from "./view.js";
 
 /** The search goes outwards from each project's top, where these files nearly always are, and stops here. */
@@ -27,7 +27,7 @@ export function dotenvVariables(settings: Settings): [name: string, value: strin
     .filter((file) => kindOf(file) === "file")
     .flatMap((file) => {
       const variables = Object.entries(parseEnv(readFileSync(file, "utf8")) as Record<string, string>);
-      return shown.hidden?.covers(file) ? variables.filter(([name]) => looksSecret(name)) : variables;
+      return shown.hidden?.covers(file) ? variables.filter(([name]) => isSecretName(name)) : variables;
     });
 }
 

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { pause } from "../../contracts/core/time.js";
 import { folderWith } from "../../fixtures/test-support/files.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 import { BALLAST, git, inSandbox, repository } from "../../fixtures/test-support/sandbox.js";
@@ -67,6 +68,8 @@ describe.runIf(installed("bwrap", "bubblewrap") && installed("git", "git"))("of 
       "other/script.js": "",
       "dist/main.js": "",
       "dist/generated.json": "",
+      "dist/page.html": "",
+      "package.json": '{ "scripts": { "build": "node make.js > dist/generated.json" } }',
       "dist/words.json": '{\n  "a": 1\n}',
       "dist/seed.json": '["a real row"]',
       "dist/contacts.json": "",
@@ -74,10 +77,8 @@ describe.runIf(installed("bwrap", "bubblewrap") && installed("git", "git"))("of 
       "dist/app.db": "",
       "dist/data/rows.json": "",
     });
-    const later = new Date(Date.now() + 3_600_000);
-    for (const name of ["words.json", "seed.json", "contacts.json"]) utimesSync(join(root, "dist", name), later, later);
     expect((await seen({ cwd: root }, root, "compiled/start.js")).join(" ")).toBe(
-      "compiled/start.js compiled/util.js dist/generated.json dist/main.js dist/words.json " +
+      "compiled/start.js compiled/util.js dist/generated.json dist/main.js dist/page.html dist/words.json package.json " +
         "src/_version.py src/main.js src/main.ts src/seed.json src/words.json",
     );
   });
@@ -163,6 +164,40 @@ describe.runIf(installed("bwrap", "bubblewrap") && installed("git", "git"))("of 
     const line =
       "grep -r made-up .git; git stash list; git commit -q --allow-empty -m second; git log --all --format='%s %an'";
     expect(await inSandbox({ cwd }, ({ run }) => run(line))).toBe("second crosscheck\nfirst test");
+  });
+
+  test("for a recording, shows named code from elsewhere, but named data only if the repository holds it", async () => {
+    const root = repository({ "app/main.js": "", "data/seed": "" });
+    const home = folderWith({
+      "documents/diary": "",
+      "notes/notes.db": "",
+      "notes/other": "",
+      "other-app/package.json": "",
+      "server/package.json": "",
+      "tool/tool.js": "",
+    });
+    const config = { cwd: join(root, "app"), sandbox: { checkoutOnly: true }, env: { DB: `${home}/notes/notes.db` } };
+    const words = [`${home}/documents`, `${home}/other-app`, `${home}/tool/tool.js`, "--prefix", `${home}/server`];
+    const line = 'cd "$(dirname "$1")"; touch documents/new notes/new; find . -type f | LC_ALL=C sort; ls "$6"';
+    expect((await inSandbox(config, ({ run }) => run(line, ...words, `${root}/data`))).split("\n")).toEqual([
+      "./documents/new",
+      "./notes/new",
+      "./server/package.json",
+      "./tool/tool.js",
+      "seed",
+    ]);
+  });
+
+  test("hides what a server has written into its own package, also in the cache of npx", async () => {
+    const installed = ".npm/_npx/1a/node_modules/@made/up";
+    const home = folderWith({ [`${installed}/package.json`]: "", [`${installed}/dist/shipped.db`]: "" });
+    vi.stubEnv("HOME", home);
+    await pause(1600);
+    folderWith({ [`${installed}/dist/memory.jsonl`]: "" }, home);
+    expect(await seen({ cwd: scratchFolder() }, join(home, installed), "@made/up@1.0")).toEqual([
+      "dist/shipped.db",
+      "package.json",
+    ]);
   });
 
   test("leaves alone a version manager that is a repository", async () => {

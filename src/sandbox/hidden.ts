@@ -3,19 +3,19 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { at, parseJson } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import {
+  isAssetName,
   isBuildName,
   isCodeName,
   isGeneratedName,
   isPackagesName,
   isScriptName,
-  isStoreName,
 } from "../../engine/guess/files.js";
 import { orNothing } from "../driver/proc.js";
-import { isWithin, kindOf, lineage } from "./paths.js";
-import { readRepository } from "./repository.js";
+import { isWithin, kindOf, lineage } from "../files/paths.js";
+import { readRepository, repositoryOf } from "./repository.js";
 
-/** A file that was written this close to some code is taken for output of the same build or installation. */
-const SAME_BUILD_MS = 5 * 60_000;
+/** An installation writes the files of a package one after another, with no pause this long. */
+const INSTALL_PAUSE_MS = 1500;
 /** The part of `.git` that every clone has. The rest holds remotes, logins, hooks and this user's history. */
 const CLONED = new Set(["HEAD", "objects", "refs", "packed-refs", "reftable", "index", "shallow"]);
 const ENTRY_KEYS = ["main", "module", "bin", "exports"];
@@ -40,6 +40,8 @@ export class HiddenFiles {
   private readonly scripts: string[] = [];
   private readonly asked: string[];
   private readonly projects: string[];
+  /** The text of every package.json, whose scripts may name a file that they make. */
+  private manifests = "";
   private checkedIn = new Map<string, string[]>();
 
   constructor(private readonly needs: Needs) {
@@ -55,8 +57,7 @@ export class HiddenFiles {
 
   /** Reads the repository that this real folder is in. */
   addRepositoryOf(folder: string): void {
-    // A home folder that is a repository holds settings, and says nothing of the projects in it.
-    const root = lineage(folder).find((above) => existsSync(join(above, ".git")) && !this.needs.homes.includes(above));
+    const root = repositoryOf(folder, this.needs.homes);
     if (root) this.addRoot(root);
     const isOutside = !root || (this.projects.includes(folder) && this.isIgnored(folder));
     const isRead = [...this.roots].some((known) => known !== root && isWithin(folder, known));
@@ -65,15 +66,15 @@ export class HiddenFiles {
 
   /** Some servers keep their data beside their own code, also where that is an installed package. */
   addDataOf(installed: string): void {
-    const installedAt = lstatSync(join(installed, "package.json"), { throwIfNoEntry: false })?.birthtimeMs;
-    if (!installedAt) return;
-    const visit = (path: string): void => {
-      if (basename(path) === "node_modules" || this.isAsked(path)) return;
-      const stat = lstatSync(path);
-      if (stat.isDirectory()) childrenOf(path).forEach(visit);
-      else if (isStoreName(basename(path)) && stat.birthtimeMs > installedAt + SAME_BUILD_MS) this.paths.add(path);
-    };
-    visit(installed);
+    const born = childrenOf(installed)
+      .flatMap(filesIn)
+      .map((path) => ({ path, time: lstatSync(path).birthtimeMs }));
+    const isShipped = ({ path }: { path: string }): boolean => isCodeName(path) || basename(path) === "package.json";
+    let installedAt = born.filter(isShipped).reduce((latest, { time }) => Math.max(latest, time), 0);
+    for (const file of born.sort((one, other) => one.time - other.time)) {
+      if (file.time <= installedAt + INSTALL_PAUSE_MS) installedAt = Math.max(installedAt, file.time);
+      else if (!this.isAsked(file.path) && !isExecutable(file.path)) this.paths.add(file.path);
+    }
   }
 
   private addRoot(root: string): void {
@@ -81,8 +82,11 @@ export class HiddenFiles {
     this.roots.add(root);
     const { files, ignored, nested } = readRepository(root);
     this.checkedIn = groupBy(files, (file) => stemOf(file));
-    for (const manifest of files.filter((file) => basename(file) === "package.json"))
-      for (const path of entryPointsOf(manifest)) this.needIfProgram(path);
+    for (const file of files.filter((path) => basename(path) === "package.json")) {
+      const manifest = orNothing(() => readFileSync(file, "utf8")) ?? "";
+      this.manifests += manifest;
+      for (const path of entryPointsIn(manifest)) this.needIfProgram(resolve(dirname(file), path));
+    }
     for (const path of ignored) this.ignored.add(path);
     // Git may list a folder and also what is in it.
     const outermost = ignored.filter(
@@ -112,13 +116,11 @@ export class HiddenFiles {
   private dataIn(build: string): string[] {
     const files = filesIn(build).filter((file) => !this.isAsked(file));
     const isCode = (file: string): boolean => this.needed.has(file) || isCodeName(basename(file)) || isExecutable(file);
-    const minuteOf = (file: string): number => Math.round(lstatSync(file).mtimeMs / 60_000);
-    const builtAt = [...new Set(files.filter(isCode).map(minuteOf))];
-    if (builtAt.length === 0 && !this.needed.has(build)) return [build];
+    if (!files.some(isCode) && !this.needed.has(build)) return [build];
+    // File times cannot tell: a server may run a moment after its build, and a slow build may write a file late.
     const isOutput = (file: string): boolean =>
-      !relative(build, file).split("/").some(isStoreName) &&
-      builtAt.some((minute) => Math.abs(minute - minuteOf(file)) * 60_000 <= SAME_BUILD_MS);
-    return files.filter((file) => !isCode(file) && !isOutput(file) && !this.isCopy(file));
+      isAssetName(basename(file)) || this.isCopy(file) || this.manifests.includes(relative(dirname(build), file));
+    return files.filter((file) => !isCode(file) && !isOutput(file));
   }
 
   /** Compiled in place, as `main.js` beside `main.ts`. */
@@ -170,7 +172,7 @@ function isPackages(path: string): boolean {
 }
 
 /** By its first bytes, since on some file systems every file has the mode of a program. */
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   const stat = lstatSync(file);
   if (!stat.isFile() || (stat.mode & 0o111) === 0) return false;
   return /^(#!|.ELF)/.test(orNothing(() => firstBytesOf(file)) ?? "");
@@ -199,8 +201,8 @@ function filesIn(path: string): string[] {
 }
 
 /** The files that a package says it runs or exports, which is how one package of a workspace finds another's build. */
-function entryPointsOf(manifest: string): string[] {
-  const document = parseJson(orNothing(() => readFileSync(manifest, "utf8")) ?? "");
+function entryPointsIn(manifest: string): string[] {
+  const document = parseJson(manifest);
   const values = [...ENTRY_KEYS.map((key) => at(document, key)), at(document, "scripts", "start")];
-  return (JSON.stringify(values).match(/[\w./@-]+/g) ?? []).map((word) => resolve(dirname(manifest), word));
+  return JSON.stringify(values).match(/[\w./@-]+/g) ?? [];
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { homedir, hostname, userInfo } from "node:os";
 import type { Settings } from "../../contracts/core/settings.js";
 import { orNothing } from "../driver/proc.js";
-import { git } from "./git.js";
+import { git } from "../files/git.js";
 
 /** Who and where a launch is, on every machine. */
 export const SANDBOX_USER = "crosscheck";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIB } from "../../contracts/core/limits.js";
-import { isWithin, kindOf } from "./paths.js";
+import { isWithin, kindOf } from "../files/paths.js";
 import { type Shown, SYSTEM } from "./shown.js";
 
 /**
@@ -73,6 +73,7 @@ export function layersFor(shown: Shown, shared: string): Layer[] {
   for (const path of system) if (holding(path).kind === "blank") add(path, "read-only");
   add(shared, "shared");
   for (const folder of [...shown.folders].sort()) show(folder);
+  for (const folder of shown.empty) if (holding(folder).kind === "blank") add(folder, "blank");
   for (const path of entries) {
     const { kind, copies } = holding(path);
     if (kind !== "blank" || shown.hidden?.covers(path)) continue;

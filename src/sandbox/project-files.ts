@@ -15,8 +15,8 @@ import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { ProjectFile } from "../../contracts/core/project-file.js";
 import { isSourceFolder } from "../../engine/guess/file-types.js";
 import { orNothing } from "../driver/proc.js";
+import { git } from "../files/git.js";
 import type { CellPlan } from "./cell.js";
-import { git } from "./git.js";
 
 /** The files nearest the top are enough to find one of each type. */
 const MOST_ENTRIES = 5000;

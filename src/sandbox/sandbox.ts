@@ -6,12 +6,12 @@ import type { Child, Launch, LaunchSandbox } from "../../contracts/core/process.
 import type { Settings } from "../../contracts/core/settings.js";
 import { startChild } from "../driver/child.js";
 import { type Machine, Users } from "../driver/machine.js";
+import { isWithin, kindOf } from "../files/paths.js";
 import { Cell, type CellPlan } from "./cell.js";
 import { identityFiles, SANDBOX_USER } from "./identity.js";
 import { type Layer, layersFor } from "./layers.js";
 import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
-import { isWithin, kindOf } from "./paths.js";
 import { findPrograms, onlyPipes } from "./programs.js";
 import { projectFilesOf, writeUnder } from "./project-files.js";
 import { shownIn, type View, viewOf } from "./view.js";
@@ -59,7 +59,7 @@ export class Sandbox implements Machine {
     const project = isOwnFolder(view.cwd) ? plan.cwd : undefined;
     const sandbox: LaunchSandbox = {
       folders: [...new Set([...view.named, SANDBOX_SCRATCH, view.cwd])].filter(isOwnFolder),
-      hidden: plan.layers.flatMap(({ hidden }) => hidden),
+      hidden: [...plan.withheld, ...plan.layers.flatMap(({ hidden }) => hidden)],
       project,
       projectFiles: () => projectFilesOf(plan, project),
       write: (path, content) => writeUnder(cell.root(), path, content),
@@ -114,6 +114,7 @@ export class Sandbox implements Machine {
     const layers = layersFor(shown, this.shared);
     const plan = {
       layers,
+      withheld: shown.withheld,
       cwd: realpathSync(view.cwd),
       fixture,
       systemFiles: this.systemFiles,

@@ -2,9 +2,9 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpat
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { orNothing } from "../driver/proc.js";
+import { isWithin, kindOf, lineage } from "../files/paths.js";
 import { HiddenFiles, type Needs } from "./hidden.js";
 import { movedCaches } from "./offline.js";
-import { isWithin, kindOf, lineage } from "./paths.js";
 
 /** Shown read-only. */
 export const SYSTEM = "/usr /etc /sys /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store".split(" ");
@@ -22,6 +22,10 @@ export class Shown {
   readonly folders = new Set<string>();
   /** Files without their folder, and the links on the way to anything that is shown. */
   readonly entries = new Set<string>();
+  /** Folders that are there, but with nothing in them. */
+  readonly empty = new Set<string>();
+  /** What the command names and a launch does not see, since no checkout holds it. */
+  readonly withheld: string[] = [];
   /** These start empty, but for what is shown inside them. */
   readonly homes: string[];
   /** What is left out of the shown folders. */
@@ -66,8 +70,17 @@ export class Shown {
     const real = this.follow(path);
     this.entries.add(real);
     this.folder(dirname(real));
-    const installed = lineage(real).find((above) => /\/node_modules\/(@[^/]+\/)?[^@./][^/]*$/.test(above));
-    if (installed) this.hidden?.addDataOf(installed);
+  }
+
+  /** A named folder starts empty, and a named file absent. Nothing changes for one that is shown for another reason. */
+  withhold(path: string): void {
+    const real = this.follow(path);
+    if (this.entries.has(real) || [...SYSTEM, ...this.folders].some((folder) => isWithin(real, folder))) return;
+    const isFolder = kindOf(real) === "folder";
+    const folder = isFolder ? real : dirname(real);
+    if (kindOf(folder) === "folder") this.empty.add(folder);
+    const holdsData = isFolder ? readdirSync(real).length > 0 : kindOf(real) === "file";
+    if (holdsData && real !== "/") this.withheld.push(path);
   }
 
   /** A folder of programs. One that has libraries beside it is part of an installation, such as a conda prefix. */

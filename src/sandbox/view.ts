@@ -7,7 +7,10 @@ import { uvSamplePath } from "../../fixtures/artifacts/uv-sample.js";
 import { environmentFor } from "../driver/child.js";
 import { realFiles } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
+import { isWithin } from "../files/paths.js";
+import { codeAmong, packagesRun } from "./named-code.js";
 import { namedPaths } from "./named-paths.js";
+import { repositoryOf } from "./repository.js";
 import { Shown } from "./shown.js";
 
 /** All that decides what a launch sees. */
@@ -15,6 +18,10 @@ export interface View {
   cwd: string;
   /** The paths that its command and variables name. */
   named: string[];
+  /** Those of them that are code to run or to load. */
+  code: string[];
+  /** The folders of the installed packages that it runs. */
+  packages: string[];
   /** Its program and the interpreters, as PATH finds them. */
   programs: string[];
   searchPath: string;
@@ -22,17 +29,16 @@ export interface View {
 
 export function viewOf({ command, env, cwd = process.cwd() }: Launch): View {
   const { PATH = "" } = environmentFor(env);
-  return {
-    cwd,
-    named: namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd, SANDBOX_SCRATCH),
-    // A script names its interpreter only in its first line.
-    programs: [command[0] ?? "", "node", "python3"].flatMap((name) => realFiles(PATH).which(name) ?? []),
-    searchPath: PATH,
-  };
+  const named = namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd, SANDBOX_SCRATCH);
+  // A script names its interpreter only in its first line.
+  const programs = [command[0] ?? "", "node", "python3"].flatMap((name) => realFiles(PATH).which(name) ?? []);
+  const code = codeAmong(named, { command, env, cwd });
+  const packages = packagesRun(command, cwd, [...programs.slice(0, 1), ...code]);
+  return { cwd, named, code, packages, programs, searchPath: PATH };
 }
 
 /** Outside the sandbox nothing is hidden, and this only tells which folders are the server's. */
-export function shownIn({ cwd, named, programs, searchPath }: View, settings: Settings): Shown {
+export function shownIn({ cwd, named, code, packages, programs, searchPath }: View, settings: Settings): Shown {
   const { sandbox, fixture, elf, rust, binary } = settings;
   const homes = [homedir(), orNothing(() => userInfo().homedir) ?? "/"].map((home) => resolve(home));
   const onPath = searchPath
@@ -47,10 +53,24 @@ export function shownIn({ cwd, named, programs, searchPath }: View, settings: Se
     projects: [...projects, ...(fixture ? [fixture] : [])],
   };
   const shown = new Shown(homes, sandbox && needs);
-  for (const path of [...projects, ...programs, ...named, ...inputs]) shown.named(path);
+  const checkouts = [...projects, ...projects.flatMap((folder) => repositoryOf(folder, homes) ?? [])].filter(
+    (folder) => folder !== "/" && !homes.includes(folder),
+  );
+  const isInCheckout = (path: string): boolean => checkouts.some((folder) => isWithin(path, folder));
+  const data = sandbox?.checkoutOnly ? named.filter((path) => !code.includes(path) && !isInCheckout(path)) : [];
+  for (const path of [...projects, ...programs, ...named, ...inputs])
+    if (!data.includes(path) || inputs.includes(path)) shown.named(path);
+  for (const folder of packages) shown.hidden?.addDataOf(folder);
   for (const folder of onPath) shown.programs(folder);
   for (const path of sandbox?.paths ?? []) shown.asked(path);
+  for (const path of data) shown.withhold(path);
   if (fixture) shown.copied(fixture);
   shown.entries.add(shown.follow(uvSamplePath));
   return shown;
+}
+
+/** The data that the server's command or variables name, and that it will not see because no checkout holds it. */
+export function withheldData(settings: Settings): string[] {
+  const { command, env, cwd } = settings;
+  return command ? shownIn(viewOf({ command, env, cwd }), settings).withheld : [];
 }

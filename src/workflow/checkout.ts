@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { orNothing } from "../driver/proc.js";
-import { git } from "../sandbox/git.js";
-import { isWithin, lineage } from "../sandbox/paths.js";
+import { git } from "../files/git.js";
+import { isWithin, lineage } from "../files/paths.js";
 
 /** The repository around a project. A folder that is in none is taken to become one. */
 export class Checkout {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { lineage } from "../sandbox/paths.js";
+import { lineage } from "../files/paths.js";
 
 /** The options of npx and uv that take the next word as their value. */
 const TAKES_VALUE =

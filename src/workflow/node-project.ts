@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { at } from "../../contracts/core/json.js";
-import { isWithin } from "../sandbox/paths.js";
+import { isWithin } from "../files/paths.js";
 import type { Checkout } from "./checkout.js";
 import { type Installation, installationOf, isManager, manifestOf, versionInUse } from "./package-managers.js";
 import { ACTIONS, type Step } from "./step.js";

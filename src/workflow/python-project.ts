@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { quote } from "shlex";
 import { orNothing } from "../driver/proc.js";
-import { isWithin } from "../sandbox/paths.js";
+import { isWithin } from "../files/paths.js";
 import type { Checkout } from "./checkout.js";
 import { ACTIONS, type Step } from "./step.js";
 

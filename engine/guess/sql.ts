@@ -1,0 +1,119 @@
+// What a tool that takes SQL is for, and which tables and columns a reply shows.
+import { type Answer, jsonIn } from "../../contracts/core/answer.js";
+import { isObject, type JsonObject, parseJson } from "../../contracts/core/json.js";
+import { startOf } from "./words.js";
+
+export type SqlVerb = "select" | "insert" | "update" | "delete" | "create";
+
+export interface ShownColumn {
+  /** Absent if the reply does not say, as when the call has named it. */
+  table?: string;
+  column?: string;
+  type?: string;
+}
+
+const LONGEST_REPLY = 100_000;
+const MOST_RECORDS = 500;
+const DEEPEST = 6;
+const USUAL_SCHEMA = /^(public|main|dbo|default)$/i;
+const SYSTEM = /^(pg_|sqlite_|(information_schema|performance_schema|mysql|sys)\b)/i;
+const CONSTRAINT = /^(primary|foreign|unique|check|constraint|key|index)$/i;
+
+/** The kinds of statement that a tool says it runs. */
+export function guessSqlVerbs(prose: string): SqlVerb[] {
+  const text = startOf(prose).replaceAll("_", " ").toLowerCase();
+  if (/read[- ]?only|only select|select (quer\w+ |statements? )?only|^read\b/.test(text)) return ["select"];
+  const all: SqlVerb[] = ["select", "insert", "update", "delete", "create"];
+  const named = all.filter((verb) => new RegExp(`\\b${verb}\\b`).test(text));
+  if (/\b(ddl|migration)\b/.test(text) && named.length === 0) return ["create"];
+  if (/^write\b/.test(text) && named.length === 0) return ["insert", "update", "delete"];
+  return named.length > 0 ? named : all;
+}
+
+export function speaksOfSqlite(prose: string): boolean {
+  return /sqlite|libsql|turso|\bd1\b/i.test(startOf(prose));
+}
+
+/** The rows in a reply: JSON, Python's spelling of it, or a table of text under a line of headings. */
+export function recordsIn({ value, text }: Answer): JsonObject[] {
+  const start = text.slice(0, LONGEST_REPLY);
+  const inProse = start.slice(
+    Math.max(0, start.search(/[[{]/)),
+    Math.max(start.lastIndexOf("]"), start.lastIndexOf("}")) + 1,
+  );
+  const asJson = inProse.replaceAll("'", '"').replace(/\b(None|True|False)\b/g, "null");
+  const data = typeof value === "object" ? value : (parseJson(inProse) ?? parseJson(asJson));
+  return (data === undefined ? delimitedRows(start) : objectsUnder(data, "")).slice(0, MOST_RECORDS);
+}
+
+/** A list of names becomes records too, and a record learns the table that it stands under. */
+function objectsUnder(value: unknown, key: string, table?: unknown, depth = 0): JsonObject[] {
+  if (depth > DEEPEST) return [];
+  if (typeof value === "string") {
+    const json = jsonIn(value);
+    return json === undefined ? [] : objectsUnder(json, key, table, depth + 1);
+  }
+  if (Array.isArray(value))
+    return value
+      .slice(0, MOST_RECORDS)
+      .flatMap((item) => objectsUnder(typeof item === "string" ? { name: item } : item, key, table, depth + 1));
+  if (!isObject(value)) return [];
+  const own = /^tables$/i.test(key) || "columns" in value ? { table: value.name, ...value } : value;
+  const record: JsonObject = /^columns$/i.test(key) ? { table, column: value.name, ...value } : own;
+  const inner = Object.entries(value).flatMap(([name, part]) =>
+    objectsUnder(part, name, record.table ?? record.table_name, depth + 1),
+  );
+  // The object around a list of rows is no row.
+  return Object.values(value).some(Array.isArray) && !record.table && depth < 2 ? inner : [record, ...inner];
+}
+
+function delimitedRows(text: string): JsonObject[] {
+  const lines = text.split("\n", MOST_RECORDS).filter((line) => /\w/.test(line));
+  const separator = ["|", "\t"].find((one) => lines[0]?.includes(one)) ?? ",";
+  const [headings = [], ...rows] = lines.map((line) =>
+    line
+      .trim()
+      .replace(/^\||\|$/g, "")
+      .split(separator)
+      .map((cell) => cell.trim()),
+  );
+  if (!headings.every((heading) => /^\w+$/.test(heading))) return [];
+  return rows
+    .filter((row) => row.length === headings.length)
+    .map((row) => Object.fromEntries(headings.map((heading, index) => [heading, row[index]])));
+}
+
+/** `question` is the tool's name and arguments, which tell what a bare `name` is the name of. */
+export function columnsShown(records: JsonObject[], question: string): ShownColumn[] {
+  const asked = startOf(question).replaceAll("_", " ");
+  const isAboutColumns = /column|describe|table info|table schema/i.test(asked);
+  const isAboutTables = !isAboutColumns && /\btables\b|"table"|type ?= ?'table'/i.test(asked);
+  return records.flatMap((record) => {
+    const text = (key: RegExp): string | undefined =>
+      Object.entries(record).find(([name, value]) => key.test(name) && typeof value === "string")?.[1] as
+        | string
+        | undefined;
+    const [name, schema] = [text(/^name$/i), text(/^(table_?)?schema(_?name)?$/i)];
+    const own = text(/^(table(_?name)?|tbl_name|tables_in_\w+)$/i) ?? (isAboutTables ? name : undefined);
+    const table = own && schema && /^\w+$/.test(schema) && !USUAL_SCHEMA.test(schema) ? `${schema}.${own}` : own;
+    const column = text(/^(column(_?name)?|field)$/i) ?? (isAboutColumns && name !== own ? name : undefined);
+    const declared = Object.values(record).flatMap((value) =>
+      typeof value === "string" ? columnsDeclared(value) : [],
+    );
+    const all = [...declared, ...(table || column ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : [])];
+    return all.filter((shown) => !SYSTEM.test(shown.table ?? ""));
+  });
+}
+
+/** By the CREATE TABLE statements in a text. */
+export function columnsDeclared(text: string): ShownColumn[] {
+  const [, ...statements] = text.slice(0, LONGEST_REPLY).split(/\bcreate table (?:if not exists )?/i);
+  return statements.flatMap((statement) => {
+    const [, table, body = ""] = /^["`[]?([\w.]{1,100})["`\]]?\s{0,9}\(([^;]*)/.exec(statement) ?? [];
+    const definitions = body.replace(/\([^()]*\)/g, "").split(",");
+    return definitions.flatMap((definition) => {
+      const [, column = "", type] = /^["`[]?(\w{1,100})["`\]]?(?:\s{1,99}(\w+))?/.exec(definition.trim()) ?? [];
+      return table && column && !CONSTRAINT.test(column) ? { table, column, type } : [];
+    });
+  });
+}
