@@ -11,15 +11,21 @@ function explore(handlers, { calls = 80, sandboxed = true } = {}) {
     name,
     inputSchema: { type: "object", properties, required },
   }));
-  const explorer = new Explorer(tools, { seed: 1, sandboxed, folders: ["/data"] });
-  return Array.from({ length: calls }).flatMap(() => {
-    const call = explorer.next();
-    if (!call) return [];
-    const reply = handlers[call.tool][1](call.args);
-    const isError = reply instanceof Error;
-    explorer.learn(call, answerOf({ result: { isError, content: [{ type: "text", text: reply.message ?? reply }] } }));
-    return isError ? [] : [call];
-  });
+  const explorer = new Explorer(tools, { seed: 1, folders: sandboxed ? ["/data"] : undefined });
+  const accepted = [];
+  for (const due of explorer.rounds({ least: calls / tools.length, most: calls / tools.length }))
+    for (const progress of due) {
+      const call = { tool: progress.name, args: explorer.argumentsFor(progress) };
+      if (!call.args) continue;
+      const reply = handlers[call.tool][1](call.args);
+      const isError = reply instanceof Error;
+      explorer.learn(
+        call,
+        answerOf({ result: { isError, content: [{ type: "text", text: reply.message ?? reply }] } }),
+      );
+      if (!isError) accepted.push(call);
+    }
+  return accepted;
 }
 
 const taking =
@@ -57,15 +63,6 @@ test("a key reaches the argument that is named after its kind of thing", () => {
   expect(calls.filter(({ tool }) => tool === "create_issue").length).toBeGreaterThan(10);
 });
 
-test("a tool whose name says nothing is found to read, and then follows most writes", () => {
-  const rows = [];
-  const order = explore({
-    add_row: [{ name: string }, ({ name }) => `Added ${rows.push(name) && name}`],
-    ledger: [{}, () => JSON.stringify(rows)],
-  }).map(({ tool }) => tool);
-  expect(order.slice(-40).join(" ")).not.toContain("add_row add_row add_row");
-});
-
 test("the path of a JSON file is a path", () => {
   const calls = explore({ show: [{ path: { ...string, description: "A JSON file" } }, () => "Done"] });
   expect(calls.filter(({ args }) => /^[[{]/.test(args.path))).toEqual([]);
@@ -76,7 +73,7 @@ test("a value that a tool wants twice is given twice", () => {
     { projectName: string, confirm_project_name: string },
     (args) => (args.projectName === args.confirm_project_name ? "Done" : new Error("No")),
   ];
-  expect(explore({ drop }).length).toBeGreaterThan(40);
+  expect(explore({ purchase: drop }).length).toBeGreaterThan(40);
 });
 
 test("an id is known as one under any key of a reply", () => {

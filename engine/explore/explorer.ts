@@ -1,326 +1,181 @@
 import type { Answer } from "../../contracts/core/answer.js";
-import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
+import type { JsonObject } from "../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
-import { labelOf } from "../guess/field.js";
+import { guessCause } from "../guess/cause.js";
+import { isLikely } from "../guess/guess.js";
 import { isEmpty, isRealAnswer } from "../guess/reply.js";
-import { withoutTimes } from "../guess/times.js";
-import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
-import { propertiesOf, requiredOf } from "../schema/shapes.js";
-import { fieldsOfAnswer, type Scalar } from "./memory.js";
-import { Trust } from "./random.js";
-import { isDeadline } from "./styles.js";
-import { Values } from "./values.js";
+import { guessMakers } from "../guess/together.js";
+import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
+import type { Feature } from "./features.js";
+import type { GivenFiles } from "./given-files.js";
+import type { Scalar } from "./memory.js";
+import { onlyReads } from "./tool-access.js";
+import { Values, type Wish } from "./values.js";
 
-const MOST_PAGES = 3;
-const LONGEST_CHAIN = 5;
-/** The size of an answer, as `compare` measures it, above which more is removed than added. */
-const FULL = 900;
-/** A tool that has refused this often without ever answering no longer comes first. */
-const PATIENCE = 25;
-const TRIALS = 4;
-const WRITES_FOR_A_SWEEP = 22;
-const LONGEST_SWEEP = 24;
+/** Other arguments will not bring the network back, so a tool gets this many calls that fail for lack of it. */
+const MOST_OFFLINE_CALLS = 2;
+/** The first refusals of a tool may say what to call before it. */
+const REFUSALS_TO_READ = 3;
 
 export interface ExplorerOptions {
   seed: number;
-  sandboxed: boolean;
-  /** Where paths are made up, in the sandbox. */
-  folders: string[];
-  /** Made first, and again now and then. Their tools need not be among those that get generated arguments. */
+  /** Where paths are made up. Absent outside the sandbox, where none is. */
+  folders?: string[];
+  /** The files that path arguments may get. */
+  files?: GivenFiles;
+  /** Their tools need not be among those that get made-up arguments. */
   samples?: ToolCall[];
 }
 
-interface Operation {
-  name: string;
+/** What is known of one tool so far. */
+export interface ToolProgress {
+  readonly name: string;
   /** Absent if it may get only its samples. */
-  tool?: Named;
+  readonly tool?: Named;
+  readonly samples: JsonObject[];
   intent: Intent;
-  samples: JsonObject[];
-  tries: number;
-  /** A refused call counts for less, so a tool that is hard to please gets more of them. */
-  useInLaunch: number;
+  calls: number;
+  /** The calls in which it did its work. */
   answers: number;
-  /** A read has been seen to change after it. */
-  hasEffect: boolean;
-  /** How many more of its calls are made twice, to see what a tool does whose name does not say. */
-  trials: number;
+  offlineCalls: number;
+  /** The calls since it last showed something new. */
+  staleCalls: number;
+  isDropped: boolean;
 }
 
-/** Chooses the next call: every tool until it has answered, reads after each write, and use after a delete. */
+/** What one call showed. */
+export interface Lesson {
+  /** The tool did its work. */
+  isReal: boolean;
+  /** The features that no earlier call had. */
+  newFeatures: Feature[];
+  /** The values that say which thing the call was about. */
+  about: Scalar[];
+}
+
+/** Every tool is called in the first `least` rounds. The rest, up to `most`, are for those that have not answered. */
+export interface Rounds {
+  least: number;
+  most: number;
+}
+
+/**
+ * Makes up calls, and learns from their answers and from feedback. It does no I/O. The gate takes only its rounds, on one
+ * launch. A recording starts with the same rounds, and goes on by feedback.
+ */
 export class Explorer {
   readonly values: Values;
-  private operations: Operation[];
-  private queue: (() => ToolCall | undefined)[] = [];
-  private focus: Scalar[] = [];
-  /** The last write, until the reads after it have shown whether it did anything. */
-  private write?: { call: ToolCall; operation: Operation; changed: boolean };
-  private readonly lastAnswers = new Map<string, { call: ToolCall; size: number }>();
-  private readonly changes = new Trust();
-  private readonly made = new Set<string>();
-  /** The call that is being made again, and what it answered first. */
-  private trial?: { call: ToolCall; answer: Answer };
-  private writes = 0;
-  private nextSweep = 0;
-  private pages = 0;
-  /** Calls on one thing, in the order of the catalog, which is often that of its life. */
-  private chain: (() => ToolCall | undefined)[] = [];
-  private crowded = false;
+  private readonly progress = new Map<string, ToolProgress>();
+  private readonly features = new Set<Feature>();
+  private readonly makers = new Map<string, Set<string>>();
+  readonly isSandboxed: boolean;
+  readonly files?: GivenFiles;
 
-  constructor(
-    tools: Named[],
-    private readonly options: ExplorerOptions,
-  ) {
-    const { seed, sandboxed, folders, samples = [] } = options;
-    this.values = new Values({ seed, folders: sandboxed ? folders : undefined });
-    this.operations = [...new Set([...tools.map(({ name }) => name), ...samples.map(({ tool }) => tool)])].map(
-      (name) => {
-        const tool = tools.find((one) => one.name === name);
-        const its = samples.filter((sample) => sample.tool === name).map(({ args }) => args);
-        const counts = { tries: 0, useInLaunch: 0, answers: 0, hasEffect: false };
-        const trials = sandboxed && guessIntent(tool ?? { name }).sure === "unsure" ? TRIALS : 0;
-        return { name, tool, intent: guessIntent(tool ?? { name }).value, samples: its, trials, ...counts };
-      },
-    );
-    this.restart(folders);
+  constructor(tools: Named[], { seed, folders, files, samples = [] }: ExplorerOptions) {
+    this.values = new Values({ seed, folders, files });
+    this.files = files;
+    this.isSandboxed = folders !== undefined;
+    for (const name of new Set([...tools.map((tool) => tool.name), ...samples.map(({ tool }) => tool)])) {
+      const tool = tools.find((one) => one.name === name);
+      this.progress.set(name, {
+        name,
+        tool,
+        samples: samples.filter((sample) => sample.tool === name).map(({ args }) => args),
+        intent: guessIntent(tool ?? { name }).value,
+        calls: 0,
+        answers: 0,
+        offlineCalls: 0,
+        staleCalls: 0,
+        isDropped: false,
+      });
+    }
   }
 
-  /** For a new launch. A `crowded` one mostly adds, so that lists grow past their first page. */
-  restart(folders: string[], crowded = false): void {
-    this.values.forget(folders);
-    this.lastAnswers.clear();
-    this.made.clear();
-    this.chain = [];
-    this.nextSweep = WRITES_FOR_A_SWEEP;
-    [this.focus, this.write, this.writes, this.crowded] = [[], undefined, 0, crowded];
-    for (const operation of this.operations) operation.useInLaunch = 0;
-    const overviews = this.reads().filter(needsNothing);
-    const samples = this.options.samples ?? [];
-    this.queue = [
-      ...overviews.map((read) => () => ({ tool: read.name, args: {} })),
-      ...samples.map((call) => () => call),
-    ];
+  /** The tools that may still be called, in the order of the catalog. */
+  get tools(): ToolProgress[] {
+    return [...this.progress.values()].filter(({ isDropped }) => !isDropped);
+  }
+
+  get featureCount(): number {
+    return this.features.size;
+  }
+
+  progressOf(name: string): ToolProgress | undefined {
+    return this.progress.get(name);
   }
 
   /** Makes no more calls to a tool. */
-  drop(tool: string): void {
-    this.operations = this.operations.filter(({ name }) => name !== tool);
+  drop(name: string): void {
+    const progress = this.progress.get(name);
+    if (progress) progress.isDropped = true;
   }
 
-  unanswered(): string[] {
-    return this.operations.filter(({ answers }) => answers === 0).map(({ name }) => name);
-  }
-
-  /** Undefined if no call can be made. */
-  next(): ToolCall | undefined {
-    for (let tries = 0; tries < 20 + 4 * this.operations.length; tries++) {
-      const call = this.queue.length > 0 ? this.queue.shift()?.() : this.begin();
-      if (call && this.named(call.tool)) return call;
-    }
-    return undefined;
-  }
-
-  learn(call: ToolCall, answer: Answer): void {
-    const operation = this.named(call.tool);
-    if (!operation) return;
-    const worked = isRealAnswer(answer, call);
-    if (worked) operation.answers++;
-    if (worked) operation.useInLaunch += 0.7;
-    else this.values.hearRefusal(call, answer);
-    this.tryTwice(operation, call, answer);
-    const about = worked ? this.values.learn(call, answer, operation.intent) : [];
-    if (operation.intent === "read") {
-      if (worked) this.values.credit(call.args, isEmpty(answer) ? 0.3 : 1);
-      const shows = worked && !isEmpty(answer) && this.isAboutFocus(call);
-      if (this.write) this.changes.note([`about ${this.write.operation.name}`, call.tool], Number(shows));
-      this.compare(call, answer);
-      if (worked) this.turnPage(operation, call, answer);
-    } else if (worked) {
-      this.settleWrite();
-      [this.focus, this.write] = [about, { call, operation, changed: false }];
-      this.writes++;
-      this.planReads(operation);
-      if (operation.intent === "create") this.planChain(about);
-    } else if (this.values.random.chance(0.25)) {
-      // A refused write must have changed nothing.
-      this.queue.push(() => this.overview());
+  /** The tools to call in each round. An empty store hides most faults, so tools that have answered get some rounds too. */
+  *rounds({ least, most }: Rounds, mayCall: (tool: ToolProgress) => boolean = () => true): Generator<ToolProgress[]> {
+    for (let round = 1; round <= most; round++) {
+      const open = this.tools.filter(mayCall);
+      if (round > least && open.every(({ answers }) => answers > 0)) return;
+      // A tool that has not answered may lack something that the others make, so they run again now and then.
+      const isForAll = round <= least || (this.isSandboxed && round % 4 === 0);
+      // A tool that removes things stops early, so that later calls find something in the store.
+      const isDue = ({ answers, intent }: ToolProgress): boolean =>
+        answers === 0 || (intent === "remove" ? round === 1 : isForAll);
+      const withMakers = (tool: ToolProgress): ToolProgress[] =>
+        tool.answers > 0 ? [tool] : [...this.makersOf(tool).filter(mayCall), tool];
+      yield [...new Set(inWorkingOrder(open.filter(isDue)).flatMap(withMakers))];
     }
   }
 
-  /** A tool that gives the same data twice reads, and one that gives a new id each time creates. */
-  private tryTwice(operation: Operation, call: ToolCall, answer: Answer): void {
-    const first = this.trial?.call === call ? this.trial.answer : undefined;
-    this.trial = undefined;
-    if (!isRealAnswer(answer, call)) return;
-    if (first) {
-      const idsOf = (one: Answer): string =>
-        String(fieldsOfAnswer(call.tool, one).flatMap(({ kind, value }) => (kind === "id" ? value : [])));
-      const isData = takesNothing(operation) || /\n|\[[[{"]|^\[\]$/.test(answer.text);
-      const mayRead = at(operation.tool, "annotations", "readOnlyHint") !== false;
-      if (idsOf(first) !== idsOf(answer)) operation.intent = "create";
-      else if (isData && mayRead && withoutTimes(first.text, "") === withoutTimes(answer.text, ""))
-        operation.intent = "read";
-    } else if (operation.intent === "change" && operation.trials > 0) {
-      operation.trials--;
-      this.trial = { call, answer };
-      this.queue.unshift(() => call);
+  /** The tools that make an id, a handle or a session that this one seems to need. */
+  makersOf({ name }: ToolProgress): ToolProgress[] {
+    if (!this.makers.has(name)) this.lookForMakers(name);
+    return this.tools.filter((other) => other.intent !== "remove" && this.makers.get(name)?.has(other.name));
+  }
+
+  private lookForMakers(name: string, refusal?: string): void {
+    const tool = this.progress.get(name)?.tool;
+    const listed = this.tools.flatMap((one) => one.tool ?? []);
+    const found = tool ? guessMakers(tool, listed, refusal).value : [];
+    this.makers.set(name, new Set([...(this.makers.get(name) ?? []), ...found]));
+  }
+
+  /** Outside the sandbox, a value from a reply may name real data, so only a read-only tool gets one. */
+  mayFeedBack(tool: Named | undefined): boolean {
+    return this.isSandboxed || onlyReads(tool);
+  }
+
+  /** Other valid arguments on each use. Undefined if we find none. */
+  argumentsFor({ tool, intent }: ToolProgress, wish: Pick<Wish, "focus" | "only"> = {}): JsonObject | undefined {
+    return tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack: this.mayFeedBack(tool) });
+  }
+
+  /** `feedback` is whatever else the call was seen to do, such as the code that it ran. */
+  learn(call: ToolCall, answer: Answer, feedback: Feature[] = []): Lesson {
+    const progress = this.progress.get(call.tool);
+    const isReal = isRealAnswer(answer, call);
+    const newFeatures = feedback.filter((feature) => !this.features.has(feature));
+    for (const feature of newFeatures) this.features.add(feature);
+    if (progress) {
+      progress.calls++;
+      progress.staleCalls = newFeatures.length > 0 ? 0 : progress.staleCalls + 1;
+      if (isReal) progress.answers++;
+      else if (isLikely(guessCause(answer.text), "network")) progress.offlineCalls++;
+      if (progress.answers === 0 && progress.offlineCalls >= MOST_OFFLINE_CALLS) progress.isDropped = true;
     }
-  }
-
-  private isAboutFocus({ args }: ToolCall): boolean {
-    const values = Object.values(args).flat().map(String);
-    return this.focus.some((value) => values.includes(String(value)));
-  }
-
-  private named(tool: string): Operation | undefined {
-    return this.operations.find(({ name }) => name === tool);
-  }
-
-  private reads(): Operation[] {
-    return this.operations.filter(({ intent }) => intent === "read");
-  }
-
-  private begin(): ToolCall | undefined {
-    this.settleWrite();
-    const { random } = this.values;
-    if (this.chain.length > 0) return this.chain.shift()?.();
-    if (this.writes >= this.nextSweep) this.planSweep();
-    const fullness = Math.max(0, ...[...this.lastAnswers.values()].map(({ size }) => size));
-    const operation = random.pick(this.operations, (one) => this.urgency(one, fullness));
-    return operation && this.callTo(operation, random.chance(0.45) ? this.focus : []);
-  }
-
-  private urgency(operation: Operation, fullness = 0): number {
-    const { intent, answers, tries, useInLaunch } = operation;
-    const filling = this.writes < 4 || this.crowded || (fullness < FULL / 3 && this.writes % 3 === 0);
-    // A full store makes every reply long, and shows nothing more.
-    const isFull = !this.crowded && fullness > FULL;
-    const byIntent = filling
-      ? { create: 8, change: 1, remove: 0.3, read: 0.8 }
-      : { create: isFull ? 1 : 2.5, change: 2.5, remove: isFull ? 3 : 1, read: 0.8 };
-    const isBare = takesNothing(operation) ? (intent === "change" ? 0.3 : 0.1) : 1;
-    const isDue = answers > 0 ? 1 : tries < PATIENCE ? 3 : 0.2;
-    return (byIntent[intent] * isBare * isDue) / (1 + useInLaunch) ** 0.7;
-  }
-
-  private callTo(operation: Operation, focus: Scalar[], only = this.soleOption(operation)): ToolCall | undefined {
-    const { name, tool, samples } = operation;
-    const { random } = this.values;
-    operation.tries++;
-    operation.useInLaunch += 0.3;
-    const fedBack = this.options.sandboxed || at(tool, "annotations", "readOnlyHint") === true;
-    const isSample = samples.length > 0 && random.chance(0.1);
-    const make = (): JsonObject | undefined =>
-      tool && !isSample
-        ? this.values.argumentsFor(tool, { fedBack, focus, only, intent: operation.intent })
-        : undefined;
-    let made = make();
-    // A repeat shows something too, but less often than it comes up.
-    for (let again = 0; again < 2 && this.made.has(JSON.stringify([name, made])) && random.chance(0.8); again++)
-      made = make();
-    this.made.add(JSON.stringify([name, made]));
-    const args = made ?? random.pick(samples);
-    return args && { tool: name, args };
-  }
-
-  /** Several filters at once mostly leave nothing, and one bad option spoils a whole write. */
-  private soleOption(operation: Operation): string | undefined {
-    const { random } = this.values;
-    return random.chance(0.25) ? random.pick(optionsOf(operation)) : undefined;
-  }
-
-  /** Each option of each read by itself, now that there is something to filter and to sort. */
-  private planSweep(): void {
-    const { random } = this.values;
-    this.nextSweep = this.writes + WRITES_FOR_A_SWEEP;
-    const calls = this.reads().flatMap((read) => optionsOf(read).map((key) => () => this.callTo(read, [], key)));
-    this.queue.push(...calls.filter(() => random.chance(LONGEST_SWEEP / calls.length)));
-  }
-
-  private planChain(focus: Scalar[]): void {
-    if (this.chain.length > 0 || !this.values.random.chance(this.crowded ? 0.1 : 0.35)) return;
-    const changes = this.operations.filter((one) => one.intent === "change" && !takesNothing(one));
-    const start = changes.length > LONGEST_CHAIN ? Math.floor(this.values.random.fraction() * changes.length) : 0;
-    const some = changes.slice(start, start + LONGEST_CHAIN);
-    this.chain = (this.values.random.chance(0.4) ? some.reverse() : some).map(
-      (operation) => () => this.callTo(operation, focus),
-    );
-  }
-
-  private planReads({ name }: Operation): void {
-    const { random } = this.values;
-    if (this.crowded && random.chance(0.6)) return;
-    const nouns = nounsOf(name);
-    const focused = (): ToolCall | undefined => {
-      const related = (read: Operation): number => (nounsOf(read.name).some((noun) => nouns.includes(noun)) ? 3 : 1);
-      const read = random.pick(this.reads(), (one) =>
-        takesNothing(one) ? 0 : related(one) * this.urgency(one) * this.changes.of(`about ${name}`, one.name) ** 2,
-      );
-      return read && this.callTo(read, this.focus);
-    };
-    const again = (): ToolCall | undefined => {
-      const earlier = [...this.lastAnswers.values()].map(({ call }) => call);
-      const about = earlier.filter((call) => this.isAboutFocus(call));
-      return random.pick(about, ({ tool }) => this.changes.of(`tool after ${name}`, tool) ** 2);
-    };
-    this.queue.push(() => this.overview(), focused);
-    if (random.chance(0.6)) this.queue.push(again);
-  }
-
-  /** An earlier read whose answer tends to change, such as a list of everything. */
-  private overview(): ToolCall | undefined {
-    const weightOf = ([key, { call, size }]: [string, { call: ToolCall; size: number }]): number =>
-      (this.changes.of("call", key) * this.changes.of(`tool after ${this.write?.operation.name}`, call.tool)) ** 2 *
-      Math.min(size + 50, 1000) *
-      (Object.keys(call.args).length === 0 ? 60 : 1);
-    return this.values.random.pick([...this.lastAnswers], weightOf)?.[1].call;
-  }
-
-  private compare(call: ToolCall, answer: Answer): void {
-    const key = JSON.stringify(call);
-    // Only its length counts, without numbers and ids, so that nothing random has a say in the choice of calls.
-    const size = answer.refused
-      ? 0
-      : withoutTimes(answer.text, "").replace(/(?<![\w-])(?=[\w-]*(\d|[a-z][A-Z]))[\w.-]+|[\w-]{8,}|\s+/g, "0").length;
-    const before = this.lastAnswers.get(key)?.size;
-    if (before !== undefined || !answer.refused) this.lastAnswers.set(key, { call, size });
-    if (before === undefined || !this.write) return;
-    const changed = before !== size;
-    this.changes.note(["call", key], Number(changed));
-    this.changes.note([`tool after ${this.write.operation.name}`, call.tool], Number(changed));
-    this.write.changed ||= changed;
-  }
-
-  private settleWrite(): void {
-    if (!this.write) return;
-    const { call, operation, changed } = this.write;
-    operation.hasEffect ||= changed;
-    this.values.credit(call.args, changed || !operation.hasEffect ? 1 : 0.4);
-    this.write = undefined;
-  }
-
-  private turnPage({ tool }: Operation, call: ToolCall, answer: Answer): void {
-    const key = Object.keys(propertiesOf(schemaOf(tool))).find((name) => labelOf(name, []).kind === "cursor");
-    const mayFeed = this.options.sandboxed || at(tool, "annotations", "readOnlyHint") === true;
-    const cursor = key && mayFeed && fieldsOfAnswer(call.tool, answer).findLast(({ kind }) => kind === "cursor");
-    this.pages = cursor && this.pages < MOST_PAGES ? this.pages + 1 : 0;
-    if (cursor && this.pages > 0) this.queue.unshift(() => ({ ...call, args: { ...call.args, [key]: cursor.value } }));
+    if (!isReal) {
+      this.values.hearRefusal(call, answer);
+      if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);
+      return { isReal, newFeatures, about: [] };
+    }
+    const foundNothing = progress?.intent === "read" && isEmpty(answer);
+    this.values.credit(call.args, foundNothing ? 0.3 : 1);
+    return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
   }
 }
 
-function schemaOf(tool: Named | undefined): JsonObject {
-  return isObject(tool?.inputSchema) ? tool.inputSchema : {};
-}
-
-function optionsOf({ tool }: Operation): string[] {
-  const schema = schemaOf(tool);
-  const isOption = (key: string): boolean => !requiredOf(schema).includes(key) && !isDeadline(labelOf(key, []));
-  return Object.keys(propertiesOf(schema)).filter(isOption);
-}
-
-function needsNothing({ tool }: Operation): boolean {
-  return tool !== undefined && requiredOf(schemaOf(tool)).length === 0;
-}
-
-function takesNothing({ tool }: Operation): boolean {
-  return tool !== undefined && Object.keys(propertiesOf(schemaOf(tool))).length === 0;
+/** What creates, what changes, what lists, what gets, and last what removes. */
+export function inWorkingOrder<Tool extends Pick<ToolProgress, "name" | "intent">>(tools: Tool[]): Tool[] {
+  const rank = ({ name, intent }: Tool): number =>
+    ({ create: 0, change: 1, read: guessReadStyle(name).value === "get" ? 3 : 2, remove: 4 })[intent];
+  return tools.toSorted((one, other) => rank(one) - rank(other));
 }

@@ -11,12 +11,10 @@ const MOST_SAVES_OF_A_STEP = 40;
 const SHORTEST_PART = 6;
 
 /**
- * Writes down the steps of one launch. Whatever the server first came up with is saved, and later steps refer to it,
+ * Links the steps of one episode. Whatever the server first came up with is saved, and later steps refer to it,
  * because only a replay will show which of those values differ from run to run.
  */
 export class Linker {
-  readonly steps: RequestStep[] = [];
-  readonly answers: Answer[] = [];
   private readonly seen = new Set<unknown>();
   private readonly names = new Map<string, string>();
   private readonly parts: [string, unknown][];
@@ -46,8 +44,8 @@ export class Linker {
     } as RequestStep;
   }
 
-  add(step: RequestStep, tool: string, answer: Answer): void {
-    this.answers.push(answer);
+  /** The step, saving each value that its answer is the first to show. */
+  withSaves(step: RequestStep, tool: string, answer: Answer): RequestStep {
     const saves: Record<string, Save> = {};
     for (const field of answer.refused ? [] : fieldsOfAnswer(tool, answer)) {
       const { value } = field;
@@ -61,7 +59,7 @@ export class Linker {
       this.names.set(String(value), name);
       if (String(value).length >= SHORTEST_PART) this.parts.push([name, value]);
     }
-    this.steps.push(Object.keys(saves).length > 0 ? { ...step, save: saves } : step);
+    return Object.keys(saves).length > 0 ? { ...step, save: saves } : step;
   }
 }
 

@@ -61,7 +61,7 @@ export function listedTool(name: string, target: Listed): Named | undefined {
   return toolsByName(target).get(name);
 }
 
-function onlyReads(tool: Named | undefined): boolean {
+export function onlyReads(tool: Named | undefined): boolean {
   return hint(tool, "readOnly") === true && hint(tool, "destructive") !== true;
 }
 

@@ -60,6 +60,20 @@ export function propertyNamesIn(root: JsonObject): Set<string> {
   return names;
 }
 
+const knownOptions = new WeakMap<object, Set<unknown>>();
+
+/** The values of each `enum` and `const`, at any depth. */
+export function optionsIn(root: unknown): ReadonlySet<unknown> {
+  if (!isObject(root)) return new Set();
+  const options = knownOptions.get(root) ?? new Set();
+  if (!knownOptions.has(root))
+    eachSubschema(root, (schema) => {
+      for (const value of [schema.enum ?? schema.const ?? []].flat()) options.add(value);
+    });
+  knownOptions.set(root, options);
+  return options;
+}
+
 export function usesKeyword(root: JsonObject, ...keywords: string[]): boolean {
   let isUsed = false;
   eachSubschema(root, (schema) => {

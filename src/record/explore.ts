@@ -6,15 +6,15 @@ import { startsFresh } from "../../contracts/core/placeholders.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { ElicitAnswer, Reply, ToolCall } from "../../contracts/core/session.js";
 import { seconds } from "../../contracts/core/time.js";
-import { Explorer } from "../../engine/explore/explorer.js";
-import { Linker } from "../../engine/explore/linker.js";
+import { Linker as StepLinker } from "../../engine/explore/linker.js";
+import { callStep, type Operation, operationsOf } from "../../engine/explore/operations.js";
 import { isMetered, samplesOf } from "../../engine/explore/tool-access.js";
 import { guessIntent } from "../../engine/guess/tool.js";
 import { newLaunch } from "../../engine/play/fresh-state.js";
 import { isRead, type Player } from "../../engine/play/player.js";
 import { climbsFrom } from "./climbs.js";
 import type { Draft } from "./draft.js";
-import { callStep, type Operation, operationsOf } from "./operations.js";
+import { Explorer } from "./explorer.js";
 
 /** Each scenario costs a launch in every later run. */
 const SCENARIOS = 3;
@@ -27,6 +27,16 @@ const SLOW_MS = 800;
 const MOST_MS_OF_A_TOOL = 15_000;
 /** Exploring, two replays and one to verify. */
 const RUNS = 4;
+
+class Linker extends StepLinker {
+  readonly steps: RequestStep[] = [];
+  readonly answers: Answer[] = [];
+
+  add(step: RequestStep, tool: string, answer: Answer): void {
+    this.steps.push(this.withSaves(step, tool, answer));
+    this.answers.push(answer);
+  }
+}
 
 interface Use {
   calls: number;
@@ -92,7 +102,7 @@ export class Exploration {
     const { settings } = this.context;
     const folders = [variables.get("folder")].filter((folder) => typeof folder === "string");
     if (!this.explorer) {
-      this.operations = await operationsOf(this.context, (await session.firstCatalog()).tools);
+      this.operations = operationsOf(this.context, (await session.firstCatalog()).tools);
       const tools = this.operations.map(({ tool }) => tool);
       const sandboxed = settings.sandbox !== undefined;
       this.explorer = new Explorer(tools, {

@@ -4,11 +4,11 @@ import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
+import { operationsOf } from "../../engine/explore/operations.js";
 import { guessIntent } from "../../engine/guess/tool.js";
 import { newLaunch } from "../../engine/play/fresh-state.js";
 import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
 import { type Draft, ROOTS_WAIT_MS } from "./draft.js";
-import { operationsOf } from "./operations.js";
 
 const PATIENCE_MS = 5000;
 /** The second has to be decoded from its URI. */
@@ -21,7 +21,7 @@ export async function rootsDraft(context: Context): Promise<Draft | undefined> {
   try {
     await pause(ROOTS_WAIT_MS);
     const draft: Draft = { name: "", steps: [ROOTS], takes: [] };
-    for (const { tool, stepFor } of await operationsOf(context, (await session.firstCatalog()).tools)) {
+    for (const { tool, stepFor } of operationsOf(context, (await session.firstCatalog()).tools)) {
       const schema = at(tool, "inputSchema");
       const step = stepFor({});
       if (!step.call || guessIntent(tool).value !== "read" || (isObject(schema) && requiredOf(schema).length > 0))

@@ -3,8 +3,8 @@ import { at, type JsonObject, objectsIn } from "../../../contracts/core/json.js"
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { generatedTools, isMetered, isReadOnly } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLocator } from "../../../engine/guess/field.js";
-import { planFor } from "./tool-plan.js";
 import { workingCall } from "./working-call.js";
 
 export interface Request {

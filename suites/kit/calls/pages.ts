@@ -1,6 +1,7 @@
 import { at, excerpt, isObject, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
+import type { Parameter, ToolPlan } from "../../../engine/explore/tool-plan.js";
 import { guessKind } from "../../../engine/guess/field.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import {
@@ -16,7 +17,6 @@ import { wordsOf } from "../../../engine/guess/words.js";
 import { isNumeric } from "../../../engine/schema/shapes.js";
 import { keptExchange } from "./attempt.js";
 import type { Caller } from "./caller.js";
-import type { Parameter, ToolPlan } from "./tool-plan.js";
 
 export interface List {
   path: string[];

@@ -4,21 +4,21 @@ import { generatedTools, isReadOnly } from "../../../engine/explore/tool-access.
 import { endsTheServer } from "../../../engine/guess/tool.js";
 import { type Answered, succeeded } from "./attempt.js";
 import { Caller, SLOW_MS, withNoOtherWrites } from "./caller.js";
-import { Exploration, validCalls } from "./valid-calls.js";
+import { ValidCaller, validCalls } from "./valid-calls.js";
 
 /** A session whose store has been filled, with the calls that succeeded. */
 export interface PreparedSession {
   caller: Caller;
   answered: Answered[];
   /** Present where this session has had its own writes. */
-  exploration?: Exploration;
+  exploration?: ValidCaller;
 }
 
 /** In the sandbox each launch starts empty, so the writes are made again. Outside it they never are. */
 export async function prepareSession(context: Context, caller = new Caller(context)): Promise<PreparedSession> {
   const answered = (await context.observe(validCalls)).filter(succeeded);
   if (!context.settings.sandbox || answered.every(({ tool }) => isReadOnly(tool, context))) return { caller, answered };
-  const exploration = new Exploration(context, caller);
+  const exploration = new ValidCaller(context, caller);
   const isQuick = ({ name }: Named): boolean =>
     answered.some(({ tool, outcome }) => tool === name && outcome.ms < SLOW_MS);
   await exploration.run(generatedTools(context).filter((tool) => isQuick(tool) && !endsTheServer(tool)));

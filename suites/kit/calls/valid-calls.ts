@@ -3,6 +3,8 @@ import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
+import { Explorer, inWorkingOrder, type ToolProgress } from "../../../engine/explore/explorer.js";
+import { originalsIn } from "../../../engine/explore/given-files.js";
 import {
   type CallTarget,
   generatedTools,
@@ -12,24 +14,19 @@ import {
   listedTool,
   samplesOf,
 } from "../../../engine/explore/tool-access.js";
-import { Values } from "../../../engine/explore/values.js";
-import { guessCause } from "../../../engine/guess/cause.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLikely } from "../../../engine/guess/guess.js";
-import { isRealAnswer } from "../../../engine/guess/reply.js";
 import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
 import { allowances } from "./allowance.js";
-import { type Answered, type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
+import { type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
-import { planFor } from "./tool-plan.js";
 
 export const NEEDS_SAMPLE = "a valid call needs a path, a host, a URL or a value that we cannot make up";
 
-/** Every tool gets the first few rounds, since an empty store hides most faults. The rest are for those that refuse. */
-const ROUNDS = { outside: { all: 3, most: 8 }, sandboxed: { all: 5, most: 24 } };
+/** After the round of smallest calls. */
+const ROUNDS = { outside: { least: 2, most: 7 }, sandboxed: { least: 4, most: 23 } };
 /** How many calls a tool that may change real data gets. */
 const MOST_WRITES = 3;
-/** Other arguments will not bring the network back. */
-const MOST_OFFLINE = 2;
 /** Values are drawn only from the start of a reply. */
 const KEPT = { items: 40, characters: 16_000, depth: 8 };
 
@@ -52,10 +49,13 @@ function startOf(value: unknown, depth = 0): unknown {
   return isObject(value) ? Object.fromEntries(kept) : kept.map(([, inner]) => inner);
 }
 
-/** One session's valid calls: the samples, the smallest call to each tool, then calls that draw on what came back. */
-export class Exploration {
+/**
+ * Sends the explorer's calls in one session, within the gate's limits: the samples, the smallest call to each tool, and
+ * then calls that draw on what came back.
+ */
+export class ValidCaller {
   readonly attempts: Attempt[] = [];
-  private values?: Values;
+  private explorer?: Explorer;
   private hasWritten = false;
 
   constructor(
@@ -67,89 +67,72 @@ export class Exploration {
     const samples = samplesOf(this.context);
     if (samples.length + tools.length === 0) return;
     const { seed, sandbox } = this.context.settings;
-    const child = sandbox && (await this.caller.currentSession()).child;
-    this.values = new Values({ seed, folders: child?.sandbox?.folders });
+    const inside = sandbox && (await this.caller.currentSession()).child?.sandbox;
+    const [folders, files] = [sandbox && (inside?.folders ?? []), inside && originalsIn(inside, tools)];
+    const explorer = new Explorer(tools, { seed, folders, files, samples });
+    this.explorer = explorer;
     for (const call of samples) this.learn(await this.send(call, { isSample: true }));
-    const unsampled = tools.filter(({ name }) => !samples.some(({ tool }) => tool === name));
-    const [last, usual] = [true, false].map((wanted) => unsampled.filter((tool) => endsTheServer(tool) === wanted));
+    const unsampled = explorer.tools.filter((one) => one.samples.length === 0);
+    const usual = unsampled.filter((one) => !endsTheServer(one));
+    const reads = usual.filter(({ name }) => isReadOnly(name, this.context));
+    const writes = inWorkingOrder(usual.filter((one) => !reads.includes(one)));
     const smallest = async (tool: Named): Promise<JsonObject | undefined> => (await planFor(tool, this.context)).valid;
-    const [reads, writes] = [true, false].map((wanted) =>
-      usual?.filter(({ name }) => isReadOnly(name, this.context) === wanted),
-    );
-    await this.round([...(reads ?? []), ...inWorkingOrder(writes ?? [], this.context)], smallest, false);
-    const rounds = ROUNDS[sandbox ? "sandboxed" : "outside"];
-    // A value from the vocabulary might name real data, so outside the sandbox none goes to what changes or removes.
-    const onlyAdds = (tool: Named): boolean =>
-      !isLikely(guessIntent(tool), "change", "remove") && hint(tool, "destructive") !== true;
-    const open = tools.filter(
-      (tool) => !endsTheServer(tool) && (this.mayFeedBack(tool) || (unsampled.includes(tool) && onlyAdds(tool))),
-    );
-    for (let round = 1; round < rounds.most; round++) {
-      const hasAnswered = ({ name }: Named): boolean => this.attemptsOn(name).some(succeeded);
-      const live = open.filter((tool) => this.isWorthAnotherCall(tool));
-      if (round >= rounds.all && live.every(hasAnswered)) break;
-      // What removes things is done once it has worked, so that the laws find something in the store.
-      const isDue = (tool: Named): boolean =>
-        !hasAnswered(tool) ||
-        (guessIntent(tool).value === "remove"
-          ? round < 2
-          : round < rounds.all || (Boolean(sandbox) && round % 4 === 0));
-      await this.round(inWorkingOrder(live.filter(isDue), this.context), (tool) => this.anotherCall(tool), true);
-    }
-    await this.round(last ?? [], smallest, false);
+    await this.round([...reads, ...writes], smallest, false);
+    for (const due of explorer.rounds(ROUNDS[sandbox ? "sandboxed" : "outside"], (one) => this.mayCallAgain(one)))
+      await this.round(due, (tool) => this.anotherCall(tool), true);
+    await this.round(unsampled.filter(endsTheServer), smallest, false);
   }
 
   /** New arguments for a tool, from the vocabulary and from what this session has seen. */
   async anotherCall(tool: Named): Promise<JsonObject | undefined> {
     const plan = await planFor(tool, this.context);
-    const args = this.values?.argumentsFor(tool, { fedBack: this.mayFeedBack(tool) });
+    const progress = this.explorer?.progressOf(tool.name);
+    const args = progress && this.explorer?.argumentsFor(progress);
     return args && plan.isValid(args) ? plan.hurried(args) : undefined;
-  }
-
-  private mayFeedBack({ name }: Named): boolean {
-    return Boolean(this.context.settings.sandbox) || isReadOnly(name, this.context);
   }
 
   private attemptsOn(name: string): Attempt[] {
     return this.attempts.filter(({ tool, call }) => tool === name && call);
   }
 
-  private isWorthAnotherCall(tool: Named): boolean {
+  private mayCallAgain({ tool, samples }: ToolProgress): boolean {
+    if (!tool || endsTheServer(tool)) return false;
+    const mayFeedBack = this.explorer?.mayFeedBack(tool);
+    // A value from the vocabulary might name real data, so outside the sandbox none goes to what changes or removes.
+    const onlyAdds = !isLikely(guessIntent(tool), "change", "remove") && hint(tool, "destructive") !== true;
+    if (!mayFeedBack && (samples.length > 0 || !onlyAdds)) return false;
     const made = this.attemptsOn(tool.name);
     // One slow success may be the loading of the handlers, or a busy machine.
     const slow = made.filter(wasSlow);
     if (!made.every(wasAnswered) || slow.length > 1 || !slow.every(succeeded)) return false;
-    const wasOffline = ({ outcome }: Answered): boolean =>
-      !outcome.isReal && isLikely(guessCause(outcome.text), "network");
-    if (made.filter(wasOffline).length >= MOST_OFFLINE && !made.some(succeeded)) return false;
     const share = isMetered(tool, this.context) ? allowances(tool, this.context).get(validCalls.name) : undefined;
-    return made.length < Math.min(share ?? Infinity, this.mayFeedBack(tool) ? Infinity : MOST_WRITES);
+    return made.length < Math.min(share ?? Infinity, mayFeedBack ? Infinity : MOST_WRITES);
   }
 
   /** Reads go out together, for the caller to overlap the slow ones. A write waits, so that it can use their answers. */
   private async round(
-    tools: Named[],
+    due: ToolProgress[],
     argumentsFor: (tool: Named) => Promise<JsonObject | undefined>,
     isLater: boolean,
   ): Promise<void> {
     const reads: Promise<Sent>[] = [];
     // In the order sent, or the later arguments would depend on which reply came first.
-    const settle = async (): Promise<void> => {
+    const learnFromReplies = async (): Promise<void> => {
       for (const sent of await Promise.all(reads.splice(0))) this.learn(sent);
     };
-    for (const tool of tools) {
+    for (const tool of due.flatMap((one) => one.tool ?? [])) {
       const writes = !isReadOnly(tool.name, this.context);
-      if (writes) await settle();
+      if (writes) await learnFromReplies();
       const args = await argumentsFor(tool).catch(caught(ServerFault, Skip));
       if (!args || args instanceof Error) {
         const outcome = args instanceof Error ? (args as ServerFault | Skip) : new Skip(NEEDS_SAMPLE);
         if (!isLater) this.attempts.push({ tool: tool.name, isSample: false, standsAlone: false, outcome });
       } else if (!this.isRepeat(tool, args)) {
         reads.push(this.send({ tool: tool.name, args }, { isLater }));
-        if (writes) await settle();
+        if (writes) await learnFromReplies();
       }
     }
-    await settle();
+    await learnFromReplies();
   }
 
   /** The same call shows nothing new, unless a write came in between. */
@@ -182,10 +165,7 @@ export class Exploration {
 
   private learn({ attempt, answer }: Sent): void {
     this.attempts.push(attempt);
-    if (!answer || !attempt.call) return;
-    const worked = isRealAnswer(answer, attempt.call);
-    this.values?.credit(attempt.call.args, Number(worked));
-    if (worked) this.values?.learn(attempt.call, answer);
+    if (answer && attempt.call) this.explorer?.learn(attempt.call, answer);
   }
 }
 
@@ -210,18 +190,9 @@ export function mayBeListing(name: string, context: CallTarget): boolean {
   return seemsToRead(name, context) || (saysNothing && hint(listedTool(name, context), "destructive") !== true);
 }
 
-/** What creates, what changes, what reads, what removes. */
-function inWorkingOrder(tools: Named[], context: Context): Named[] {
-  const rank = ({ name }: Named): number => {
-    if (seemsToRead(name, context)) return guessReadStyle(name).value === "get" ? 3 : 2;
-    return { create: 0, change: 1, read: 1, remove: 4 }[guessIntent({ name }).value];
-  };
-  return tools.toSorted((first, second) => rank(first) - rank(second));
-}
-
 /** An observation: how each valid call went. */
 export async function validCalls(context: Context): Promise<Attempt[]> {
-  const exploration = new Exploration(context, new Caller(context));
-  await exploration.run(generatedTools(context));
-  return exploration.attempts;
+  const validCaller = new ValidCaller(context, new Caller(context));
+  await validCaller.run(generatedTools(context));
+  return validCaller.attempts;
 }

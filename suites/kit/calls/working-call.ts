@@ -11,11 +11,11 @@ import {
   listedTool,
   samplesOf,
 } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
 import { propertiesOf } from "../../../engine/schema/shapes.js";
 import { outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller } from "./caller.js";
-import { planFor } from "./tool-plan.js";
 import { seemsToRead, validCalls } from "./valid-calls.js";
 
 export const NO_TOOL_ANSWERED = "no tool answered";

@@ -2,6 +2,7 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { type CallTarget, generatedTools } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { mayHoldAnyRows } from "../../../engine/guess/field.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import { variedRows } from "../../../engine/guess/rows.js";
@@ -10,7 +11,6 @@ import { termsOf, wordsOf } from "../../../engine/guess/words.js";
 import { propertiesOf, requiredOf } from "../../../engine/schema/shapes.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { listsIn, valueIn } from "../../kit/calls/pages.js";
-import { planFor } from "../../kit/calls/tool-plan.js";
 import { isTakenForRead } from "../../kit/calls/valid-calls.js";
 
 /** A tool that lists things, and one that gets such a thing, as their names suggest. */

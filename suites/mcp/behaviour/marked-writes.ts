@@ -3,11 +3,11 @@ import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/js
 import { Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
 import { type Answered, succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { withPreparedSession } from "../../kit/calls/prepared-session.js";
-import { planFor } from "../../kit/calls/tool-plan.js";
 import { seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { isQuick, read, stateReadsAmong } from "./state-reads.js";
 

@@ -6,10 +6,10 @@ import { type Finding, judged } from "../../../contracts/core/outcome.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { firstFew } from "../../../contracts/core/wording.js";
 import { generatedTools, isLeftToBinding } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { asksForMore, guessCause } from "../../../engine/guess/cause.js";
 import { mayNeedRealValue } from "../../../engine/guess/field.js";
 import { type Answered, succeeded, wasAnswered } from "../../kit/calls/attempt.js";
-import { planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { refusing } from "./faults.js";
 

@@ -3,11 +3,11 @@ import { at, excerpt, type JsonObject } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
 import { type Finding, ServerFault, Skip, type SkippedPart } from "../../../contracts/core/outcome.js";
 import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
+import type { Probe, ToolPlan } from "../../../engine/explore/tool-plan.js";
 import { guessCause } from "../../../engine/guess/cause.js";
 import { isRealAnswer, saysNo } from "../../../engine/guess/reply.js";
 import { type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import { type Caller, isTimeout } from "../../kit/calls/caller.js";
-import type { Probe, ToolPlan } from "../../kit/calls/tool-plan.js";
 import { NEEDS_SAMPLE } from "../../kit/calls/valid-calls.js";
 
 export const UNKNOWN_KEY = "additionalProperties";

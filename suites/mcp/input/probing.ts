@@ -22,12 +22,12 @@ import {
   listedTool,
   samplesOf,
 } from "../../../engine/explore/tool-access.js";
+import { type Probe, planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
 import { allowances, PROBES, probeAllowance } from "../../kit/calls/allowance.js";
 import { wasAnswered } from "../../kit/calls/attempt.js";
 import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
 import { type PreparedSession, prepareSession } from "../../kit/calls/prepared-session.js";
-import { type Probe, planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCall } from "../../kit/calls/working-call.js";
 import { boundCalls } from "./bound-calls.js";

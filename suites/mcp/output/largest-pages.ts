@@ -2,11 +2,11 @@ import type { Context } from "../../../contracts/core/context.js";
 import { judged, judgeTogether, type Outcome } from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
 import { generatedTools } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLimitName } from "../../../engine/guess/paging.js";
 import { numberAt } from "../../../engine/schema/shapes.js";
 import { fullestAnswers, outcomeOf, succeeded, timedOut } from "../../kit/calls/attempt.js";
 import { Caller } from "../../kit/calls/caller.js";
-import { planFor } from "../../kit/calls/tool-plan.js";
 import { mayBeListing, validCalls } from "../../kit/calls/valid-calls.js";
 
 /** Zod gives every integer the largest safe one as its maximum, which is no page size. */

@@ -2,8 +2,8 @@ import type { Context } from "../../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { isReadOnly, mayCall, samplesOf } from "../../../engine/explore/tool-access.js";
+import { planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
-import { planFor } from "../../kit/calls/tool-plan.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 
 const MOST_CALLS = 64;

@@ -1,9 +1,9 @@
 import { firstDifference, type JsonObject } from "../../../../contracts/core/json.js";
 import { Skip } from "../../../../contracts/core/outcome.js";
+import type { Parameter } from "../../../../engine/explore/tool-plan.js";
 import { isLimitName, mayCutList } from "../../../../engine/guess/paging.js";
 import { numberAt } from "../../../../engine/schema/shapes.js";
 import { type List, listsIn, type Page, type Pager, rowsAt } from "../../../kit/calls/pages.js";
-import type { Parameter } from "../../../kit/calls/tool-plan.js";
 
 const LARGE_PAGE = 12;
 const SMALL_PAGES = 3;

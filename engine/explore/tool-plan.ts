@@ -1,15 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import { bounded } from "../../../contracts/core/bounded.js";
-import type { Context } from "../../../contracts/core/context.js";
-import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/json.js";
-import { Skip } from "../../../contracts/core/outcome.js";
-import type { Named } from "../../../contracts/core/session.js";
-import { LATE } from "../../../contracts/core/time.js";
-import { isWaitName } from "../../../engine/guess/field.js";
-import { breaksOf, NEGATIVE } from "../../../engine/schema/breaks.js";
-import { isNumeric, numberAt, propertiesOf, type Shape, shapesOf } from "../../../engine/schema/shapes.js";
-import { type Place, placeOf, validValue } from "../../../engine/schema/valid-value.js";
-import { validatorFor } from "../../../engine/schema/validator.js";
+import { bounded } from "../../contracts/core/bounded.js";
+import { isObject, type JsonObject, pointerTo } from "../../contracts/core/json.js";
+import { Skip } from "../../contracts/core/outcome.js";
+import type { Named } from "../../contracts/core/session.js";
+import type { Settings } from "../../contracts/core/settings.js";
+import { LATE } from "../../contracts/core/time.js";
+import { isWaitName } from "../guess/field.js";
+import { breaksOf, NEGATIVE } from "../schema/breaks.js";
+import { isNumeric, numberAt, propertiesOf, type Shape, shapesOf } from "../schema/shapes.js";
+import { type Place, placeOf, validValue } from "../schema/valid-value.js";
+import { validatorFor } from "../schema/validator.js";
 
 const PLANNING_MS = 10_000;
 const MOST_PROBES = 200;
@@ -54,7 +54,7 @@ export interface ToolPlan {
 const plans = new WeakMap<Named, Promise<ToolPlan>>();
 let lastPlanned: Promise<unknown> = Promise.resolve();
 
-export function planFor(tool: Named, { settings }: Pick<Context, "settings">): Promise<ToolPlan> {
+export function planFor(tool: Named, { settings }: { settings: Pick<Settings, "seed"> }): Promise<ToolPlan> {
   const known = plans.get(tool);
   if (known) return known;
   // Signals and replies get their turn between two tools.

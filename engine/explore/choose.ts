@@ -1,0 +1,193 @@
+import { groupBy, sum } from "../../contracts/core/lists.js";
+import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
+import { type Feature, isMinor, READ_BACK } from "./features.js";
+
+/** A scenario of this many steps can be read at a glance. */
+export const MOST_STEPS = 9;
+
+/** A step that could be kept, with what it takes to show it. */
+export interface Candidate {
+  episode: Episode;
+  target: ExploredStep;
+  /** The target and the reads that show what it did. */
+  shown: ExploredStep[];
+  /** Those, after the steps that bring a fresh server to the target's state. */
+  steps: ExploredStep[];
+}
+
+/** Steps of one episode that stand by themselves: a sequence that has no name yet. */
+export interface Selection {
+  episode: Episode;
+  subject: string;
+  /** The steps that it was chosen for. */
+  targets: ExploredStep[];
+  /** What they were the first to show. */
+  features: Feature[];
+  /** The targets, and the reads that show what they did. */
+  shown: ExploredStep[];
+  steps: ExploredStep[];
+}
+
+/** A refusal says something only beside a success: a tool that lacks its back end here may have it elsewhere. */
+export function candidatesIn(episodes: readonly Episode[]): Candidate[] {
+  const answered = new Set(episodes.flat().flatMap(({ call, outcome }) => (outcome === "refused" ? [] : call.tool)));
+  const withEffects = new Set<string>();
+  for (const episode of episodes)
+    for (const [index, { call }] of episode.entries())
+      if (readBacksOf(episode, index, () => false).length > 0) withEffects.add(call.tool);
+  return episodes.flatMap((episode) =>
+    episode.flatMap((target, index) => {
+      if (target.features.length === 0 || !answered.has(target.call.tool)) return [];
+      const readBacks = readBacksOf(episode, index, (tool) => withEffects.has(tool));
+      const shown = [target, ...readBacks.filter(({ call }) => answered.has(call.tool))];
+      return [{ episode, target, shown, steps: withSetup(episode, index, shown) }];
+    }),
+  );
+}
+
+/** What a write did is worth far more once a read has shown it, so that counts as a feature of its own. */
+function featuresOf({ target, shown }: Candidate): Feature[] {
+  const readBacks = target.isWrite ? shown.filter(({ showsWrite }) => showsWrite) : [];
+  const seen = readBacks.length > 0 ? target.features.map((feature) => feature + READ_BACK) : [];
+  return [...target.features, ...seen];
+}
+
+export interface Budget {
+  mostSteps: number;
+  /** The most steps to add for minor features alone. */
+  stepsForMinor: number;
+}
+
+/**
+ * Picks the candidate that adds the most features for its steps, until each feature is shown or the budget is spent.
+ * Each tool that has answered gets a step whatever the budget.
+ */
+export function chooseByFeatures(candidates: Candidate[], { mostSteps, stepsForMinor }: Budget): Selection[] {
+  const selections = new Selections();
+  const unshown = new Map(
+    candidates.map((candidate) => {
+      const features = featuresOf(candidate);
+      return [
+        candidate,
+        { major: new Set(features.filter((one) => !isMinor(one))), minor: new Set(features.filter(isMinor)) },
+      ];
+    }),
+  );
+  const holders = groupBy(
+    [...unshown.values()].flatMap(({ major, minor }) =>
+      [major, minor].flatMap((set) => [...set].map((feature) => ({ set, feature }))),
+    ),
+    ({ feature }) => feature,
+  );
+  const worthOf = (candidate: Candidate): number => {
+    const { major, minor } = unshown.get(candidate) ?? { major: new Set(), minor: new Set() };
+    if (major.size + minor.size === 0) return 0;
+    const cost = selections.costOf(candidate);
+    return major.size === 0 && cost > stepsForMinor ? 0 : (major.size + minor.size / 4) / cost;
+  };
+  const keep = (candidate: Candidate): void => {
+    const gained = [...(unshown.get(candidate)?.major ?? []), ...(unshown.get(candidate)?.minor ?? [])];
+    selections.add(candidate, gained);
+    for (const { set, feature } of gained.flatMap((one) => holders.get(one) ?? [])) set.delete(feature);
+  };
+  const bestOf = (among: Candidate[]): Candidate | undefined => {
+    const worths = among.map(worthOf);
+    return among[worths.indexOf(worths.reduce((top, worth) => Math.max(top, worth), Number.MIN_VALUE))];
+  };
+  const answers = candidates.filter(({ target }) => target.outcome !== "refused");
+  for (const same of groupBy(answers, ({ target }) => target.call.tool).values())
+    keep(bestOf(same) ?? (same[0] as Candidate));
+  for (let best = bestOf(candidates); best && selections.stepCount < mostSteps; best = bestOf(candidates)) keep(best);
+  return selections.all;
+}
+
+/** Puts candidates with the same subject and the same setup into one selection, while it stays short. */
+export class Selections {
+  readonly all: Selection[] = [];
+  private readonly byEpisode = new Map<Episode, Selection[]>();
+
+  get stepCount(): number {
+    return sum(this.all.map(({ steps }) => steps.length));
+  }
+
+  /** The steps that it would add. A new selection costs one more, for its name. */
+  costOf(candidate: Candidate): number {
+    const home = this.homeFor(candidate);
+    return home ? Math.max(0.5, addedBy(candidate, home)) : candidate.steps.length + 1;
+  }
+
+  add(candidate: Candidate, features: Feature[] = []): void {
+    const { episode, target, shown, steps } = candidate;
+    const own = { episode, subject: target.subject, targets: [target], features, shown, steps };
+    const home = this.homeFor(candidate);
+    if (home) Object.assign(home, merged(home, own));
+    else {
+      this.all.push(own);
+      this.byEpisode.set(episode, [...(this.byEpisode.get(episode) ?? []), own]);
+    }
+  }
+
+  private homeFor(candidate: Candidate): Selection | undefined {
+    return this.byEpisode.get(candidate.episode)?.find((selection) => {
+      if (selection.subject !== candidate.target.subject) return false;
+      const length = selection.steps.length + addedBy(candidate, selection);
+      // A long setup is better not repeated.
+      return length <= MOST_STEPS || Math.min(selection.steps.length, candidate.steps.length) > MOST_STEPS;
+    });
+  }
+}
+
+function addedBy({ steps }: Pick<Candidate, "steps">, selection: Selection): number {
+  return steps.filter((step) => !selection.steps.includes(step)).length;
+}
+
+/** Both are of one episode. The result is about the subject of the first. */
+function merged(first: Selection, second: Selection): Selection {
+  const union = (key: "targets" | "shown" | "steps"): ExploredStep[] => {
+    const steps = new Set([...first[key], ...second[key]]);
+    return first.episode.filter((step) => steps.has(step));
+  };
+  const features = [...first.features, ...second.features];
+  return { ...first, features, targets: union("targets"), shown: union("shown"), steps: union("steps") };
+}
+
+/** Merges the selections that share a step, so that a replay makes no call more often than exploring did. */
+export function withoutRepeatedSteps(selections: Selection[]): Selection[] {
+  return selections.reduce((apart: Selection[], selection) => {
+    const overlapping = apart.filter(({ steps }) => steps.some((step) => selection.steps.includes(step)));
+    return [...apart.filter((one) => !overlapping.includes(one)), [...overlapping, selection].reduce(merged)];
+  }, []);
+}
+
+/**
+ * For a server on which each sequence that writes needs a launch. Merges those that overlap most until `most` are left,
+ * and keeps one about each subject. Slow steps are not worth repeating, so those with any are merged wherever they can be.
+ */
+export function withFewerLaunches(
+  selections: Selection[],
+  most: number,
+  isSlow: (selection: Selection) => boolean,
+): Selection[] {
+  const writes = ({ steps }: Selection): boolean => steps.some(({ changesState }) => changesState);
+  const reading = selections.filter((selection) => !writes(selection));
+  const slow = withoutRepeatedSteps(selections.filter((selection) => writes(selection) && isSlow(selection)));
+  let writing = selections.filter((selection) => writes(selection) && !isSlow(selection));
+  while (writing.length > most) {
+    const bySubject = groupBy([...writing, ...reading], ({ subject }) => subject);
+    const guests = writing.filter(({ subject }) => (bySubject.get(subject)?.length ?? 0) > 1);
+    const pairs = guests.flatMap((guest) =>
+      writing
+        .filter((host) => host !== guest && host.episode === guest.episode)
+        // The long ones take in the others, so that as many as possible stay short.
+        .map((host) => ({
+          host,
+          guest,
+          cost: addedBy(guest, host) + (host.steps.length > MOST_STEPS ? 0 : MOST_STEPS),
+        })),
+    );
+    const [best] = pairs.sort((one, other) => one.cost - other.cost);
+    if (!best) break;
+    writing = writing.flatMap((one) => (one === best.guest ? [] : one === best.host ? merged(one, best.guest) : one));
+  }
+  return [...reading, ...writing, ...slow];
+}

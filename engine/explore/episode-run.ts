@@ -1,0 +1,202 @@
+import { basename } from "node:path";
+import { type Answer, answerOf } from "../../contracts/core/answer.js";
+import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
+import { at, isObject } from "../../contracts/core/json.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { FilesStep } from "../../contracts/core/project-file.js";
+import type { RequestStep } from "../../contracts/core/scenario.js";
+import type { ElicitAnswer, ToolCall } from "../../contracts/core/session.js";
+import { isLikely } from "../guess/guess.js";
+import { guessError, isEmpty } from "../guess/reply.js";
+import type { Player } from "../play/player.js";
+import { namesIn } from "../play/variables.js";
+import { optionsIn } from "../schema/walk.js";
+import { comparableText, outlineOf } from "./comparable.js";
+import type { ExploredStep } from "./episode.js";
+import type { Explorer, Lesson } from "./explorer.js";
+import { answerFeatures, argumentFeatures, codeFeatures, type Feature } from "./features.js";
+import { Linker } from "./linker.js";
+import { fieldsOfAnswer, type Scalar } from "./memory.js";
+import { callStep, type Operation } from "./operations.js";
+import { onlyReads } from "./tool-access.js";
+import type { ToolLimits } from "./tool-limits.js";
+
+/** What all episodes of one explorer share. */
+export interface Surroundings {
+  explorer: Explorer;
+  operations: ReadonlyMap<string, Operation>;
+  limits: ToolLimits;
+  /** Whether we want sequences about it. The others are called only to prepare for those. */
+  isWanted(subject: string): boolean;
+  /** Present where the lines that a call runs are measured. */
+  code?: ServerCode;
+  /** What each read has answered on a fresh server, by its call. */
+  freshAnswers: Map<string, string>;
+  /** How often each tool has asked the user. */
+  formsAsked: Map<string, number>;
+  isStopped(): boolean;
+  /** Resolves when exploring is to stop. */
+  stopped: Promise<unknown>;
+}
+
+/** A call that is wrong on purpose. It is kept only if it is refused. */
+export interface Flaw {
+  words: string;
+  /** It is worth keeping even if it ran no new code. */
+  isImportant?: boolean;
+}
+
+export interface Made extends Lesson {
+  explored: ExploredStep;
+  answer: Answer;
+}
+
+/** Makes calls on one fresh server, and writes down what each of them showed. */
+export class EpisodeRun {
+  readonly steps: ExploredStep[] = [];
+  /** The values that say which thing the last write was about. */
+  focus: Scalar[] = [];
+  /** The server crashed or hung, so its state is no longer known. */
+  isBroken = false;
+  private readonly linker: Linker;
+  private readonly savers = new Map<string, ExploredStep>();
+  private readonly lastAnswers: Map<string, string>;
+  /** The words that we sent, and the ids that the server made up. */
+  private readonly dataWords = new Set<string>();
+
+  constructor(
+    readonly player: Player,
+    private readonly around: Surroundings,
+  ) {
+    this.linker = new Linker(player.variables);
+    this.lastAnswers = new Map(around.freshAnswers);
+  }
+
+  get isOver(): boolean {
+    return this.isBroken || this.around.isStopped();
+  }
+
+  get writes(): number {
+    return this.steps.filter(({ changesState }) => changesState).length;
+  }
+
+  /** Undefined if the call was not made, got no answer, or had a flaw and was accepted. */
+  async make(call: ToolCall, flaw?: Flaw): Promise<Made | undefined> {
+    const { explorer, limits, code, operations } = this.around;
+    const progress = explorer.progressOf(call.tool);
+    if (progress && !limits.allows(progress)) explorer.drop(call.tool);
+    if (this.isOver || !progress || progress.isDropped) return undefined;
+    const operation = operations.get(call.tool);
+    const started = performance.now();
+    const sent = await this.send(
+      call,
+      this.linker.spelt(operation?.stepFor(call.args) ?? callStep(call.tool, call.args)),
+    );
+    if (!sent) return undefined;
+    const { answer } = sent;
+    const ms = performance.now() - started;
+    const ran: BlockCounts = (await code?.ran(this.player.session)) ?? new Map();
+    const isRefusal = isLikely(guessError(answer, call), true);
+    if (flaw && !isRefusal) return undefined;
+
+    const subject = operation?.subject ?? call.tool;
+    const features = this.around.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
+    const lesson = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
+    if (!flaw) limits.noteAnswer(call, lesson.isReal, answer.text, ms);
+    const isWrite = progress.intent !== "read";
+    const text = comparableText(answer, call);
+    const explored: ExploredStep = {
+      step: this.linker.withSaves(sent.step, call.tool, answer),
+      call,
+      subject,
+      flaw: flaw?.words,
+      outcome: !lesson.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
+      isWrite,
+      changesState: isWrite && !isRefusal,
+      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, lesson.isReal && !isEmpty(answer)),
+      savers: namesIn(sent.step).flatMap((name) => this.savers.get(name) ?? []),
+      files: this.filesNamedIn(JSON.stringify(call.args) + text),
+      features,
+      ran,
+      answer: text,
+    };
+    this.steps.push(explored);
+    for (const name of Object.keys(explored.step.save ?? {})) this.savers.set(name, explored);
+    if (explored.changesState) this.focus = lesson.about;
+    return { ...lesson, explored, answer };
+  }
+
+  private filesNamedIn(text: string): FilesStep[] {
+    const given = this.around.explorer.files?.all ?? [];
+    return given.flatMap(({ path, step }) => (step && text.includes(basename(path)) ? step : []));
+  }
+
+  isAboutFocus({ args }: ToolCall): boolean {
+    const values = Object.values(args).flat().map(String);
+    return this.focus.some((value) => values.includes(String(value)));
+  }
+
+  private async send(call: ToolCall, step: RequestStep): Promise<{ step: RequestStep; answer: Answer } | undefined> {
+    const { limits, explorer, stopped } = this.around;
+    let elicit: ElicitAnswer | undefined;
+    const answerForm = (params: unknown): ElicitAnswer => {
+      elicit ??= this.answerToForm(call.tool, params);
+      return elicit;
+    };
+    const options = { timeoutMs: limits.timeoutMs(call.tool), mayWait: true, elicit: answerForm };
+    const pending = this.player.send(step, options).catch(caught(ServerFault, Skip));
+    const reply = await Promise.race([pending, stopped.then(() => undefined)]);
+    if (!reply) return undefined;
+    if (!(reply instanceof Error)) return { step: elicit ? { ...step, elicit } : step, answer: answerOf(reply) };
+    if (!limits.noteFailure(call, reply)) explorer.drop(call.tool);
+    this.isBroken ||= reply instanceof ServerFault;
+    return undefined;
+  }
+
+  private featuresOf(call: ToolCall, step: RequestStep, answer: Answer, ran: BlockCounts, flaw?: Flaw): Feature[] {
+    const { tool } = call;
+    const ofCode = codeFeatures(ran);
+    if (flaw) return flaw.isImportant ? [...ofCode, `flaw ${tool} ${flaw.words}`] : ofCode;
+    const ids = fieldsOfAnswer(tool, answer).filter(({ kind }) => kind === "id" || kind === "cursor");
+    const data = JSON.stringify([call.args, ids.map(({ value }) => value)]).replace(/\\./g, " ");
+    for (const word of data.toLowerCase().match(/[a-z]+/g) ?? []) this.dataWords.add(word);
+    const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
+    // Arguments show little unless the tool did something with them.
+    if (guessError(answer, call).value || isEmpty(answer)) return [...ofCode, ...ofAnswer];
+    const options = optionsIn(this.around.operations.get(tool)?.tool.inputSchema);
+    const args = step.read === undefined ? step.args : call.args;
+    const ofForm = step.elicit ? [`form ${tool} ${step.elicit.action}`] : [];
+    return [...ofCode, ...ofAnswer, ...argumentFeatures(tool, args ?? {}, options), ...ofForm];
+  }
+
+  /** A read shows a write if its answer has changed, or if it finds the thing that was written. */
+  private showsWrite(call: ToolCall, text: string, hasFound: boolean): boolean {
+    const key = JSON.stringify(call);
+    const [before, now] = [this.lastAnswers.get(key), outlineOf(text)];
+    this.lastAnswers.set(key, now);
+    if (this.writes === 0) {
+      this.around.freshAnswers.set(key, now);
+      return false;
+    }
+    if (before !== undefined && before !== now) return true;
+    // A short value, such as the id 1, is in many answers by chance.
+    const isNamed = this.focus.some((value) => String(value).length > 3 && text.includes(String(value)));
+    return hasFound && (isNamed || this.isAboutFocus(call));
+  }
+
+  /** Accepted first, then declined, then mostly accepted. */
+  private answerToForm(tool: string, params: unknown): ElicitAnswer {
+    const { explorer, operations, formsAsked } = this.around;
+    const timesAsked = formsAsked.get(tool) ?? 0;
+    formsAsked.set(tool, timesAsked + 1);
+    const mayAccept = explorer.isSandboxed || onlyReads(operations.get(tool)?.tool);
+    const inputSchema = at(params, "requestedSchema");
+    if (!mayAccept || !isObject(inputSchema) || timesAsked % 5 === 1) return { action: "decline" };
+    const made = explorer.values.argumentsFor({ name: `${tool} form`, inputSchema }, { fedBack: false });
+    const agreed = Object.entries(made ?? {}).map(([key, value]) => [
+      key,
+      typeof value === "boolean" ? timesAsked % 5 !== 3 : value,
+    ]);
+    return made ? { action: "accept", content: Object.fromEntries(agreed) } : { action: "decline" };
+  }
+}

@@ -1,0 +1,63 @@
+import type { BlockCounts } from "../../contracts/core/code.js";
+import type { FilesStep } from "../../contracts/core/project-file.js";
+import type { RequestStep, Step } from "../../contracts/core/scenario.js";
+import type { ToolCall } from "../../contracts/core/session.js";
+import type { Feature } from "./features.js";
+
+/** The calls that were made from one fresh state, in order. */
+export type Episode = readonly ExploredStep[];
+
+export interface ExploredStep {
+  /** With `${name}` for each value that came from the launch or from an earlier reply. */
+  readonly step: RequestStep;
+  /** As it was sent. A resource or a prompt has the name of its operation. */
+  readonly call: ToolCall;
+  /** The tool, URI, template or prompt. */
+  readonly subject: string;
+  /** What is wrong with it on purpose, such as "without title". */
+  readonly flaw?: string;
+  readonly outcome: "answered" | "empty" | "refused";
+  readonly isWrite: boolean;
+  /** Later steps may depend on it, whatever their arguments are. */
+  readonly changesState: boolean;
+  /** It is a read whose answer shows what the last write did. */
+  readonly showsWrite: boolean;
+  /** The earlier steps that save the values which it uses. */
+  readonly savers: readonly ExploredStep[];
+  /** The steps that write the given files which its arguments or its answer name. */
+  readonly files: readonly FilesStep[];
+  readonly features: readonly Feature[];
+  readonly ran: BlockCounts;
+  /** From `comparableText`. */
+  readonly answer: string;
+}
+
+const MOST_READ_BACKS = 2;
+
+/** What to play on a fresh server to make these calls again. */
+export function stepsOf(explored: readonly ExploredStep[]): Step[] {
+  return [...new Set(explored.flatMap(({ files }) => files)), ...explored.map(({ step }) => step)];
+}
+
+/** The reads after a write that show what it did. If none does, the first read shows that it did nothing. */
+export function readBacksOf(episode: Episode, index: number, hasEffects: (tool: string) => boolean): ExploredStep[] {
+  const write = episode[index];
+  if (!write?.isWrite) return [];
+  const nextWrite = episode.findIndex((step, place) => place > index && step.isWrite);
+  const reads = episode.slice(index + 1, nextWrite < 0 ? undefined : nextWrite).filter(({ flaw }) => !flaw);
+  const showing = write.changesState ? reads.filter(({ showsWrite }) => showsWrite) : [];
+  if (showing.length > 0) return showing.slice(0, MOST_READ_BACKS);
+  return write.changesState && hasEffects(write.call.tool) ? reads.slice(0, 1) : [];
+}
+
+/** These steps, and those that save the values which they use, in the order of the episode. */
+export function withSavers(episode: Episode, steps: Iterable<ExploredStep>): ExploredStep[] {
+  const needed = new Set(steps);
+  for (const { savers } of needed) for (const saver of savers) needed.add(saver);
+  return episode.filter((step) => needed.has(step));
+}
+
+/** The steps that bring a fresh server to the state in which a step was made, and that save what `steps` use. */
+export function withSetup(episode: Episode, index: number, steps: ExploredStep[]): ExploredStep[] {
+  return withSavers(episode, [...episode.slice(0, index).filter(({ changesState }) => changesState), ...steps]);
+}

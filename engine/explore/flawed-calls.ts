@@ -1,0 +1,66 @@
+import { extname } from "node:path";
+import { at, isObject } from "../../contracts/core/json.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { Named, ToolCall } from "../../contracts/core/session.js";
+import { guessKind } from "../guess/field.js";
+import { OUTSIDE_FILE } from "../play/fresh-state.js";
+import type { Variables } from "../play/variables.js";
+import { propertiesOf } from "../schema/shapes.js";
+import type { Flaw } from "./episode-run.js";
+import { planFor } from "./tool-plan.js";
+
+const UP_TO_THE_ROOT = Array(16).fill("..").join("/");
+const MOST_INVALID_CALLS = 24;
+
+export interface FlawedCall {
+  call: ToolCall;
+  flaw: Flaw;
+}
+
+/**
+ * A call that worked, with each argument that may become a path leading out of the server's folder instead. It leads to a
+ * file of ours, so a server that loses its guard answers, and no longer refuses.
+ */
+export function escapingCalls(
+  { tool, args }: ToolCall,
+  listed: Named,
+  variables: Variables,
+  hasFiles: boolean,
+): FlawedCall[] {
+  const [outside, folder] = [String(variables.get("outside")), variables.get("folder")];
+  const properties = propertiesOf(Object(listed.inputSchema));
+  return Object.entries(args).flatMap(([key, given]) => {
+    const value = Array.isArray(given) ? given[0] : given;
+    const schema = at(properties, key);
+    if (typeof value !== "string" || !isObject(schema) || schema.enum) return [];
+    const kind = guessKind(key, schema, `${listed.name} ${listed.description}`).value;
+    const isPath = kind === "path" || kind === "folder" || value.startsWith("/");
+    // A server that keeps files often makes their names from a name or an id.
+    if (!isPath && !(hasFiles && (kind === "name" || kind === "id"))) return [];
+    const stem = `${outside}/${OUTSIDE_FILE.replace(extname(OUTSIDE_FILE), "")}`;
+    const isFile = extname(value) !== "";
+    const target = isFile ? `${outside}/${OUTSIDE_FILE}` : isPath ? outside : stem;
+    const base = typeof folder === "string" && value.startsWith(folder) ? `${folder}/` : "";
+    const escapes: [words: string, path: string][] = [[`with .. in ${key}`, `${base}${UP_TO_THE_ROOT}${target}`]];
+    if (isPath) escapes.push([`with ${key} outside its folder`, target]);
+    // A guard that only compares the start of the path lets this one through.
+    if (base) escapes.push([`with ${key} beside its folder`, `${folder}-beside`]);
+    return escapes.map(([words, path]) => ({
+      call: { tool, args: { ...args, [key]: Array.isArray(given) ? [path] : path } },
+      flaw: { words, isImportant: true },
+    }));
+  });
+}
+
+/** A call that worked, with one rule of its schema broken. Many servers check their arguments in their own code. */
+export async function invalidCalls({ tool, args }: ToolCall, listed: Named, seed: number): Promise<FlawedCall[]> {
+  const probes = await planFor(listed, { settings: { seed } })
+    .then((plan) => plan.probes(args))
+    .catch(caught(ServerFault, Skip));
+  if (probes instanceof Error) return [];
+  return probes.slice(0, MOST_INVALID_CALLS).map((probe) => {
+    const key = probe.path.findLast((part) => typeof part === "string") ?? "argument";
+    const words = probe.constraint === "required" ? `without ${key}` : `with an invalid ${key}`;
+    return { call: { tool, args: probe.args }, flaw: { words } };
+  });
+}

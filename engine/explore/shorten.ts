@@ -1,0 +1,90 @@
+import type { ServerCode } from "../../contracts/core/code.js";
+import type { FreshState } from "../play/fresh-state.js";
+import { play } from "../play/play.js";
+import type { Selection } from "./choose.js";
+import { comparableText, outlineOf } from "./comparable.js";
+import { type ExploredStep, stepsOf, withSavers } from "./episode.js";
+import { codeFeatures, isOfCode, READ_BACK } from "./features.js";
+
+const MOST_TRIES = 12;
+
+export interface ShortenOptions {
+  fresh: FreshState;
+  /** Present if `fresh` gives measured sessions. */
+  code?: ServerCode;
+  signal?: AbortSignal;
+}
+
+/** Leaves out setup steps for as long as the steps that matter get the same answers and run the same code. */
+export async function shortened(selection: Selection, options: ShortenOptions): Promise<Selection> {
+  const { episode, shown } = selection;
+  let { steps } = selection;
+  const spare = (): ExploredStep[] => {
+    const needed = withSavers(episode, [...shown, ...actedOn(selection)]);
+    return steps.filter((step) => !needed.includes(step));
+  };
+  const tryWithout = async (unwanted: ExploredStep[]): Promise<boolean> => {
+    const rest = withSavers(
+      episode,
+      steps.filter((step) => !unwanted.includes(step)),
+    );
+    if (rest.length === steps.length || !(await showsTheSame(rest, selection, options))) return false;
+    steps = rest;
+    return true;
+  };
+
+  // First all at once, then by halves, down to one at a time.
+  let tries = 0;
+  for (let size = spare().length; size > 0; size = size > 3 ? Math.ceil(size / 2) : Number(size > 1)) {
+    const before = spare();
+    for (let start = 0; start < before.length && tries < MOST_TRIES; start += size, tries++)
+      await tryWithout(before.slice(start, start + size));
+  }
+  return { ...selection, steps };
+}
+
+/**
+ * The writes that made what a later write changes or removes. Without them the answers may well be the same, as with an
+ * empty list after a delete, but they would no longer show that the write worked.
+ */
+function actedOn({ steps, targets }: Selection): ExploredStep[] {
+  return targets.flatMap((target) => {
+    const [next] = steps.slice(steps.indexOf(target) + 1);
+    if (!target.changesState || !next?.showsWrite) return [];
+    const earlier = steps.slice(0, steps.indexOf(target)).filter(({ changesState }) => changesState);
+    const texts = textsIn(target.call.args);
+    if (texts.length === 0) return earlier.slice(-1);
+    return texts.flatMap((text) => earlier.find(({ call }) => textsIn(call.args).includes(text)) ?? []);
+  });
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+async function showsTheSame(
+  steps: ExploredStep[],
+  { shown, features }: Selection,
+  { fresh, code, signal }: ShortenOptions,
+): Promise<boolean> {
+  const missing = new Set(features.filter(isOfCode).map((feature) => feature.replace(READ_BACK, "")));
+  let matched = 0;
+  let isSame = true;
+  await play(stepsOf(steps), fresh, {
+    signal,
+    goesOn: () => isSame,
+    async afterStep([played], { session }) {
+      const ran = await code?.ran(session);
+      if (!played) return;
+      const explored = steps.find(({ step }) => step === played.step);
+      if (!explored || !played.answer) isSame = false;
+      else if (shown.includes(explored)) {
+        isSame = outlineOf(comparableText(played.answer, explored.call)) === outlineOf(explored.answer);
+        for (const feature of codeFeatures(ran ?? new Map())) missing.delete(feature);
+      } else isSame = !played.answer.refused;
+      if (isSame) matched++;
+    },
+  });
+  return matched === steps.length && missing.size === 0;
+}

@@ -1,0 +1,89 @@
+import type { Context } from "../../contracts/core/context.js";
+import { excerpt } from "../../contracts/core/json.js";
+import { ServerFault, type Skip } from "../../contracts/core/outcome.js";
+import { startsFresh } from "../../contracts/core/placeholders.js";
+import type { ToolCall } from "../../contracts/core/session.js";
+import { seconds } from "../../contracts/core/time.js";
+import type { ToolProgress } from "./explorer.js";
+import { isMetered, listedTool } from "./tool-access.js";
+
+/** A made-up call gets this long, besides three times what the server took to start. */
+const TIMEOUT_MS = 5000;
+/** Load makes some calls slow, but hardly ever the quickest of several. */
+const SLOW_MS = 400;
+const CALLS_TO_SEE_SLOWNESS = 2;
+/** One odd value may crash a tool that is otherwise worth exploring. */
+const MOST_CRASHES = 2;
+/** Each recorded call is made this often: while exploring, in two replays, and once more to verify it. */
+const RUNS = 4;
+
+interface Use {
+  calls: number;
+  answers: number;
+  crashes: number;
+  quickestMs: number;
+}
+
+/** How often and for how long each tool may be called in one exploration, and why some got no further. */
+export class ToolLimits {
+  /** Why a tool gets no more calls, or has never answered. */
+  readonly troubles = new Map<string, string>();
+  private readonly uses = new Map<string, Use>();
+
+  constructor(private readonly context: Context) {}
+
+  get called(): Set<string> {
+    return new Set([...this.uses].flatMap(([tool, { calls }]) => (calls > 0 ? tool : [])));
+  }
+
+  timeoutMs(tool: string): number {
+    const { settings, server } = this.context;
+    const isSampled = Object.hasOwn(settings.samples, tool);
+    return isSampled ? settings.timeoutMs : Math.min(settings.timeoutMs, TIMEOUT_MS + 3 * server.bootMs);
+  }
+
+  allows(progress: ToolProgress): boolean {
+    return this.useOf(progress.name).calls < this.mostCalls(progress);
+  }
+
+  isSlow(tool: string): boolean {
+    const { answers, quickestMs } = this.useOf(tool);
+    return answers >= CALLS_TO_SEE_SLOWNESS && quickestMs > SLOW_MS;
+  }
+
+  noteAnswer({ tool }: ToolCall, isReal: boolean, text: string, ms: number): void {
+    const use = this.useOf(tool);
+    use.calls++;
+    if (isReal) {
+      use.answers++;
+      use.quickestMs = Math.min(use.quickestMs, ms);
+      if (use.crashes === 0) this.troubles.delete(tool);
+    } else if (use.answers === 0 && !this.troubles.has(tool))
+      this.troubles.set(tool, `it refused every call: ${excerpt(text.slice(0, 1000).replace(/\s+/g, " "), 120)}`);
+  }
+
+  /** False if the tool is to get no more calls. */
+  noteFailure({ tool, args }: ToolCall, error: ServerFault | Skip): boolean {
+    const use = this.useOf(tool);
+    const isTimeout = error instanceof ServerFault && error.code === "timeout";
+    const cause = isTimeout ? `a call took over ${seconds(this.timeoutMs(tool))}` : error.message;
+    this.troubles.set(tool, `${excerpt(cause, 200)} (${excerpt(args, 100)})`);
+    use.crashes++;
+    return error instanceof ServerFault && !isTimeout && use.answers > 0 && use.crashes < MOST_CRASHES;
+  }
+
+  private useOf(tool: string): Use {
+    const use = this.uses.get(tool) ?? { calls: 0, answers: 0, crashes: 0, quickestMs: Infinity };
+    this.uses.set(tool, use);
+    return use;
+  }
+
+  private mostCalls({ name, tool, samples, intent }: ToolProgress): number {
+    const { settings } = this.context;
+    if (isMetered(listedTool(name, this.context) ?? { name }, this.context))
+      return Math.floor(settings.maxCalls / RUNS);
+    if (tool || startsFresh(settings)) return Infinity;
+    // A sample that writes to real data is made only as often as it takes to see it repeated.
+    return samples.length * (intent === "read" ? 8 : 3);
+  }
+}
