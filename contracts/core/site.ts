@@ -28,7 +28,7 @@ export const SITE_PAGES: ReadonlyMap<string, string> = new Map([
 <label><input id="gift" name="gift" type="checkbox"> Gift</label>
 <button id="send">Send</button>
 </form>
-<script>console.log("The page is ready")</script>`,
+<script>console.log("The page is ready"); ondragover = ondrop = (event) => event.preventDefault()</script>`,
     ),
   ],
   [

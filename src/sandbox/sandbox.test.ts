@@ -264,7 +264,7 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the sandbox", () => {
     const pages = await inSandbox({}, ({ run }) => run(line));
     expect(pages).toMatch(/200 OK.*<a href="\/about">.*<form.*200 OK.*200 OK.*404 Not Found/s);
     expect(sha256(SITE_ORIGIN + pages.replace(/^(Connection|Keep-Alive|Transfer).*/gm, ""))).toBe(
-      "44bc1d98066f93ce6d324dbae506ff16aa06752f6f2ca5a114bd24729d6713ec",
+      "d07476c3b8510382ec5e89da07b583b5145dbbb31d1b3c82d51a357a9bbb512b",
     );
   });
 
