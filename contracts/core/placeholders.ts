@@ -14,6 +14,13 @@ export function fillPlaceholders(text: string, values: Placeholders = {}): strin
   return text.replace(PLACEHOLDER, (written, name: string) => values[name] ?? written);
 }
 
+/** The reverse for services' ports, where one follows a colon as in a URL. */
+export function withPortPlaceholders(text: string, servicePorts: Placeholders = {}): string {
+  const nameOf = (port: string): string | undefined =>
+    Object.keys(servicePorts).find((name) => servicePorts[name] === port);
+  return text.replace(/(?<=:)\d+/g, (port) => (nameOf(port) ? `\${${nameOf(port)}}` : port));
+}
+
 export function placeholdersIn(texts: string[]): string[] {
   return texts.flatMap((text) => [...text.matchAll(PLACEHOLDER)].map(([, name = ""]) => name));
 }

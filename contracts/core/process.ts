@@ -12,6 +12,8 @@ export interface Launch {
   sandbox?: LaunchSandbox;
   /** From `Ports.start`, where the stand-in sees its requests. */
   api?: LaunchApi;
+  /** A command that will run beside it, so the sandbox shows what that names too. */
+  laterCommand?: string[];
   /** It is to have a fresh copy of the services to itself. */
   ownServices?: boolean;
   /** From `Ports.prepare`: which copy that is. */

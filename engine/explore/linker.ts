@@ -21,7 +21,8 @@ export class Linker {
 
   /** `variables` are those of the launch, and gain what is saved. */
   constructor(private readonly variables: Map<string, unknown>) {
-    this.parts = [...variables].filter(([name]) => !name.startsWith("port"));
+    this.parts = [...variables].filter(([name]) => name !== "port");
+    for (const [name, port] of this.parts) if (name.startsWith("port:")) this.names.set(String(port), name);
   }
 
   /** The step with variables in place of their values. */

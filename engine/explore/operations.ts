@@ -1,5 +1,6 @@
 import type { Context } from "../../contracts/core/context.js";
 import { at, type JsonObject, objectsIn } from "../../contracts/core/json.js";
+import { withPortPlaceholders } from "../../contracts/core/placeholders.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named } from "../../contracts/core/session.js";
 import { expand, variablesOf } from "../schema/uri-template.js";
@@ -15,7 +16,7 @@ export interface Operation {
   stepFor(args: JsonObject): RequestStep;
 }
 
-export function operationsOf(context: Pick<Context, "settings" | "server">, tools: Named[]): Operation[] {
+export function operationsOf(context: Pick<Context, "settings" | "server" | "ports">, tools: Named[]): Operation[] {
   const { settings, server } = context;
   const { prompts, resources = [], resourceTemplates = [] } = server.catalog;
   const mayCall = (tool: Named): boolean =>
@@ -24,6 +25,7 @@ export function operationsOf(context: Pick<Context, "settings" | "server">, tool
       : ["read-only", "allowed"].includes(accessTo(tool, { settings, binding: {} }));
   // A client fetches these itself, and a server that is asked for one may go to the network.
   const isLocal = (uri: unknown): boolean => typeof uri === "string" && !/^https?:/.test(uri);
+  const portable = (uri: string): string => withPortPlaceholders(uri, context.ports.servicePorts);
   const completions = (complete: string, names: string[]): Operation[] =>
     (at(server.greeting, "capabilities", "completions") ? names : []).map((argument) =>
       reading(`complete ${argument} of`, complete, [{ name: "prefix" }], ({ prefix = "" }) => ({
@@ -38,9 +40,13 @@ export function operationsOf(context: Pick<Context, "settings" | "server">, tool
     const variables = isLocal(uriTemplate) && variablesOf(template);
     if (!variables) return [];
     const parameters = variables.map(({ name, isOptional }) => ({ name, required: !isOptional }));
-    const read = (args: JsonObject): RequestStep => ({ read: expand(template, args as Record<string, string>) });
+    const read = (args: JsonObject): RequestStep => ({
+      read: portable(expand(template, args as Record<string, string>)),
+    });
     const names = variables.map(({ name }) => name);
-    return [reading("read", template, parameters, read), ...completions(template, names)];
+    // A completion names its template as it is, which would not hold on another port.
+    const isSteady = portable(template) === template;
+    return [reading("read", portable(template), parameters, read), ...completions(template, isSteady ? names : [])];
   });
   return [
     ...tools
@@ -49,7 +55,8 @@ export function operationsOf(context: Pick<Context, "settings" | "server">, tool
     ...resources
       .filter(({ uri }) => isLocal(uri))
       .slice(0, MOST_RESOURCES)
-      .map(({ uri }) => reading("read", String(uri), [], () => ({ read: String(uri) }))),
+      .map(({ uri }) => portable(String(uri)))
+      .map((uri) => reading("read", uri, [], () => ({ read: uri }))),
     ...templates,
     ...prompts.flatMap(({ name, arguments: listed }) => [
       reading("prompt", name, objectsIn(listed), (args) => ({ prompt: name, args })),

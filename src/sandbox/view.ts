@@ -27,11 +27,14 @@ export interface View {
   searchPath: string;
 }
 
-export function viewOf({ command, env, cwd = process.cwd() }: Launch): View {
+export function viewOf({ command: first, laterCommand = [], env, cwd = process.cwd() }: Launch): View {
+  const command = [...first, ...laterCommand];
   const { PATH = "" } = environmentFor(env);
   const named = namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd, SANDBOX_SCRATCH);
   // A script names its interpreter only in its first line.
-  const programs = [command[0] ?? "", "node", "python3"].flatMap((name) => realFiles(PATH).which(name) ?? []);
+  const programs = [first[0] ?? "", ...laterCommand.slice(0, 1), "node", "python3"].flatMap(
+    (name) => realFiles(PATH).which(name) ?? [],
+  );
   const code = codeAmong(named, { command, env, cwd });
   const packages = packagesRun(command, cwd, [...programs.slice(0, 1), ...code]);
   return { cwd, named, code, packages, programs, searchPath: PATH };

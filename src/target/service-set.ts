@@ -64,7 +64,9 @@ export class ServiceSet {
     this.running.delete(name);
     await earlier?.stop();
     const placeholders = { ...this.placeholders, port: String(this.portOf(name)) };
-    const child = this.launch(await ports.prepare({ command, env, cwd: settings.cwd, placeholders }));
+    const child = this.launch(
+      await ports.prepare({ command, env, cwd: settings.cwd, placeholders, laterCommand: reset }),
+    );
     const why = await whyNotListening(child, this.urlOf(name), ports, settings.timeoutMs);
     if (why || this.isStopped) {
       const Failure = child.processTree().length === 0 ? ServiceEnded : StartFailure;
