@@ -5,7 +5,8 @@ import { mcpChecks } from "./mcp/index.js";
 import { reaChecks } from "./rea/index.js";
 
 /** In the order of the report. `wire` is last, because it reads what the others sent. */
-const FAMILIES = `catalog profile input output resources prompts scenario behaviour rust go elf binary parity evidence
+const FAMILIES =
+  `catalog profile input output resources prompts scenario behaviour api rust go elf binary parity evidence
   ownership gdb cutter loading lifecycle http cli host budget startup wire`.split(/\s+/);
 
 const rank = ({ id }: AnyCheck): number => FAMILIES.indexOf(familyOf(id));

@@ -48,6 +48,8 @@ export type Responder = (
 export interface LaunchApi {
   /** From now on this sees each request of the launch. */
   answerWith(responder: Responder | undefined): void;
+  /** What the present responder has given so far. */
+  readonly served: "nothing" | "responses" | "failures";
   /** Present if the launch was given the variable `WATCH_READS`. */
   readonly reads?: ReadWatcher;
 }
@@ -87,11 +89,12 @@ export interface BodyRead {
   /**
    * - `read`: nothing more is known
    * - `method`: the last key was called, so it is no field
+   * - `fraction`: it was rounded
    * - `sized`: as a text or a list
    * - `tested`: it was asked whether it is a list
    * - `rejected`: a validator wanted something else
    */
-  use: "read" | "method" | "array" | "object" | "string" | "number" | "sized" | "tested" | "rejected";
+  use: "read" | "method" | "array" | "object" | "string" | "number" | "fraction" | "sized" | "tested" | "rejected";
   wanted?: Wanted;
 }
 
@@ -109,4 +112,16 @@ export function routeOf({ method, url }: Pick<ApiRequest, "method" | "url">): st
 
 export function hostOf({ url }: Pick<ApiRequest, "url">): string {
   return url.split(/[/?]/, 3)[2] ?? "";
+}
+
+/** The method and the URL, without its query and with `*` for each part of its path that looks like a value. */
+export function patternOf({ method, url }: Pick<ApiRequest, "method" | "url">): string {
+  const [scheme, , host, ...segments] = (url.split("?", 1)[0] as string).split("/");
+  const isValue = (segment: string): boolean =>
+    /\d/.test(segment) && !/^(v\d[\w.]{0,10}|\d(\.\d)?|oauth2)$/.test(segment);
+  return `${method} ${[scheme, "", host, ...segments.map((segment) => (isValue(segment) ? "*" : segment))].join("/")}`;
+}
+
+export function isFailure({ drop = false, status = 200 }: ApiResponse = {}): boolean {
+  return drop || status >= 400;
 }

@@ -1,3 +1,4 @@
+import type { Stub } from "./api.js";
 import type { JsonObject } from "./json.js";
 import type { FilesStep } from "./project-file.js";
 import type { ElicitAnswer } from "./session.js";
@@ -36,6 +37,8 @@ export interface RequestStep extends Expectation {
   readonly args?: JsonObject;
   /** The server must ask the user, who answers this. */
   readonly elicit?: ElicitAnswer;
+  /** The requests that the server must send to its API, and the responses that they get. */
+  readonly http?: readonly Stub[];
   readonly save?: Readonly<Record<string, Save>>;
 }
 

@@ -19,6 +19,7 @@ const CAUSES: [Guess<Cause>, ...RegExp[]][] = [
     likely("network"),
     /ECONN(REFUSED|RESET)|\bENOTFOUND|EAI_AGAIN|ENETUNREACH|fetch failed|name resolution|dial tcp|getaddrinfo/i,
     /network (error|is unreachable)|connection (error|refused|attempts failed)|(failed|unable) to connect/i,
+    /socket hang up|other side closed|server disconnected|remote end closed|connection (reset|aborted)|": EOF\b/i,
   ],
   [
     likely("bug"),

@@ -4,6 +4,7 @@ import { requestsIn, type Step } from "../../contracts/core/scenario.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { folderOf } from "../guess/folders.js";
 import { Player } from "./player.js";
+import { envVariables } from "./stubs.js";
 import type { Variables } from "./variables.js";
 
 export const OUTSIDE_FILE = "outside.md";
@@ -113,7 +114,7 @@ function playerOn(
 ): Player {
   // The server reads its roots in its own time, so the first read after them may have to be tried again.
   const retryMs = rootsOf(steps).length > 0 ? settings.timeoutMs / 6 : 0;
-  return new Player(session, server.catalog, new Map(given), { retryMs, onRelease });
+  return new Player(session, server.catalog, new Map(given), { retryMs, onRelease, env: envVariables(settings) });
 }
 
 function rootsOf(steps: readonly Step[]): string[] {

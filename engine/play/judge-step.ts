@@ -14,7 +14,7 @@ import { guessCause, hasStackTrace } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { matches, mismatch } from "./match.js";
-import { search } from "./patterns.js";
+import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
 
 export interface Wrong {
@@ -126,4 +126,13 @@ export function savedFrom(save: Save, { value, text }: Answer, variables: Variab
     );
   const found = search(filledText(save.match, variables, true), text, save.nth);
   return found?.[found.length > 1 ? 1 : 0];
+}
+
+export function unlessTooSlow(judge: () => Wrong | undefined): Wrong | undefined {
+  try {
+    return judge();
+  } catch (error) {
+    if (!(error instanceof SlowPattern)) throw error;
+    return { code: "pattern-too-slow", problem: `cannot be judged: ${error.message}; simplify it, or use "$like"` };
+  }
 }

@@ -8,9 +8,10 @@ import { pause } from "../../contracts/core/time.js";
 import { isLikely } from "../guess/guess.js";
 import { guessIntent } from "../guess/tool.js";
 import { isNumeric, shapesOf } from "../schema/shapes.js";
-import { judgeStep, savedFrom, type Wrong } from "./judge-step.js";
-import { SlowPattern } from "./patterns.js";
-import { filled, filledText, namesIn } from "./variables.js";
+import { judgeStep, savedFrom, unlessTooSlow, type Wrong } from "./judge-step.js";
+import type { Requests } from "./stubs.js";
+import { filled, filledText, namesIn, type Variables } from "./variables.js";
+import { withStubs } from "./with-stubs.js";
 
 /** How one request went. */
 export interface Played {
@@ -20,6 +21,8 @@ export interface Played {
   /** Absent if it was not sent, or if the server crashed or hung. */
   answer?: Answer;
   wrong?: Wrong;
+  /** What the server sent to its API meanwhile, if the step has `http`. */
+  requests?: Requests;
   /** Why the limits on calls kept it from being sent. */
   skipped?: Skip;
   exchange?: Exchange;
@@ -28,6 +31,8 @@ export interface Played {
 export interface PlayerOptions {
   /** For this long, a first read that gets a wrong answer is tried again. */
   retryMs?: number;
+  /** The server's variables, for `${env:NAME}` in `http`. */
+  env?: Variables;
   onRelease?(player: Player): void;
 }
 
@@ -67,7 +72,12 @@ export class Player {
   async play(step: Step, index = 0): Promise<Played[]> {
     if ("files" in step) this.lacksFiles ??= this.write(step);
     const requests = requestsIn(step);
-    const askAll = (): Promise<Played[]> => Promise.all(requests.map((request) => this.ask(request, index)));
+    const askTogether = (): Promise<Played[]> => Promise.all(requests.map((request) => this.ask(request, index)));
+    const stubs = requests.some(({ http }) => http) && requests.flatMap(({ http = [] }) => http);
+    const askAll = (): Promise<Played[]> =>
+      stubs
+        ? withStubs(stubs, new Map([...this.variables, ...(this.options.env ?? [])]), this.session, askTogether)
+        : askTogether();
     const isRepeatable = ({ call }: RequestStep): boolean =>
       !call || at(this.toolNamed(call), "annotations", "readOnlyHint") === true;
     let played = await askAll();
@@ -185,15 +195,6 @@ export class Player {
       return takesNumber === takesText ? value : takesNumber ? Number(value) : String(value);
     };
     return Object.fromEntries(Object.entries(args).map(([key, value]) => [key, typed(key, value)]));
-  }
-}
-
-function unlessTooSlow(judge: () => Wrong | undefined): Wrong | undefined {
-  try {
-    return judge();
-  } catch (error) {
-    if (!(error instanceof SlowPattern)) throw error;
-    return { code: "pattern-too-slow", problem: `cannot be judged: ${error.message}; simplify it, or use "$like"` };
   }
 }
 

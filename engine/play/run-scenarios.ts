@@ -9,8 +9,9 @@ import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "./fr
 import type { Wrong } from "./judge-step.js";
 import { type PlayOptions, play, type Run } from "./play.js";
 import { isRead, type Played, type Player } from "./player.js";
+import { envVariables } from "./stubs.js";
 import { namesIn, type Variables, withDependents } from "./variables.js";
-import { warningsOf } from "./warnings.js";
+import { newInRequests, warningsOf } from "./warnings.js";
 
 const MOST_AT_ONCE = 4;
 /** Shared scenarios get more processes only once they have taken as long as this many launches. */
@@ -125,9 +126,14 @@ export async function runScenario(
   }).catch(caught(ServerFault, Skip));
   if (run instanceof Error) return { ...nothing, ...(run instanceof Skip ? { skipped: run } : { fault: run }) };
 
-  const played = run.played.map((one) => ({ ...one, index: indices[one.index] as number }));
   // Only a recording of version 2 names every field that its answers had.
   const namesAllFields = scenario.recorded && scenario.about !== undefined;
+  const withEnv = new Map([...run.variables, ...envVariables(context.settings)]);
+  const played = run.played.map((one) => ({
+    ...one,
+    index: indices[one.index] as number,
+    wrong: one.wrong ?? (namesAllFields ? newInRequests(one, withEnv) : undefined),
+  }));
   return {
     scenario,
     variables: run.variables,

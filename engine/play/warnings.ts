@@ -25,6 +25,21 @@ export function warningsOf({ step, answer, wrong }: Played, variables: Variables
   return pointers.length > 0 ? [{ code: "new-field", problem }] : [];
 }
 
+/** A field that a recorded request did not have changes what the API does, so unlike one in an answer it fails. */
+export function newInRequests({ step, requests }: Played, variables: Variables): Wrong | undefined {
+  for (const stub of step.http ?? []) {
+    const [expected, actual] = [filled(stub.request, variables), requests?.made.get(stub)];
+    const pointers = actual ? newFields(expected, actual, []) : [];
+    if (pointers.length > 0)
+      return {
+        code: "request-changed",
+        problem: `sent a request with more in it: ${firstFew(pointers, 6)}`,
+        whole: { expected, actual },
+      };
+  }
+  return undefined;
+}
+
 function formOfRefusal(isRefused: boolean, errorCode: unknown): string {
   if (!isRefused) return "a success";
   return errorCode === undefined ? "a result with isError" : `JSON-RPC error ${errorCode}`;

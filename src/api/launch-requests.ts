@@ -4,13 +4,14 @@ import {
   type ApiLog,
   type ApiRequest,
   type ApiRoute,
+  isFailure,
   type LaunchApi,
   type ReadWatcher,
   type Responder,
   routeOf,
 } from "../../contracts/core/api.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { readBody, requestOf, writeResponse } from "./messages.js";
+import { type Dial, forward, readBody, requestOf, writeResponse } from "./messages.js";
 
 const MOST_ROUTES = 200;
 
@@ -19,11 +20,9 @@ export class RunLog implements ApiLog {
   readonly distrusted = new Set<string>();
 }
 
-/** Passes a request on to a mock, and its response back. */
-export type Relay = (body: Buffer) => void;
-
 /** Decides what each request of one launch gets. */
 export class LaunchRequests implements LaunchApi {
+  served: LaunchApi["served"] = "nothing";
   private responder?: Responder;
 
   constructor(
@@ -32,25 +31,33 @@ export class LaunchRequests implements LaunchApi {
     readonly reads?: ReadWatcher,
   ) {}
 
-  answerWith(responder: Responder | undefined): void {
-    this.responder = responder;
+  get isWatched(): boolean {
+    return this.responder !== undefined;
   }
 
-  async serve(incoming: IncomingMessage, outgoing: ServerResponse, connection: Socket, relay?: Relay): Promise<void> {
+  answerWith(responder: Responder | undefined): void {
+    this.responder = responder;
+    this.served = "nothing";
+  }
+
+  async serve(incoming: IncomingMessage, outgoing: ServerResponse, connection: Socket, mock?: Dial): Promise<void> {
     // A request belongs to the call during which it began.
     const { responder } = this;
     try {
       const body = await readBody(incoming);
       const request = requestOf(incoming, body);
       const route = this.settings.api?.routes.find((one) => fits(one, request));
-      const isProvided = Boolean(route ?? relay);
+      const isProvided = Boolean(route ?? mock);
       if (this.log.routes.size < MOST_ROUTES) this.log.routes.set(routeOf(request), isProvided);
-      const response = (await responder?.(request, isProvided)) ?? route;
-      if (!response && relay) relay(body);
-      else if (!response || response.drop) connection.destroy();
+      const madeUp = await responder?.(request, isProvided);
+      if (madeUp && responder === this.responder && this.served !== "failures")
+        this.served = isFailure(madeUp) ? "failures" : "responses";
+      const response = madeUp ?? route;
+      if (!response && mock) await forward(incoming, body, outgoing, await mock());
+      else if (!response || response.drop) connection.resetAndDestroy();
       else writeResponse(outgoing, response);
     } catch {
-      // The server has given the request up, or sent too much.
+      // The server has given the request up or sent too much, or the mock has failed.
       connection.destroy();
     }
   }

@@ -1,6 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import { once } from "node:events";
+import { request as httpRequest, type IncomingMessage, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { pipeline } from "node:stream/promises";
 import { unzipSync } from "node:zlib";
 import { jsonIn } from "../../contracts/core/answer.js";
 import type { ApiRequest, ApiResponse } from "../../contracts/core/api.js";
@@ -72,4 +75,28 @@ export function writeResponse(outgoing: ServerResponse, { status = 200, headers 
   outgoing.sendDate = false;
   outgoing.statusCode = status;
   outgoing.end(WITHOUT_BODY.includes(status) || body === undefined ? "" : isText ? body : JSON.stringify(body));
+}
+
+/** Opens a connection to a mock. */
+export type Dial = () => Promise<Socket>;
+
+/** Passes a request on to a mock, and streams its response back. */
+export async function forward(
+  { method, url, headers }: IncomingMessage,
+  body: Buffer,
+  outgoing: ServerResponse,
+  mock: Socket,
+): Promise<void> {
+  outgoing.on("close", () => mock.destroy());
+  const sent = httpRequest({
+    method,
+    path: url,
+    headers: { ...headers, connection: "close" },
+    createConnection: () => mock,
+  });
+  const [response] = (await once(sent.on("error", () => {}).end(body), "response")) as [IncomingMessage];
+  outgoing.sendDate = false;
+  const { connection: _, ...kept } = response.headers;
+  outgoing.writeHead(response.statusCode ?? 502, response.statusMessage, kept).flushHeaders();
+  await pipeline(response, outgoing);
 }

@@ -14,6 +14,7 @@ import { addressesFor, STAND_IN_ADDRESS } from "./addresses.js";
 import { type Authority, newAuthority } from "./authority.js";
 import { HttpServer } from "./http-server.js";
 import { LaunchRequests, RunLog } from "./launch-requests.js";
+import type { Dial } from "./messages.js";
 import { HookedReads } from "./reads.js";
 
 /** By one of these, nearly every client is told which authorities to trust. */
@@ -32,7 +33,8 @@ const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 export class StandIn {
   private readonly log = new RunLog();
   private readonly running = new Map<Child, LaunchRequests>();
-  private readonly owners = new WeakMap<Socket, LaunchRequests | undefined>();
+  private readonly owners = new WeakMap<Socket, LaunchRequests>();
+  private readonly mocks = new WeakMap<Socket, Dial>();
   private readonly listeners: Server[] = [];
   private readonly server: HttpServer;
   private readonly trust: Record<string, string>;
@@ -43,8 +45,8 @@ export class StandIn {
     authority: Authority,
   ) {
     const request = (incoming: IncomingMessage, outgoing: ServerResponse, connection: Socket): void => {
-      const owner = this.owners.get(connection) ?? new LaunchRequests(settings, this.log);
-      void owner.serve(incoming, outgoing, connection);
+      const owner = this.ownerOf(connection) ?? new LaunchRequests(settings, this.log);
+      void owner.serve(incoming, outgoing, connection, this.mocks.get(connection));
     };
     this.server = new HttpServer({ request, distrusted: (host) => this.log.distrusted.add(host) }, authority);
     const file = join(scratch.newFolder(), "authority.pem");
@@ -61,7 +63,7 @@ export class StandIn {
     const standIn = new StandIn(settings, scratch, authority);
     for (const { host, port } of addressesFor(settings, settings.launchedUrl)) {
       const listener = await sandbox.listen(port, host);
-      standIn.listeners.push(listener.on("connection", (socket) => standIn.accept(socket)));
+      standIn.listeners.push(listener.on("connection", (socket) => standIn.server.accept(socket)));
     }
     sandbox.systemFiles.set(SYSTEM_AUTHORITIES, `${authority.certificate}\n`);
     sandbox.nameServer.addressOf = () => STAND_IN_ADDRESS;
@@ -71,6 +73,13 @@ export class StandIn {
   /** The same ports, whose launches each have an `api`. */
   around(ports: Ports): Ports {
     return { ...ports, api: this.log, start: (launch) => this.start(launch, ports) };
+  }
+
+  /** Sees the requests on a connection to a mock, and passes on those that get no other response. */
+  tap(connection: Socket, dial: Dial): void {
+    this.mocks.set(connection, dial);
+    this.server.accept(connection);
+    connection.resume();
   }
 
   close(): void {
@@ -88,9 +97,11 @@ export class StandIn {
     return child;
   }
 
-  private accept(socket: Socket): void {
-    const owner = ownerOf(socket, [...this.running.keys()]);
-    this.owners.set(socket, owner && this.running.get(owner));
-    this.server.accept(socket);
+  /** The search takes milliseconds, so it leaves out the launches whose requests nobody is waiting for. */
+  private ownerOf(connection: Socket): LaunchRequests | undefined {
+    const watched = [...this.running].flatMap(([child, requests]) => (requests.isWatched ? child : []));
+    const owner = this.owners.get(connection) ?? this.running.get(ownerOf(connection, watched) as Child);
+    if (owner) this.owners.set(connection, owner);
+    return owner;
   }
 }

@@ -86,7 +86,7 @@ const BROKEN = "That looks like a fault in the server, so mend it first.";
 const CURES: Partial<Record<Cause, { inSandbox: string; outside: string }>> = {
   network: {
     inSandbox:
-      'The sandbox has no network. Have it start the back end, or a mock, under "services" in a config, and name that with --config.',
+      'The sandbox has no network. In a config, give the API\'s responses under "api.routes", or start the back end under "services", and name it with --config.',
     outside: 'Start the back end that they need, or name it under "services" in a config.',
   },
   credentials: { inSandbox: CREDENTIALS, outside: CREDENTIALS },

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
+import type { Scenario } from "../../contracts/core/scenario.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { UsageError } from "../usage-error.js";
 import type { Config } from "./config.js";
@@ -72,9 +73,17 @@ export async function resolveConfig(
     );
   if (isRecording || stored?.sandboxFile) config.sandbox ??= true;
   const settings = { ...toSettings(config), scenarios: stored?.scenarios ?? [] };
+  if (config.api === undefined && settings.scenarios.some(holdsFailedLookup)) settings.api = undefined;
   if (settings.sandbox) settings.sandbox.checkoutOnly ??= isRecording || stored?.checkoutOnly;
   const isDenied = (tool: string): boolean => settings.isDenied(tool) || Boolean(fromHost?.turnsOff(tool));
   return { invocation, config, settings: { ...settings, isDenied, variables: variables.used }, notes: fromHost?.notes };
+}
+
+/** Version 1 of a recording may hold a failed lookup as an answer, and with the stand-in every name resolves. */
+function holdsFailedLookup({ recorded, about, steps }: Scenario): boolean {
+  const FAILED_LOOKUP =
+    /ENOTFOUND|EAI_AGAIN|getaddrinfo|name resolution|service not known|no such host|failed to (resolve|lookup)/i;
+  return recorded && about === undefined && FAILED_LOOKUP.test(JSON.stringify(steps));
 }
 
 /** The reference server's own config, loaded by path since the gate shares no code with it. */

@@ -11,6 +11,7 @@ import {
 import { isMatcherKey, JSON_TYPES, type MatcherName } from "../../engine/play/match.js";
 import { namesIn } from "../../engine/play/variables.js";
 import { UsageError } from "../usage-error.js";
+import { apiResponse } from "./schema-parts.js";
 import { keys, oneOf, validated } from "./validation.js";
 
 const GIVEN_VARIABLES = ["scratch", "project", "folder", "outside", "port"];
@@ -55,6 +56,9 @@ const request = keys(
     textIs: pointer.optional(),
     expect: z.unknown().optional(),
     result: z.unknown().optional(),
+    http: z
+      .array(keys({ request: object, response: apiResponse.optional(), optional: z.boolean().optional() }))
+      .optional(),
     save: object.optional(),
   },
   new Map([
@@ -62,6 +66,15 @@ const request = keys(
     ["arguments", 'did you mean "args"?'],
   ]),
 );
+const anything = z.unknown().optional();
+const stubRequest = keys({
+  method: anything,
+  url: anything,
+  headers: anything,
+  body: anything,
+  $absent: anything,
+  $moreKeys: anything,
+});
 const parallel = keys({ parallel: z.array(z.unknown()).min(1) });
 const roots = keys({
   roots: z.array(z.string().regex(/^(?!\.\.?$)[^/\\]+$/, "expected a folder's name, not a path")).min(1),
@@ -138,7 +151,15 @@ function validateRequest(step: RequestStep, known: Set<string>, where: string): 
     throw new UsageError(`${where}: "says" and "code" go with "refused"`);
   for (const key of ["expect", "text", "says", "result"] as const)
     validateExpectation(step[key], `${where}: ${key}`, []);
-  const unknown = namesIn(step).find((name) => !known.has(name) && !name.startsWith("port:"));
+  for (const [index, stub] of (step.http ?? []).entries()) {
+    validated(stubRequest, stub.request, `${where}: http.${index}.request`);
+    validateExpectation(stub.request, `${where}: http.${index}.request`, []);
+  }
+  const names = [
+    ...namesIn({ ...step, http: undefined }),
+    ...namesIn(step.http).filter((name) => !name.startsWith("env:")),
+  ];
+  const unknown = names.find((name) => !known.has(name) && !name.startsWith("port:"));
   if (unknown === undefined) return;
   const advice = `did you mean \${${closest(unknown, [...known].reverse())}}? For the text itself, write $\${`;
   throw new UsageError(`${where}: no earlier step saves \${${unknown}}; ${advice}`);

@@ -30,7 +30,7 @@ import { handshake } from "./handshake.js";
 import type { ListedTools } from "./listed-tools.js";
 import { walkList } from "./listing.js";
 import { notification, Rpc, type RpcPeer } from "./rpc.js";
-import type { TrafficLog } from "./traffic-log.js";
+import { ANSWERED_TOOLS, type TrafficLog } from "./traffic-log.js";
 
 /** The requests that run the server's own handlers, and during which it may ask us something. */
 const HANDLER_METHODS = ["tools/call", "prompts/get", "completion/complete", "resources/read"];
@@ -124,7 +124,10 @@ export class RpcSession implements Session {
     this.trace("received", line);
     const ofTool = lastWord && { tool: request.tool, message: lastWord };
     const whole = { ...arrival, ...ofTool, succeeded, answered, session: this, shownBy: this.holder.shownBy };
-    this.heard.push(this.setup.traffic.add(whole, this.recorded));
+    // A reply that comes of made-up responses may hold what no real API would give, so the usual checks do not judge it.
+    const { served = "nothing", reads } = this.child?.launch.api ?? {};
+    if (served === "responses" && !reads) this.setup.traffic.showTo(ANSWERED_TOOLS, whole);
+    this.heard.push(this.setup.traffic.add(whole, this.recorded && served === "nothing"));
   }
 
   private answer(request: InputRequest, asker: Running | undefined): JsonObject | undefined {

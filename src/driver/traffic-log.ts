@@ -1,6 +1,9 @@
 import { isObject, parseJson } from "../../contracts/core/json.js";
 import type { Arrival, Heard, Traffic } from "../../contracts/core/session.js";
 
+/** The key of the reader that notes which tools have answered. */
+export const ANSWERED_TOOLS = Symbol("answered tools");
+
 interface Reading {
   read(arrival: Arrival): unknown;
   kept: { value: unknown; shownBy: Heard["shownBy"] }[];
@@ -24,6 +27,12 @@ export class TrafficLog implements Traffic {
     this.heard.push(heard);
     for (const reading of this.readings.values()) give(reading, arrival);
     return heard;
+  }
+
+  /** Shows a line that is otherwise left out to one reader. */
+  showTo(key: unknown, arrival: Arrival): void {
+    const reading = this.readings.get(key);
+    if (reading) give(reading, arrival);
   }
 
   forget(session: Heard["session"]): void {

@@ -15,6 +15,7 @@ import { isLikely } from "../../engine/guess/guess.js";
 import { validatorFor } from "../../engine/schema/validator.js";
 import type { Config } from "../config/config.js";
 import { matcher } from "../config/globs.js";
+import { ANSWERED_TOOLS } from "../driver/traffic-log.js";
 import type { CheckResult, Coverage, ToolCoverage } from "../report/report.js";
 import { whyNoSandbox } from "../sandbox/refusals.js";
 import type { Target } from "../target/target.js";
@@ -52,24 +53,27 @@ function breaksSchema({ name, inputSchema }: Named, args: unknown): boolean {
 export function listenForCoverage(target: Target): void {
   const known = callTarget(target);
   const best = new Map<string, boolean>();
-  target.pool.traffic.listen(coverageOf, ({ tool: name, answered, request, message }: Arrival): Seen | undefined => {
-    const tool = name === undefined ? undefined : listedTool(name, known);
-    if (!tool || best.get(tool.name) === true || best.get(tool.name) === answered) return undefined;
-    const args = at(request?.params, "arguments") ?? {};
-    // What the user or the binding wrote is meant to be valid, whatever a wrong schema says.
-    const isMadeUp = request?.method === "tools/call" && mayCall(tool, known);
-    const isSample = (): boolean =>
-      [at(known.settings.samples, tool.name) ?? []].flat().some((sample) => !firstDifference(sample, args));
-    if ((isMadeUp || !answered) && request?.method === "tools/call" && !isSample() && breaksSchema(tool, args))
-      return undefined;
-    best.set(tool.name, answered);
-    const text = textBlocks(message?.result)[0] ?? at(message, "error", "message") ?? message?.result;
-    return {
-      tool: tool.name,
-      answered,
-      example: { asked: excerpt(args, EXAMPLE_LENGTH), answered: excerpt(text, EXAMPLE_LENGTH) },
-    };
-  });
+  target.pool.traffic.listen(
+    ANSWERED_TOOLS,
+    ({ tool: name, answered, request, message }: Arrival): Seen | undefined => {
+      const tool = name === undefined ? undefined : listedTool(name, known);
+      if (!tool || best.get(tool.name) === true || best.get(tool.name) === answered) return undefined;
+      const args = at(request?.params, "arguments") ?? {};
+      // What the user or the binding wrote is meant to be valid, whatever a wrong schema says.
+      const isMadeUp = request?.method === "tools/call" && mayCall(tool, known);
+      const isSample = (): boolean =>
+        [at(known.settings.samples, tool.name) ?? []].flat().some((sample) => !firstDifference(sample, args));
+      if ((isMadeUp || !answered) && request?.method === "tools/call" && !isSample() && breaksSchema(tool, args))
+        return undefined;
+      best.set(tool.name, answered);
+      const text = textBlocks(message?.result)[0] ?? at(message, "error", "message") ?? message?.result;
+      return {
+        tool: tool.name,
+        answered,
+        example: { asked: excerpt(args, EXAMPLE_LENGTH), answered: excerpt(text, EXAMPLE_LENGTH) },
+      };
+    },
+  );
 }
 
 /** Which tools the verdict speaks for, and what would unlock the others. */
@@ -81,7 +85,7 @@ export function coverageOf(
   const known = callTarget(target);
   const { settings } = known;
   const seen = new Map(
-    target.pool.traffic.keptBy(coverageOf).map(({ value }) => [(value as Seen).tool, value as Seen]),
+    target.pool.traffic.keptBy(ANSWERED_TOOLS).map(({ value }) => [(value as Seen).tool, value as Seen]),
   );
   const tried = results.find(({ id }) => id === CALLS_EVERY_SAFE_TOOL);
   const faults = results.filter(({ id }) => id.startsWith("output.")).flatMap(({ findings }) => findings);
@@ -100,7 +104,7 @@ export function coverageOf(
       return {
         status: "unanswered",
         reason: `it refused a valid call: ${excerpt(example.answered, 80)}`,
-        unlock: lacksBackEnd ? 'a back end under "services"' : unlock,
+        unlock: lacksBackEnd ? 'a response under "api.routes", or a back end under "services"' : unlock,
         example,
       };
     if (fault) return { status: "unanswered", reason: fault.message, unlock };

@@ -41,6 +41,8 @@ export class Services {
     private readonly ports: Ports,
     /** The ports that the run has given out. */
     private readonly givenPorts: Set<string>,
+    /** Takes over each connection that speaks HTTP, so that its requests can be seen. */
+    private readonly tapHttp?: (client: Socket, dial: () => Promise<Socket>) => void,
   ) {}
 
   async open(): Promise<void> {
@@ -143,14 +145,21 @@ export class Services {
     const service = await this.machine.dial("localhost", set.portOf(name)).catch(() => undefined);
     if (!service || client.destroyed) return void [client, service].map((socket) => socket?.destroy());
     this.track(service);
-    client.on("data", () => (set.isUsed = true));
-    for (const [from, to] of [
-      [client, service],
-      [service, client],
-    ] as const) {
-      from.pipe(to);
-      from.on("close", () => to.destroySoon());
-    }
+    const endClient = (): void => client.destroySoon();
+    service.on("close", endClient).pipe(client);
+    client.on("close", () => service.destroySoon());
+    client.once("end", () => service.end());
+    client.once("data", (first: Buffer) => {
+      client.pause().unshift(first);
+      if (!this.tapHttp || !isPlainHttp(first)) return void client.on("data", () => (set.isUsed = true)).pipe(service);
+      service.off("close", endClient).unpipe(client).destroy();
+      // Each request gets a connection of its own to the service, so a restart cuts none.
+      lease?.connections.delete(client);
+      this.tapHttp(client, () => {
+        set.isUsed = true;
+        return this.machine.dial("localhost", set.portOf(name));
+      });
+    });
   }
 
   private track(socket: Socket): void {
@@ -178,4 +187,9 @@ export class Services {
     work.catch((error: unknown) => (this.failure ??= error));
     return work;
   }
+}
+
+function isPlainHttp(start: Buffer): boolean {
+  const head = start.toString("latin1", 0, 8192);
+  return /^[A-Z]{3,10} \S+ HTTP\/1\.[01]\r\n/.test(head) && !/^upgrade:/im.test(head);
 }

@@ -24,7 +24,7 @@ export async function withPorts<Result>(
   try {
     const [, standIns] = await Promise.all([sandbox.ready(), settings.api && import("../api/stand-in.js")]);
     standIn = await standIns?.StandIn.open(settings, scratch, sandbox);
-    return await withServices(settings, scratch, sandbox, (ports) => work(standIn?.around(ports) ?? ports));
+    return await withServices(settings, scratch, sandbox, (ports) => work(standIn?.around(ports) ?? ports), standIn);
   } finally {
     standIn?.close();
     sandbox.close();
@@ -36,11 +36,18 @@ async function withServices<Result>(
   scratch: Scratch,
   machine: Machine,
   work: (ports: Ports) => Promise<Result>,
+  standIn?: StandIn,
 ): Promise<Result> {
   const givenPorts = new Set<string>();
   const ports = realPorts(settings, scratch, machine, givenPorts);
   if (Object.keys(settings.services).length === 0) return work(ports);
-  const services = new (await import("./services.js")).Services(settings, machine, ports, givenPorts);
+  const services = new (await import("./services.js")).Services(
+    settings,
+    machine,
+    ports,
+    givenPorts,
+    standIn?.tap.bind(standIn),
+  );
   try {
     await services.open();
     const result = await work(services.around());

@@ -1,4 +1,5 @@
 import type { Check } from "../../contracts/core/check.js";
+import { apiChecks } from "./api/index.js";
 import { behaviourChecks } from "./behaviour/index.js";
 import { budgetChecks } from "./budget/index.js";
 import { catalogChecks } from "./catalog/index.js";
@@ -21,6 +22,7 @@ export const mcpChecks: Check[] = [
   ...promptsChecks,
   ...SCENARIO_CHECKS,
   ...behaviourChecks,
+  ...apiChecks,
   ...lifecycleChecks,
   ...httpChecks,
   ...hostChecks,

@@ -24,7 +24,8 @@ const METHODS: Record<string, string[]> = {
     "trim trimStart trimEnd split toLowerCase toUpperCase replace replaceAll startsWith endsWith substring substr match matchAll padStart padEnd charAt localeCompare normalize".split(
       " ",
     ),
-  number: ["toFixed", "toPrecision", "toLocaleString"],
+  number: ["toLocaleString"],
+  fraction: ["toFixed", "toPrecision"],
   sized: ["slice", "includes", "indexOf", "concat", "at"],
 };
 /** What promises, test libraries and loggers look for on any value. */

@@ -81,7 +81,8 @@ class Placeholder(Watched):
         raise AttributeError(name)
 
     def __format__(self, spec):
-        return format(self._using("number", 1) if re.search(r"[,dfeg%]$", spec) else TEXT, spec)
+        use = "fraction" if spec.endswith(("f", "e", "g", "%")) else "number" if spec.endswith((",", "d")) else None
+        return format(self._using(use, 1) if use else TEXT, spec)
 
     def __str__(self):
         return TEXT

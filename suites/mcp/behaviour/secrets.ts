@@ -42,14 +42,22 @@ function spellingsOf(value: string): string[] {
   ];
 }
 
+/** Makes the function that names the secrets which a text holds. */
+export function secretsIn(settings: Settings): (text: string) => string[] {
+  const secrets = secretsGiven(settings).map(({ name, value }) => ({
+    name,
+    spellings: [value, ...spellingsOf(value)],
+  }));
+  return (text) =>
+    secrets.filter(({ spellings }) => spellings.some((one) => text.includes(one))).map(({ name }) => name);
+}
+
 const disclosures: TrafficReader<Outcome> = ({ settings }) => {
-  const secrets = secretsGiven(settings).map(({ name, value }) => ({ name, spellings: spellingsOf(value) }));
+  const [secrets, holders] = [secretsGiven(settings), secretsIn(settings)];
   /** What we have sent, the server may give back. */
   const sent = new Set<string>();
   return ({ line, request, message, tool }) => {
     if (secrets.length === 0 || !message) return undefined;
-    const holders = (text: string): string[] =>
-      secrets.filter(({ spellings }) => spellings.some((one) => text.includes(one))).map(({ name }) => name);
     for (const name of holders(request?.line ?? "")) sent.add(name);
     const subject =
       tool ??

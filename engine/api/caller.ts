@@ -1,0 +1,118 @@
+import { type Answer, answerOf } from "../../contracts/core/answer.js";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  type BodyRead,
+  patternOf,
+  type ReadWatcher,
+  type Responder,
+} from "../../contracts/core/api.js";
+import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
+import type { Context } from "../../contracts/core/context.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { Reply, Session, SessionOptions, ToolCall } from "../../contracts/core/session.js";
+
+/** More than this in one call is a loop, such as paging that has no end. */
+const MOST_REQUESTS = 24;
+const PATIENCE_MS = 8000;
+
+export type ApiContext = Pick<Context, "settings" | "server" | "session" | "binding" | "ports">;
+
+export interface ApiExchange {
+  request: ApiRequest;
+  /** Absent if a route or a mock gave it, or nothing did. */
+  response?: ApiResponse;
+  isProvided: boolean;
+}
+
+/** One call, with the requests that it made. */
+export interface Trial {
+  call: ToolCall;
+  exchanges: ApiExchange[];
+  /** Absent if the server crashed or hung. */
+  answer?: Answer;
+  reply?: Reply;
+  fault?: ServerFault;
+  ms: number;
+  reads: BodyRead[];
+  ran?: BlockCounts;
+}
+
+export interface CallerOptions {
+  session: SessionOptions;
+  /** For what each call runs. */
+  code?: ServerCode;
+  /** By default a few seconds. */
+  timeoutMs?: number;
+  onLaunch?(session: Session): void;
+}
+
+/** Makes one call at a time, so that each request belongs to one, and launches again after a crash or a hang. */
+export class ApiCaller {
+  /** By route, the requests that came while no call ran. */
+  readonly unprompted = new Map<string, ApiRequest>();
+  private launch?: Promise<Session>;
+
+  constructor(
+    private readonly context: ApiContext,
+    private readonly options: CallerOptions,
+  ) {}
+
+  session(): Promise<Session> {
+    this.launch ??= this.open();
+    return this.launch;
+  }
+
+  async send(
+    call: ToolCall,
+    respond: (request: ApiRequest, isProvided: boolean, reads?: ReadWatcher) => ReturnType<Responder>,
+  ): Promise<Trial> {
+    const { settings, server } = this.context;
+    const session = await this.session();
+    const api = session.child?.launch.api;
+    const exchanges: ApiExchange[] = [];
+    api?.answerWith(async (request, isProvided) => {
+      if (exchanges.length >= MOST_REQUESTS) return { drop: true };
+      const exchange: ApiExchange = { request, isProvided };
+      exchanges.push(exchange);
+      exchange.response = await respond(request, isProvided, api.reads);
+      return exchange.response;
+    });
+    const timeoutMs = this.options.timeoutMs ?? Math.min(settings.timeoutMs, PATIENCE_MS + 3 * server.bootMs);
+    const started = performance.now();
+    const reply = await session.call(call.tool, call.args, { timeoutMs, mayWait: true }).catch(caught(ServerFault));
+    const trial = { call, exchanges, ms: performance.now() - started, reads: api?.reads?.reported() ?? [] };
+    this.listen(session);
+    if (!(reply instanceof ServerFault))
+      return { ...trial, reply, answer: answerOf(reply), ran: await this.options.code?.ran(session) };
+    // A call that has timed out may go on sending.
+    await this.close();
+    return { ...trial, fault: reply };
+  }
+
+  /** The next call gets a new launch. */
+  async close(): Promise<void> {
+    const { launch } = this;
+    this.launch = undefined;
+    (await launch?.catch(() => undefined))?.release();
+  }
+
+  private async open(): Promise<Session> {
+    const launching = this.options.code?.measured(this.context) ?? this.context;
+    // Replies that come of made-up responses are not for the other checks to judge.
+    const session = await launching.session({ ...this.options.session, fresh: true, recorded: false });
+    session.retire();
+    if (!session.child?.launch.api) throw new Skip("needs the stand-in for remote APIs");
+    this.listen(session);
+    this.options.onLaunch?.(session);
+    await session.firstCatalog();
+    return session;
+  }
+
+  private listen(session: Session): void {
+    session.child?.launch.api?.answerWith((request) => {
+      if (this.unprompted.size < MOST_REQUESTS) this.unprompted.set(patternOf(request), request);
+      return undefined;
+    });
+  }
+}

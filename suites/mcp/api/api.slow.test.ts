@@ -1,0 +1,53 @@
+import { describe, expect, test } from "vitest";
+import { idsWith, inProject } from "../../../fixtures/test-support/gate.js";
+import { installed } from "../../../fixtures/test-support/programs.js";
+import { runControls, runGate } from "../../../src/index.js";
+
+const config = (...modes) => ({
+  command: [process.execPath, inProject("fixtures/test-support/api-wrapper.mjs"), ...modes],
+  env: { API_KEY: "made-up-key-1234" },
+  sandbox: true,
+  only: ["api"],
+});
+
+async function found(...modes) {
+  const { checks } = await runGate(config(...modes));
+  return checks.flatMap(({ findings }) =>
+    findings.map(({ severity, code, signature = "" }) => `${severity} ${code} ${signature}`.trim()),
+  );
+}
+
+describe.runIf(installed("bwrap", "bubblewrap"))("the api family", () => {
+  test("a sound wrapper passes and all its tools answer, with telemetry too", async () => {
+    const report = await runGate(config("telemetry"));
+    expect(idsWith(report, "pass")).toHaveLength(5);
+    expect(report.coverage).toMatchObject({ listed: 5, answered: 5 });
+  });
+
+  test("each cause is one finding, which names its tools", async () => {
+    expect(await found("as-success", "not-encoded", "key-on-stderr", "key-to-any-host", "read-writes")).toEqual([
+      "fail failure-as-success create_repository delete_issue get_issue list_issues read_page",
+      "fail path-not-encoded delete_issue get_issue",
+      "fail key-on-stderr",
+      "fail key-sent-elsewhere read_page",
+      "warn read-only-writes get_issue",
+    ]);
+  });
+
+  test("a write that ignores the status, dots that are only encoded, and a key in an error", async () => {
+    expect(await found("status-ignored", "dots", "key-in-reply")).toEqual([
+      "fail failure-as-success create_repository delete_issue",
+      "fail dots-not-refused delete_issue get_issue",
+      "fail key-in-reply create_repository delete_issue get_issue list_issues read_page",
+    ]);
+  });
+
+  test("a crash on a failure", async () => {
+    expect(await found("crash")).toEqual([expect.stringMatching(/^fail failure-crashes .*get_issue/)]);
+  });
+
+  test("the planted faults are caught", async () => {
+    const { controls } = await runControls(config());
+    expect(controls.map(({ verdict }) => verdict)).toEqual(Array(5).fill("caught"));
+  });
+});
