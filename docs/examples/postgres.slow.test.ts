@@ -35,9 +35,9 @@ test.runIf(installed("/usr/lib/postgresql", "postgresql") && installed("bwrap", 
     cpSync(inProject("fixtures/test-support/small-server.mjs"), join(cwd, "small-server.mjs"));
     chmodSync(cwd, 0o755);
     const flags = ["--config", "config.json", "--only", "scenario.answers", "--json", "-"];
-    const { stdout, stderr } = await crosscheck(flags, { ...user, cwd, env: { HOME: cwd } });
+    const { stdout, stderr } = await crosscheck(flags, { ...user, cwd, env: { HOME: join(cwd, "home") } });
     expect(stdout, stderr).not.toBe("");
-    expect(row(JSON.parse(stdout), "scenario.answers")).toMatchObject({ status: "pass", compared: 6 });
+    expect(row(JSON.parse(stdout), "scenario.answers")).toMatchObject({ status: "pass", compared: { count: 6 } });
   },
 );
 
