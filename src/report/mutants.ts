@@ -69,15 +69,12 @@ export function renderMutants(report: MutantsReport, useColour = false, { verbos
   return `${blocks.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
 }
 
-/** In the form of `git diff --word-diff`. */
+/** As in `src/cart.ts:12  if (count «> → >=» 9) {`. */
 function diffLine({ file, line, from, to, before, after, verdict, reason }: MutantResult, colours: Colours): string {
   const left = before.length > CONTEXT_LENGTH ? `…${before.slice(-CONTEXT_LENGTH)}` : before;
   const shown = (text: string): string => plainText(excerpt(text, CHANGE_LENGTH));
-  const added = to.endsWith(from) ? to.slice(0, -from.length) : undefined;
-  const change =
-    added === undefined
-      ? colours.red(`[-${shown(from)}-]`) + (to.trim() && to !== ";" ? colours.green(`{+${shown(to)}+}`) : "")
-      : colours.green(`{+${shown(added)}+}`) + shown(from);
+  const replacement = to === ";" || !to.trim() ? "nothing" : shown(to.trim());
+  const change = `«${colours.red(shown(from))} → ${colours.green(replacement)}»`;
   const note = verdict === "survived" && reason !== "no answer changed" ? colours.dim(`  (${reason})`) : "";
   const right = plainText(after.length > CONTEXT_LENGTH ? `${after.slice(0, CONTEXT_LENGTH)}…` : after);
   return `  ${colours.cyan(plainText(`${file}:${line}`))}  ${plainText(left)}${change}${right}${note}`;

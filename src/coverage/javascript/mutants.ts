@@ -84,6 +84,7 @@ function changesAt({ node, parent }: Site, text: string, fields: Map<string, str
     const spaced = to ? gap(left, to[0] ?? "") + to + gap(to.at(-1) ?? "", right) : gap(left, right);
     return from === to || from.includes("\n") ? [] : [{ kind, start, from, to: spaced }];
   };
+  if (importedBy(parent) !== undefined || "directive" in parent) return [];
   switch (node.type) {
     case "BinaryExpression":
     case "LogicalExpression":
@@ -107,7 +108,6 @@ function changesAt({ node, parent }: Site, text: string, fields: Map<string, str
     case "ConditionalExpression":
       return ["true", "false"].flatMap((to) => replace("condition", node.test, to));
     case "Literal":
-      if (importedBy(parent) !== undefined || "directive" in parent) return [];
       if (typeof node.value === "boolean") return replace("condition", node, String(!node.value));
       if (typeof node.value === "number") return replace("number", node, String(node.value + 1));
       return typeof node.value === "string" ? replace("string", node, node.value ? '""' : '"x"') : [];

@@ -95,10 +95,10 @@ export class Script {
 
   /** `ancestors` ends with the node itself. */
   private visit(node: AnyNode, ancestors: AnyNode[]): void {
-    const origin = this.originOf(node.start);
-    if (!origin) return;
     const imported = importedBy(node);
     if (imported?.startsWith(".")) this.imports.push(imported);
+    const origin = this.originOf(node.start);
+    if (!origin) return;
     const depth = scopeDepth(ancestors, ancestors.length - 1);
     if (depth === -1) return;
     const scope = this.scopeOf(ancestors, depth, origin);
@@ -163,6 +163,7 @@ export function importedBy(node: AnyNode): string | undefined {
   const isRequire =
     node.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "require";
   const source = isRequire ? node.arguments[0] : "source" in node ? node.source : undefined;
+  if (source?.type === "TemplateLiteral" && source.quasis.length === 1) return source.quasis[0]?.value.raw;
   return source?.type === "Literal" && typeof source.value === "string" ? source.value : undefined;
 }
 
