@@ -18,3 +18,8 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map
   }
   return groups;
 }
+
+/** By code unit, so that the order is the same in every locale. */
+export function sortedBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return items.toSorted((one, other) => (keyOf(one) < keyOf(other) ? -1 : keyOf(one) > keyOf(other) ? 1 : 0));
+}

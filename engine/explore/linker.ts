@@ -2,8 +2,7 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { mapJson, pointerTo } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import { labelOf } from "../guess/field.js";
-import { written } from "../play/generalise.js";
-import { Masker } from "../play/masks.js";
+import { Marker, written } from "../play/marks.js";
 import { saveFromProse } from "../play/save-from-prose.js";
 import { type Field, fieldsOfAnswer } from "./memory.js";
 
@@ -36,7 +35,7 @@ export class Linker {
       if (typeof value !== "string") return value;
       const inside = this.parts.filter(([, part]) => value.includes(String(part)));
       // A sample's placeholders mean the same in a scenario.
-      return written(new Masker({}, inside).marked(value)).replace(/\$(\$\{(?:scratch|port[^}]*)\})/g, "$1");
+      return written(new Marker(inside).marked(value)).replace(/\$(\$\{(?:scratch|port[^}]*)\})/g, "$1");
     };
     return {
       ...step,

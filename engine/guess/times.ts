@@ -1,3 +1,6 @@
+import { remembering } from "../../contracts/core/remembering.js";
+import { wordsOf } from "./words.js";
+
 const DAY_MS = 86_400_000;
 /** A due date or an expiry that a server counts from today falls within this. */
 const NEAR_MS = 100 * DAY_MS;
@@ -66,4 +69,47 @@ export function isTime(text: string): boolean {
 
 export function isWordOfADate(word: string): boolean {
   return /^(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ap]m|utc|gmt)$/i.test(word);
+}
+
+/** A date, a time of day, both, or how long ago something was. */
+export interface Time {
+  start: number;
+  text: string;
+  /** The start of the text, if that is a date. */
+  date?: string;
+}
+
+/** Where a text has the form of a time. That does not say whether it varies. */
+export function findTimes(text: string): Time[] {
+  if (!/\d[-/.:]\d|\d{4}| ago|ust now/.test(text)) return [];
+  return [...text.matchAll(TIME)]
+    .filter(({ 0: found, groups }) => groups?.date ?? /:| ago|ust now/.test(found))
+    .map(({ 0: found, index, groups }) => ({ start: index, text: found, date: groups?.date }));
+}
+
+const MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
+
+/** The numbers of a date's year, month and day, in the order in which it has them. The day may be missing. */
+export function partsOfDate(date: string): number[] {
+  const spelt = date
+    .replace(/^(20\d\d)(\d\d)(\d\d).*/, "$1 $2 $3")
+    .replace(new RegExp(` ${CLOCK}(?= \\d{4}$)`), "")
+    .replace(new RegExp(MONTH), (name) => ` ${MONTHS.indexOf(name.slice(0, 3)) / 3 + 1} `);
+  return (spelt.match(/\d+/g) ?? []).map(Number);
+}
+
+const MEASUREMENT =
+  /\b(elapsed|took|latency|uptime|duration(?! (in )?(min|hour|day))|pid|rss|heap|inode|ino|ms|(execution|response|processing) time)\b/;
+const FILE_TIME = /\b(modified|accessed|[macb]time|birthtime)\b/i;
+
+const spaced = remembering((key: string) => wordsOf(key).join(" "));
+
+/** Whether a number is a measurement or a moment near now, by its key and its size. */
+export function isLikelyToVary(value: number, key: string, nows?: number[]): boolean {
+  return MEASUREMENT.test(spaced(key)) || isEpoch(value, nows) || (FILE_TIME.test(spaced(key)) && value > 1e8);
+}
+
+/** Like `withoutTimes`, and the time of a file counts however old it is. */
+export function withoutLikelyTimes(line: string, key: string, mark: string, nows?: number[]): string {
+  return withoutTimes(line, mark, { nows, anyDate: FILE_TIME.test(`${spaced(key)} ${line}`) });
 }

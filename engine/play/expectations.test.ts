@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { withoutTimes } from "../guess/times.js";
+import { differenceBetween } from "../learn/volatile.js";
 import { mismatch } from "./match.js";
 import { filled } from "./variables.js";
-import { differenceBetween } from "./volatile.js";
 
 test.each([
   [{ a: 1 }, { a: 1, b: 2 }, undefined],

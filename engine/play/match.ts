@@ -36,6 +36,7 @@ const MATCHERS = {
   $unordered: (items: unknown[], actual) =>
     Array.isArray(actual) && actual.length === items.length && pairsUp(items, actual),
   $moreKeys: (_: true, actual) => isObject(actual),
+  $values: (expected: unknown, actual) => isObject(actual) && matches(expected, Object.values(actual)),
   $absent: (keys: string[], actual) => isObject(actual) && keys.every((key) => !Object.hasOwn(actual, key)),
   $json: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, parseJson(actual)) ?? true),
   $lines: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, linesOf(actual)) ?? true),

@@ -1,7 +1,8 @@
 import { jsonIn } from "../../contracts/core/answer.js";
-import { at, isObject, pathOf } from "../../contracts/core/json.js";
-import { linesOf } from "./lines.js";
-import { Masker, VARIABLE } from "./masks.js";
+import { at, isObject, mapJson, pathOf } from "../../contracts/core/json.js";
+import { isLikelyToVary, withoutLikelyTimes } from "../guess/times.js";
+import { linesOf, opened } from "./lines.js";
+import { Marker, VARIABLE } from "./marks.js";
 import { matches } from "./match.js";
 import type { Played } from "./player.js";
 import type { Variables } from "./variables.js";
@@ -17,10 +18,15 @@ export interface Symptom {
 
 /** A value without what differs from run to run. */
 export function steadyForm(value: unknown, variables: Variables): string {
-  const tree = new Masker({}, variables).tree(value);
-  return (JSON.stringify(tree) ?? "")
-    .replace(VARIABLE, "")
-    .replace(/[\w-]{8,}/g, (word) => (/\d/.test(word) ? "" : word));
+  const marker = new Marker(variables);
+  const steady = (leaf: unknown, key: string): unknown => {
+    if (typeof leaf === "number") return isLikelyToVary(leaf, key) ? "" : leaf;
+    const inner = opened(leaf);
+    if (inner !== leaf) return mapJson(inner, { leaf: steady });
+    return typeof leaf === "string" ? withoutLikelyTimes(marker.marked(leaf), key, "") : leaf;
+  };
+  const spelt = JSON.stringify(mapJson(value, { leaf: steady, key: (name) => marker.marked(name) })) ?? "";
+  return spelt.replace(VARIABLE, "").replace(/[\w-]{8,}/g, (word) => (/\d/.test(word) ? "" : word));
 }
 
 /** An item as it would be with fewer made before it, which changes an id that is counted. */

@@ -1,10 +1,10 @@
 import { familyOf } from "../../contracts/core/check.js";
 import { sortedKeys } from "../../contracts/core/json.js";
+import { sortedBy } from "../../contracts/core/lists.js";
 import type { Named } from "../../contracts/core/session.js";
 import type { CheckResult, OfferCoverage, ReportedFinding } from "../report/report.js";
 import type { Baseline, KnownFailure } from "./baseline.js";
 import { failureKeys } from "./names.js";
-import { sortedBy } from "./sorted.js";
 
 /** A finished run, with this machine's paths and secrets already taken out of all but `checks`. */
 export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "passed" | "answeredOffers"> {

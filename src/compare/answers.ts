@@ -1,5 +1,5 @@
 import { commonLength } from "../../contracts/core/wording.js";
-import { type ComparisonOptions, differenceBetween } from "../../engine/play/volatile.js";
+import { type ComparisonOptions, differenceBetween } from "../../engine/learn/volatile.js";
 import { bySide, SIDES, type SideName } from "./metrics.js";
 import type { Receipt } from "./receipts/format.js";
 

@@ -1,7 +1,7 @@
 import { at, excerpt } from "../../contracts/core/json.js";
 import { sum } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
-import { Masker } from "../../engine/play/masks.js";
+import { steadyTree } from "../../engine/learn/volatile.js";
 import { catalogCost, type Measure, resultAsModelSees } from "../../engine/tokens.js";
 import { type Cleaning, describeCatalog } from "./cohort.js";
 import type { HostCost } from "./measure/through-host.js";
@@ -72,7 +72,7 @@ function kept(
   const [whole, shown] = [portable(text), excerpt(redact(text), ANSWER_CHARACTERS_KEPT)];
   const answer = { subject: redact(subject), digest: digestOf("answer", whole), text: shown };
   if (isExact) return answer;
-  return { ...answer, steadyDigest: digestOf("answer", new Masker({}).tree(whole)), isWhole: shown === whole };
+  return { ...answer, steadyDigest: digestOf("answer", steadyTree(whole)), isWhole: shown === whole };
 }
 
 function figuresOf(

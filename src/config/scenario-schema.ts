@@ -30,6 +30,7 @@ const OPERANDS: Record<MatcherName, z.ZodType> = {
   $matches: pattern,
   $like: z.string(),
   $containsAll: z.array(z.unknown()),
+  $values: z.unknown(),
   $moreKeys: z.literal(true),
   $digest: keys({ sha256: digest, except: object.optional() }),
   $length: z.int().nonnegative(),

@@ -1,47 +1,73 @@
-import { existsSync, realpathSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
-import type { Masks } from "../../engine/play/masks.js";
-import { secretsOf } from "../config/secrets.js";
+import type { Settings } from "../../contracts/core/settings.js";
+import type { Masks } from "../../engine/learn/tree.js";
+import { HOLE } from "../../engine/play/marks.js";
+import { orNothing } from "../driver/proc.js";
+import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
-import { CLOCK_AHEAD_MS, type Draft, requestsOf } from "./draft.js";
 
-/** What every replay here would agree on, and one on another machine, on another day or of another release would not. */
-export function masksFor(context: Context, drafts: Draft[]): Masks {
+const MOST_FILES = 5000;
+/** What `Redact` puts in place of a secret, and a stand-in for the same characters in a server's own text. */
+const MASK = "***";
+const OWN_STARS = "\uE00F";
+
+/**
+ * What every replay here agrees on, and one in another folder, as another user or of another release would not. `sent`
+ * is all that the steps send, as JSON.
+ */
+export function masksFor(context: Context, redact: Redact, sent: string): Masks {
   const { settings, server } = context;
   const cwd = settings.cwd ?? process.cwd();
   const version = at(server.greeting.serverInfo ?? at(server.greeting, "_meta", META.serverInfo), "version");
-  const words = [...(settings.command ?? []), ...Object.values(settings.env)].map((word) =>
-    word.slice(word.lastIndexOf("=") + 1),
+  const versions = [version, process.versions.node].filter(
+    (text): text is string => typeof text === "string" && text.includes("."),
   );
-  const named = words
-    .filter((word) => isAbsolute(word) || (word !== "" && existsSync(resolve(cwd, word))))
-    .map((word) => resolve(cwd, word));
-  const paths = [...named, cwd, homedir(), tmpdir(), process.execPath, dirname(context.scratchPath("any"))];
+  const paths = [...namedPaths(settings), homedir(), process.execPath, dirname(context.scratchPath("any"))];
   const real = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
-  const versions = [version, process.versions.node].filter((text) => typeof text === "string" && text.includes("."));
-  const sent = JSON.stringify(drafts.flatMap(requestsOf).map(({ args }) => args));
   const names = [...privateNames(settings), ...(settings.url ? [new URL(settings.url).host] : [])];
-  const variables = new Set(Object.keys({ ...process.env, ...settings.env, TZ: "", NODE_OPTIONS: "", PWD: "" }));
+  const folderName = sent.includes(JSON.stringify(basename(cwd))) ? undefined : basename(cwd);
+  const searchPath = process.env.PATH ?? "";
   return {
-    texts: [
-      ...new Set([
-        ...secretsOf(settings),
-        ...[...paths, ...real].flatMap(withFoldersAbove),
-        ...(versions as string[]),
-        ...names,
-      ]),
-    ],
-    nows: [Date.now(), Date.now() + CLOCK_AHEAD_MS],
-    sentKeys: new Set([...sent.matchAll(/"(\w+)":/g)].map(([, key = ""]) => key)),
-    isLocal: (key, value) =>
-      (variables.has(key) && /^[A-Z_]|^npm_/.test(key)) ||
-      (/version/i.test(key) && value === version && typeof value === "string") ||
-      (value === basename(cwd) && !sent.includes(JSON.stringify(value))),
+    texts: [...new Set([...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names])],
+    inLine(line, key) {
+      if (line === folderName || (line === version && /version/i.test(key))) return HOLE;
+      return redact(line.replaceAll(MASK, OWN_STARS)).replaceAll(MASK, HOLE).replaceAll(OWN_STARS, MASK);
+    },
+    // In a dump of the environment, only the variables that the user gave are the same everywhere.
+    hiddenKeys: (object) =>
+      typeof object.PATH === "string" && object.PATH.includes(searchPath)
+        ? Object.keys(object).filter((name) => !Object.hasOwn(settings.env, name))
+        : [],
   };
+}
+
+/** When the files of the project, the fixture and the command were made and changed. A checkout has other times. */
+export function fileTimes(settings: Settings): number[] {
+  const paths = [...(settings.fixture ? [settings.fixture] : []), ...namedPaths(settings)];
+  const times = new Set<number>();
+  for (const path of paths) {
+    const stat = orNothing(() => lstatSync(path));
+    if (!stat) continue;
+    for (const time of [stat.mtimeMs, stat.ctimeMs, stat.birthtimeMs, stat.atimeMs]) if (time > 0) times.add(time);
+    const isListed =
+      stat.isDirectory() && paths.length < MOST_FILES && ![".git", "node_modules"].includes(basename(path));
+    for (const name of (isListed && orNothing(() => readdirSync(path).slice(0, MOST_FILES))) || [])
+      paths.push(join(path, name));
+  }
+  return [...times];
+}
+
+/** The paths that the command and the variables name, and the project's folder. */
+function namedPaths({ command = [], env, cwd = process.cwd() }: Settings): string[] {
+  const named = [...command, ...Object.values(env)]
+    .map((word) => word.slice(word.lastIndexOf("=") + 1))
+    .filter((word) => isAbsolute(word) || (word !== "" && existsSync(resolve(cwd, word))));
+  return [...named.map((word) => resolve(cwd, word)), cwd];
 }
 
 function withFoldersAbove(path: string): string[] {

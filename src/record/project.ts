@@ -2,71 +2,89 @@ import { rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
-import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
+import { targetOf } from "../../contracts/core/scenario.js";
 import { escapeRegExp } from "../../engine/play/patterns.js";
 import { isRead } from "../../engine/play/player.js";
 import { filled } from "../../engine/play/variables.js";
 import { atExit } from "../driver/at-exit.js";
 import { writeWhole } from "../files/write.js";
 import type { Redact } from "../report/redact.js";
-import { type Draft, requestsOf } from "./draft.js";
+import { answersTo, type Candidate, type NumberedStep, requestsOf, without } from "./candidate.js";
 
-const STAND_IN = "crosscheck-recording-";
+const DECOY = "crosscheck-recording-";
+const LISTS_PROJECT = "it lists your project, which changes with every commit";
+const SEARCHES_PROJECT = "it searches your project, where it would find the recording itself";
 
-/** The reads that list the project's own folder, which changes with every commit and with this very recording. */
-export function projectReads(draft: Draft, path: string, { settings, ports, server }: Context): RequestStep[] {
-  const [take] = draft.takes;
+/** Leaves out the reads that list the project's own folder. `path` is the file to be written. */
+export function withoutProjectListings(
+  candidate: Candidate,
+  path: string,
+  { settings, ports, server }: Context,
+): Candidate {
   const projects = [settings.cwd ?? process.cwd(), dirname(resolve(path))];
-  const sent = JSON.stringify(requestsOf(draft).map(({ args }) => args));
-  const entries = projects
-    .flatMap((folder) => ports.files.list(folder))
-    .filter((name) => /[._]/.test(name) && !sent.includes(name));
+  const sent = JSON.stringify(candidate.steps);
+  const entries = [...new Set(projects.flatMap((folder) => ports.files.list(folder)))].filter(
+    (name) => /[._]/.test(name) && !sent.includes(name),
+  );
   const holdsProject = (value: unknown): boolean =>
-    projects.some((project) => `${project}/`.startsWith(`${value}/`) && value !== "");
-  return requestsOf(draft).filter((step) => {
-    if (!take || !isRead(step, server.catalog)) return false;
-    const text = take.answers.get(step)?.text ?? "";
-    const values = Object.values(filled(step.args ?? {}, take.variables) as object).flat();
-    return values.some(holdsProject) || new Set(entries.filter((name) => text.includes(name))).size > 1;
+    value !== "" && projects.some((project) => `${project}/`.startsWith(`${value}/`));
+  return without(candidate, server.catalog, (step) => {
+    const [answer] = answersTo(step, candidate);
+    if (!answer || answer.refused || !isRead(step, server.catalog)) return undefined;
+    const values = Object.values(
+      filled(step.args ?? {}, candidate.replays[0]?.variables ?? new Map()) as object,
+    ).flat();
+    const isListing = values.some(holdsProject) || entries.filter((name) => answer.text.includes(name)).length > 1;
+    return isListing ? LISTS_PROJECT : undefined;
   });
 }
 
-/**
- * A tool that searches the project would find the recording itself. So `retake` runs with a file like it in place, and
- * this returns the steps that noticed, with their tool's other calls on the project.
- */
-export async function projectSearches(
-  drafts: Draft[],
+/** Runs `work` with a file beside `path` that has the words of the recording to come. */
+export async function withDecoy<Result>(
+  candidates: Candidate[],
   path: string,
-  { settings }: Context,
   redact: Redact,
-  retake: () => Promise<void>,
-): Promise<Set<RequestStep>> {
-  const standIn = join(dirname(path), `${STAND_IN}${process.pid}.json`);
-  const heard = (): { step: RequestStep; texts: string[] }[] =>
-    drafts.flatMap((draft) =>
-      requestsOf(draft).map((step) => ({
-        step,
-        texts: draft.takes.map(({ answers }) => answers.get(step)?.text ?? ""),
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const decoy = join(dirname(path), `${DECOY}${process.pid}.json`);
+  const { actual: said } = redact({
+    actual: candidates.flatMap((candidate) =>
+      requestsOf(candidate).map((step) => ({
+        sent: Object.values(step.args ?? {}).flat(),
+        heard: excerpt(answersTo(step, candidate)[0]?.text, 300),
       })),
-    );
-  const said = redact({ actual: heard().map(({ step, texts }) => [step.args, excerpt(texts[0], 300)]) });
+    ),
+  });
   const words = JSON.stringify(said).match(/\p{L}{2,}/gu) ?? [];
-  const sent = said.actual.flatMap(([args]) => Object.values(args ?? {}).flat());
-  const remove = (): void => rmSync(standIn, { force: true });
-  const withdraw = atExit(remove, { folder: standIn });
+  const remove = (): void => rmSync(decoy, { force: true });
+  const withdraw = atExit(remove, { folder: decoy });
   try {
-    writeWhole(standIn, JSON.stringify([...new Set([...words, ...sent])]));
-    await retake();
+    writeWhole(decoy, JSON.stringify([...new Set([...words, ...said.flatMap(({ sent }) => sent)])]));
+    return await work();
   } finally {
     remove();
     withdraw();
   }
+}
+
+/** Leaves out the steps that noticed the decoy of the second and third replay, and their tool's other calls on the project. */
+export function withoutProjectSearches(candidates: Candidate[], { settings, server }: Context): Candidate[] {
   const project = new RegExp(`${escapeRegExp(settings.cwd ?? process.cwd())}/?(?![\\w./-])`);
-  const onProject = heard().filter(({ texts }) => texts.some((text) => text.includes(STAND_IN) || project.test(text)));
-  const noticed = onProject.filter(
-    ({ texts: [without, first = "", second] }) => first.includes(STAND_IN) || (first === second && first !== without),
+  const textsOf = (step: NumberedStep, candidate: Candidate): string[] =>
+    answersTo(step, candidate).map((answer) => answer?.text ?? "");
+  const isOnProject = (texts: string[]): boolean => texts.some((text) => text.includes(DECOY) || project.test(text));
+  const hasNoticed = ([before, first = "", second]: string[]): boolean =>
+    first.includes(DECOY) || (first === second && first !== before);
+  const tools = new Set(
+    candidates.flatMap((candidate) =>
+      requestsOf(candidate)
+        .filter((step) => isOnProject(textsOf(step, candidate)) && hasNoticed(textsOf(step, candidate)))
+        .map(targetOf),
+    ),
   );
-  const tools = new Set(noticed.map(({ step }) => targetOf(step)));
-  return new Set(onProject.map(({ step }) => step).filter((step) => tools.has(targetOf(step))));
+  return candidates.map((candidate) =>
+    without(candidate, server.catalog, (step) =>
+      tools.has(targetOf(step)) && isOnProject(textsOf(step, candidate)) ? SEARCHES_PROJECT : undefined,
+    ),
+  );
 }

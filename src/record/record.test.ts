@@ -54,7 +54,7 @@ describe("outside the sandbox", () => {
     expect(new Set(seen.answers)).toEqual(new Set(["decline"]));
     expect(new Set(seen.paths)).toEqual(new Set(["/srv/payroll.csv"]));
     expect(seen.unlisted).toBe(0);
-    expect(leftOut).toEqual([{ subject: "drop_all", reason: "it needs --sandbox or a sample" }]);
+    expect(leftOut).toEqual([{ subject: "drop_all", reason: "it needs --allow-tool or a sample" }]);
   });
 
   test("secrets, paths and chance stay out, and what cannot repeat is named", async () => {
@@ -79,11 +79,10 @@ describe("outside the sandbox", () => {
   });
 });
 
-test("--max-seconds ends a recording, and nothing is written", async () => {
-  const path = join(scratchFolder(), "scenarios.json");
-  const server = { tools: { wait: tool({}, () => new Promise(() => {})) } };
-  await expect(record(server, { maxSeconds: 0.5 }, path)).rejects.toThrow("it reached --max-seconds 0.5");
-  expect(existsSync(path)).toBe(false);
+test("at --max-seconds a recording keeps what it has", async () => {
+  const server = { tools: { greet: tool({}, () => text("hello")), wait: tool({}, () => new Promise(() => {})) } };
+  const { stopped, tools, text: written } = await record(server, { maxSeconds: 4 });
+  expect([stopped, tools.recorded, written.includes("hello")]).toEqual(["it reached --max-seconds 4", 1, true]);
 });
 
 test("a tool that lists the project's files is left out, since the recording would change its answer", async () => {
@@ -98,12 +97,17 @@ test("a tool that lists the project's files is left out, since the recording wou
   ]);
 });
 
-test("a tool that answered, and is in no scenario, is not said to have had no call", async () => {
-  const rows = Array.from({ length: 3000 }, (_, index) => ({ name: `row ${index}` }));
-  const dump = tool({}, () => json({ rows }), { annotations: { readOnlyHint: true } });
-  const server = { tools: { dump, greet: tool({}, () => text("hello")) } };
-  const { leftOut } = await record(server, { maxCalls: 8 });
-  expect(leftOut).toEqual([{ subject: "dump", reason: expect.stringContaining("too large") }]);
+test("a large answer is held by its digest, but for what varies in it", async () => {
+  const server = (lastName) => {
+    const row = (index) => ({ name: index < 999 ? `row ${index}` : lastName, etag: Math.random() });
+    return { tools: { dump: tool({}, () => json({ rows: Array.from({ length: 1000 }, (_, index) => row(index)) })) } };
+  };
+  const { path, bytes } = await record(server("last"));
+  expect([bytes < 2000, await isRed(server("last"), path), await isRed(server("other"), path)]).toEqual([
+    true,
+    false,
+    true,
+  ]);
 });
 
 test("a search of the project for a sampled phrase is left out too", async () => {
@@ -115,19 +119,6 @@ test("a search of the project for a sampled phrase is left out too", async () =>
   const more = { samples: { grep: [{ phrase: "item-42 is here" }] } };
   const { path } = await record(server, more, join(folder, "scenarios.json"));
   expect(await isRed(server, path, more)).toBe(false);
-});
-
-test("text beside structured content is not held to what three runs gave by chance", async () => {
-  let launches = 0;
-  const server = () => {
-    let calls = 0;
-    const isOdd = launches++ % 2 === 1;
-    // Only the first call gives the same in every launch.
-    const content = () => [{ type: "text", text: `It is ${calls++ > 0 && isOdd ? "tails" : "heads"} up` }];
-    return { tools: { toss: tool({ name: string }, () => ({ content: content(), structuredContent: {} })) } };
-  };
-  const { text: written } = await record(server);
-  expect([written.includes("It is .* up"), written.includes("heads")]).toEqual([true, false]);
 });
 
 inSandbox("a stored recording of version 1 opens, and still tells a sound server from a changed one", async () => {

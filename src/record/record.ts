@@ -1,28 +1,25 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../../contracts/core/context.js";
+import { groupBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import type { RequestStep, Step } from "../../contracts/core/scenario.js";
+import { type Scenario, scenariosIn } from "../../contracts/core/scenario.js";
 import { counted } from "../../contracts/core/wording.js";
+import { type Explored, exploreServer } from "../../engine/explore/explore.js";
 import { readTextFile } from "../config/json-file.js";
 import type { Resolved } from "../config/resolve.js";
 import { readScenarioFile } from "../config/scenarios.js";
 import { requireWritable, writeWhole } from "../files/write.js";
 import type { SetupOptions } from "../gate/setup.js";
-import type { Redact } from "../report/redact.js";
-import { UsageError } from "../usage-error.js";
-import { type Draft, removeSteps, replay, requestsOf } from "./draft.js";
-import { expectationsOf, holdsSecret, placeOf, withoutSecrets } from "./expectations.js";
-import { Exploration } from "./explore.js";
+import { type LeftOut, requestsOf } from "./candidate.js";
 import { withScenarios } from "./file.js";
-import { dropUnusedSaves, inlineSteady, numberSaves } from "./link.js";
-import { masksFor } from "./machine.js";
-import { projectReads, projectSearches } from "./project.js";
-import { rootsDraft } from "./roots.js";
-import { Settling } from "./settle.js";
-import { trim } from "./trim.js";
+import { type LearntScenarios, learnScenarios } from "./learn-scenarios.js";
+import { rootsSequence } from "./roots.js";
+import { abortedAt } from "./study.js";
 import { withServer } from "./with-server.js";
 
-const MOST_VERIFICATIONS = 4;
+/** The shares of --max-seconds by which exploring and replaying end. The rest is for writing the file. */
+const EXPLORING_SHARE = 0.5;
+const REPLAYING_SHARE = 0.9;
 
 export interface RecordOptions extends SetupOptions {
   onProgress?(text: string): void;
@@ -40,7 +37,11 @@ export interface Recording {
   bytes: number;
   tools: { listed: number; recorded: number };
   /** What is in no recorded scenario or lost some of its steps, and why. */
-  leftOut: { subject: string; reason: string }[];
+  leftOut: LeftOut[];
+  /** Set if the time limit ended it early. The file then has what had been replayed by then. */
+  stopped?: string;
+  /** The replays ran on other dates too, so a date that is counted from today is known to vary. */
+  clockWasMoved: boolean;
 }
 
 /** Explores the server and writes scenarios that repeat. Those in the file that a person wrote stay as they are. */
@@ -49,132 +50,94 @@ export async function recordScenarios(
   path: string,
   options: RecordOptions = {},
 ): Promise<Recording> {
-  const { onProgress = () => {} } = options;
+  const { onProgress } = options;
+  const { maxSeconds = Infinity } = resolved.config;
+  const began = performance.now();
+  const after = (share: number): number => began + share * maxSeconds * 1000;
   requireWritable(path);
-  const before = existsSync(path) ? readScenarioFile(path) : undefined;
-  const earlier = before?.recorded?.scenarios?.filter((name) => Object.hasOwn(before.scenarios, name)) ?? [];
-  const isTheirs = (name: string): boolean => Object.hasOwn(before?.scenarios ?? {}, name) && !earlier.includes(name);
+  const before = existsSync(path) ? scenariosIn(readScenarioFile(path)) : [];
+  const isTheirs = (name: string): boolean => before.some((one) => one.name === name && !one.recorded);
   const free = (name: string): string => (isTheirs(name) ? free(`${name} again`) : name);
 
   let text = "";
   const recording = await withServer(resolved, options, async (context, redact): Promise<Recording> => {
     const { settings, server } = context;
-    const exploration = new Exploration(context);
-    const drafts = await exploration.drafts(onProgress);
-    for (const [index, draft] of drafts.entries()) draft.name = free(`recorded ${index + 1}`);
-    const roots = settings.url ? undefined : await rootsDraft(context).catch(caught(ServerFault, Skip));
-    if (roots && !(roots instanceof Error)) drafts.push({ ...roots, name: free("recorded with roots") });
-    const leftOut = await makeRepeat(drafts, path, context, redact, onProgress);
+    const stop = abortedAt(after(EXPLORING_SHARE));
+    const explored = await explore(context, stop, onProgress);
+    const wasCutShort = stop.aborted;
+    const unlearnt = explored.sequences.map(({ subject, shows, steps }) => ({
+      name: free(redact(`${subject}: ${shows}`)),
+      about: redact(subject),
+      recorded: true,
+      steps,
+    }));
+    const deadline = after(REPLAYING_SHARE);
+    const learnt = await learnScenarios(context, unlearnt, { path, redact, deadline, onlyAnswered: true, onProgress });
 
-    const kept = drafts.filter((draft) => requestsOf(draft).length > 0);
+    const { scenarios } = learnt;
     const sandbox = settings.sandbox !== undefined;
-    const changes = new Map<string, Step[] | undefined>(earlier.map((name) => [name, undefined]));
-    for (const { name, steps } of kept) changes.set(name, steps);
-    const recorded = { sandbox, seed: settings.seed, scenarios: kept.map(({ name }) => name) };
-    text = withScenarios(before && readTextFile(path), changes, recorded);
+    const changes = new Map<string, Scenario | undefined>([
+      ...before.filter(({ recorded }) => recorded).map(({ name }) => [name, undefined] as const),
+      ...scenarios.map((scenario) => [scenario.name, scenario] as const),
+    ]);
+    text = withScenarios(existsSync(path) ? readTextFile(path) : undefined, changes, { sandbox, seed: settings.seed });
 
-    const steps = kept.flatMap(requestsOf);
+    const steps = scenarios.flatMap(requestsOf);
     const tools = server.catalog.tools.map(({ name }) => name);
-    const absent = tools.filter((name) => !steps.some(({ call }) => call === name));
+    const absent = tools.filter((name) => !steps.some(({ call, refused }) => call === name && !refused));
+    const stopped = wasCutShort || learnt.unreached.length > 0 ? `it reached --max-seconds ${maxSeconds}` : undefined;
     const reasons = new Map([
-      ...absent.map((name): [string, string] => [name, whyAbsent(name, exploration, context)]),
-      ...leftOut,
-      ...exploration.troubles,
+      ...absent.map((name): [string, string] => [name, whyAbsent(name, explored, stopped, context)]),
+      ...stepsLeftOut(learnt),
+      ...explored.troubles,
     ]);
     return {
       formatVersion: 1,
       file: path,
-      written: kept.length > 0,
+      written: scenarios.length > 0,
       sandbox,
       seed: settings.seed,
-      scenarios: kept.length,
+      scenarios: scenarios.length,
       steps: steps.length,
-      bytes: kept.length > 0 ? Buffer.byteLength(text) : 0,
+      bytes: scenarios.length > 0 ? Buffer.byteLength(text) : 0,
       tools: { listed: tools.length, recorded: tools.length - absent.length },
       leftOut: redact([...reasons].map(([subject, reason]) => ({ subject, reason }))),
+      stopped,
+      clockWasMoved: learnt.clockWasMoved,
     };
   });
   if (recording.written) writeWhole(path, text);
   return recording;
 }
 
-function whyAbsent(tool: string, exploration: Exploration, { settings }: Context): string {
-  if (exploration.hasCalled(tool))
-    return "its calls were too large for the file, or came after steps that were left out; add a sample";
-  if (settings.isDenied(tool)) return "--deny-tool forbids it";
-  return settings.sandbox ? "no valid call could be made up; add a sample" : "it needs --sandbox or a sample";
-}
-
-/** Gives each step its expectation, and returns why steps were left out. */
-async function makeRepeat(
-  drafts: Draft[],
-  path: string,
+async function explore(
   context: Context,
-  redact: Redact,
-  onProgress: (text: string) => void,
-): Promise<[subject: string, reason: string][]> {
-  const settling = new Settling(context);
-  const masks = masksFor(context, drafts);
-  const expect = (): void => {
-    for (const [step, expectation] of expectationsOf(drafts, masks))
-      Object.assign(step, withoutSecrets(expectation, redact));
-  };
-  const retake = async (some: Draft[]): Promise<void> => {
-    const each = (): Promise<void> => settling.each(some, (draft) => settling.retake(draft));
-    const searches = await projectSearches(some, path, context, redact, each);
-    for (const draft of some) settling.remove(draft, (step) => searches.has(step));
-  };
-  onProgress("replaying, to see what differs");
-  dropUnanswered(drafts);
-  for (const draft of drafts) {
-    const ofProject = projectReads(draft, path, context);
-    settling.remove(draft, (step) => ofProject.includes(step));
-  }
-  await retake(drafts);
-  for (const draft of drafts) {
-    inlineSteady(draft, masks);
-    settling.remove(draft, ({ args, read }) => holdsSecret([args, read], redact));
-  }
-  expect();
-  trim(drafts, context);
-
-  let unverified = drafts;
-  for (let round = 1; unverified.length > 0; round++) {
-    if (round > MOST_VERIFICATIONS)
-      throw new UsageError("the server's answers do not repeat; give it fresh state with --sandbox or ${scratch}");
-    onProgress("verifying");
-    const failing: Draft[] = [];
-    await settling.each(unverified, async (draft) => {
-      dropUnusedSaves(draft);
-      const take = await replay(context, draft);
-      const failed = requestsOf(draft).filter((step) => take.wrong.has(step) || !take.answers.has(step));
-      if (failed.length === 0) return;
-      failing.push(draft);
-      if (round > 1) return settling.leaveOut(draft, failed);
-      // A step that was trimmed away may have had an effect, so the earlier takes no longer count.
-      draft.takes = [take];
-    });
-    const startsOver = round === 1 && failing.length > 0;
-    if (startsOver) {
-      await retake(failing);
-      expect();
-    }
-    unverified = startsOver ? drafts : failing;
-  }
-  dropUnanswered(drafts);
-  drafts.forEach(numberSaves);
-  return [...settling.leftOut].map(([subject, count]) => [subject, `${counted(count, "step")} would not repeat`]);
+  stop: AbortSignal,
+  onProgress: RecordOptions["onProgress"],
+): Promise<Explored> {
+  const { openServerCode } = await import("../coverage/open.js");
+  const code = await openServerCode(context);
+  const explored = await exploreServer(context, { code: "reason" in code ? undefined : code, stop, onProgress });
+  if (context.settings.url || stop.aborted) return explored;
+  const withRoots = await rootsSequence(context).catch(caught(ServerFault, Skip));
+  return withRoots && !(withRoots instanceof Error)
+    ? { ...explored, sequences: [...explored.sequences, withRoots] }
+    : explored;
 }
 
-/** A refusal says something only beside a success: a tool that lacks its back end here may have it elsewhere. */
-function dropUnanswered(drafts: Draft[]): void {
-  const isRefused = (step: RequestStep, { takes }: Draft): boolean => takes[0]?.answers.get(step)?.refused === true;
-  const answered = new Set(
-    drafts.flatMap((draft) =>
-      requestsOf(draft)
-        .filter((step) => !isRefused(step, draft))
-        .map(placeOf),
-    ),
-  );
-  for (const draft of drafts) removeSteps(draft, (step) => !answered.has(placeOf(step)));
+/** For each subject, how many of its steps went, and why. */
+export function stepsLeftOut({ leftOut }: LearntScenarios): [subject: string, reason: string][] {
+  return [...groupBy(leftOut, ({ subject }) => subject)].map(([subject, same]) => [
+    subject,
+    [...groupBy(same, ({ reason }) => reason)]
+      .map(([reason, { length }]) => `${counted(length, "step")}, because ${reason}`)
+      .join("; "),
+  ]);
+}
+
+function whyAbsent(tool: string, { called }: Explored, stopped: string | undefined, { settings }: Context): string {
+  if (settings.isDenied(tool)) return "--deny-tool forbids it";
+  if (stopped) return `${stopped} first`;
+  if (called.has(tool)) return "its calls came after steps that were left out; add a sample";
+  return settings.sandbox ? "no valid call could be made up; add a sample" : "it needs --allow-tool or a sample";
 }

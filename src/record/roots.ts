@@ -2,25 +2,26 @@ import { answerOf } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import type { Step } from "../../contracts/core/scenario.js";
+import type { RequestStep, Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
 import { operationsOf } from "../../engine/explore/operations.js";
+import type { Sequence } from "../../engine/explore/sequence.js";
 import { guessIntent } from "../../engine/guess/tool.js";
 import { newLaunch } from "../../engine/play/fresh-state.js";
 import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
-import { type Draft, ROOTS_WAIT_MS } from "./draft.js";
+import { ROOTS_WAIT_MS } from "./replayer.js";
 
 const PATIENCE_MS = 5000;
 /** The second has to be decoded from its URI. */
 const ROOTS: Step = { roots: ["plain", "with space"] };
 
 /** The reads that show the roots that a client offers, if the server has any. */
-export async function rootsDraft(context: Context): Promise<Draft | undefined> {
+export async function rootsSequence(context: Context): Promise<Sequence | undefined> {
   const player = await newLaunch(context, { recorded: false })([ROOTS]);
   const { session, variables } = player;
   try {
     await pause(ROOTS_WAIT_MS);
-    const draft: Draft = { name: "", steps: [ROOTS], takes: [] };
+    const steps: RequestStep[] = [];
     for (const { tool, stepFor } of operationsOf(context, (await session.firstCatalog()).tools)) {
       const schema = at(tool, "inputSchema");
       const step = stepFor({});
@@ -30,10 +31,11 @@ export async function rootsDraft(context: Context): Promise<Draft | undefined> {
       if (!takesNothing && !/root|dir|folder|workspace/i.test(`${tool.name} ${tool.description}`)) continue;
       const reply = await player.send(step, { timeoutMs: PATIENCE_MS, mayWait: true }).catch(caught(ServerFault, Skip));
       if (!(reply instanceof Error) && answerOf(reply).text.includes(String(variables.get("outside"))))
-        draft.steps.push(step);
+        steps.push(step);
     }
-    return draft.steps.length > 1 ? draft : undefined;
+    const subject = steps[0]?.call;
+    return subject ? { subject, shows: "with roots", steps: [ROOTS, ...steps] } : undefined;
   } finally {
-    session.release();
+    player.release();
   }
 }

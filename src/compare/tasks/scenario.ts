@@ -1,7 +1,7 @@
 import { excerpt } from "../../../contracts/core/json.js";
 import { ServerFault } from "../../../contracts/core/outcome.js";
 import { type Scenario, targetOf } from "../../../contracts/core/scenario.js";
-import { Masker, VARIABLE } from "../../../engine/play/masks.js";
+import { Marker, VARIABLE } from "../../../engine/play/marks.js";
 import type { Played } from "../../../engine/play/player.js";
 import { describeFailure, runScenario } from "../../../engine/play/run-scenarios.js";
 import type { Variables } from "../../../engine/play/variables.js";
@@ -49,5 +49,5 @@ export function scenarioTask(scenario: Scenario): Task {
 function textOf({ answer }: Played, variables: Variables): string {
   if (!answer || answer.refused) return "refused";
   const text = typeof answer.value === "string" ? answer.value : sortedJson(answer.value);
-  return new Masker({}, variables).marked(text).replace(VARIABLE, "<$1>");
+  return new Marker(variables).marked(text).replace(VARIABLE, "<$1>");
 }

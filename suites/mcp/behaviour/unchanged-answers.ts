@@ -13,7 +13,7 @@ import {
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { hint, isReadOnly, listedTool, type listedTools } from "../../../engine/explore/tool-access.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
-import { differenceBetween } from "../../../engine/play/volatile.js";
+import { differenceBetween } from "../../../engine/learn/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { type PreparedSession, withPreparedSession } from "../../kit/calls/prepared-session.js";

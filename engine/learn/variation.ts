@@ -1,0 +1,47 @@
+import { sum } from "../../contracts/core/lists.js";
+
+/** Runs are taken to agree by chance where that is more likely than this. */
+const BY_CHANCE = 0.01;
+
+/** A random value of this many characters does not come twice. */
+const LONG_ENOUGH = 6;
+
+export function areFewOutcomes(values: unknown[]): boolean {
+  return values.some((value) => String(value).length < LONG_ENOUGH) || new Set(values).size < values.length;
+}
+
+/**
+ * The values that were seen wherever the runs of one step differed, by place. A coin or a duration can be the same in
+ * every run of another step, and only these tell that from a constant which happens to stand in the same place.
+ */
+export class Variation {
+  private readonly tallies = new Map<string, Map<string, number>>();
+  /** Grows with each difference that further runs would show in more steps, since it has few outcomes. */
+  fewOutcomes = 0;
+  /** False once all steps have been studied. */
+  isLearning = true;
+
+  note(place: string, outcomes: string[], hasFewOutcomes = false): void {
+    if (hasFewOutcomes) this.fewOutcomes++;
+    if (!this.isLearning) return;
+    const tally = this.tallies.get(place) ?? new Map<string, number>();
+    this.tallies.set(place, tally);
+    for (const outcome of outcomes) tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+  }
+
+  has(place: string): boolean {
+    return this.tallies.has(place);
+  }
+
+  outcomesAt(place: string): string[] {
+    return [...(this.tallies.get(place)?.keys() ?? [])];
+  }
+
+  /** Whether so many runs may well all give this outcome, though it varies. `least` is a known floor for its odds. */
+  agreesByChance(place: string, outcome: string, runs: number, least = 0): boolean {
+    const tally = this.tallies.get(place);
+    if (!tally || this.isLearning) return false;
+    const odds = (tally.get(outcome) ?? 0) / sum([...tally.values()]);
+    return Math.max(odds, least) ** runs > BY_CHANCE;
+  }
+}

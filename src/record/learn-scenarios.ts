@@ -1,0 +1,96 @@
+import type { Context } from "../../contracts/core/context.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import { type Scenario, targetOf } from "../../contracts/core/scenario.js";
+import { LocalTimes } from "../../engine/learn/local-times.js";
+import type { Redact } from "../report/redact.js";
+import { privateNames } from "../sandbox/identity.js";
+import { type Candidate, candidateOf, type LeftOut, mapRequests, requestsOf } from "./candidate.js";
+import { fileTimes, masksFor } from "./machine.js";
+import {
+  type Expecting,
+  withExpectations,
+  withoutExpectation,
+  withoutFailingSteps,
+  withoutPrivateArguments,
+  withoutUnansweredTools,
+} from "./passes.js";
+import { Replayer } from "./replayer.js";
+import { withTidySaves } from "./saves.js";
+import { abortedAt, Study } from "./study.js";
+
+export interface LearnOptions {
+  /** The file that the scenarios are for. */
+  path: string;
+  redact: Redact;
+  /** By `performance.now()`. The scenarios that have not had their replays by then are `unreached`. */
+  deadline?: number;
+  /** Leaves out the steps of a tool that gave no real answer. */
+  onlyAnswered?: boolean;
+  onProgress?(text: string): void;
+}
+
+export interface LearntScenarios {
+  /** In the order given, without those that lost all their steps. Each request has its `id` (see `NumberedStep`). */
+  scenarios: Scenario[];
+  /** One for each step that was left out for a reason of its own. */
+  leftOut: LeftOut[];
+  unreached: Scenario[];
+  clockWasMoved: boolean;
+}
+
+/** Replays scenarios in other surroundings, and gives each step all that stayed the same as its expectation. */
+export async function learnScenarios(
+  context: Context,
+  given: Scenario[],
+  options: LearnOptions,
+): Promise<LearntScenarios> {
+  const { path, redact, deadline = Infinity, onlyAnswered = false, onProgress = () => {} } = options;
+  const { settings, server } = context;
+  const { catalog } = server;
+  const questions = given.map((scenario) => mapRequests(candidateOf(scenario), withoutExpectation));
+  const masks = masksFor(context, redact, JSON.stringify(questions.map(({ steps }) => steps)));
+  const replayer = new Replayer(context);
+  const [began, times] = [Date.now(), fileTimes(settings)];
+  const expect = (candidates: Candidate[]): Expecting => {
+    const localTimes = new LocalTimes({
+      present: [began, Date.now()],
+      fileTimes: times,
+      clockWasMoved: replayer.movesClock,
+    });
+    return withExpectations(candidates, masks, localTimes);
+  };
+  const signal = abortedAt(deadline);
+
+  const study = new Study(context, replayer, { path, redact, deadline, signal, expect, onProgress });
+  const replayed = await study.run(eachToolFirst(questions));
+  const answered = onlyAnswered ? withoutUnansweredTools(replayed, catalog) : replayed;
+  const names = privateNames(settings);
+  const finished = expect(answered)
+    .candidates.map((candidate) => withoutPrivateArguments(candidate, catalog, redact, names))
+    .map((candidate) => withoutFailingSteps(candidate, catalog))
+    .map(withTidySaves);
+
+  const byName = new Map(finished.map((candidate) => [candidate.name, candidate]));
+  return {
+    scenarios: given.flatMap(({ name }) => {
+      const { replays: _, leftOut, ...scenario } = byName.get(name) ?? candidateOf({ name, steps: [], recorded: true });
+      return showsItsSubject(scenario, leftOut) ? [scenario] : [];
+    }),
+    leftOut: finished.flatMap(({ leftOut }) => leftOut),
+    unreached: given.filter(({ name }) => !byName.has(name)),
+    clockWasMoved: replayer.movesClock,
+  };
+}
+
+/** One scenario of every tool, then a second of each, so that a time limit costs depth and not whole tools. */
+function eachToolFirst(candidates: Candidate[]): Candidate[] {
+  const ranked = [...groupBy(candidates, ({ about = "" }) => about).values()].flatMap((same) => [...same.entries()]);
+  return ranked.sort(([one], [other]) => one - other).map(([, candidate]) => candidate);
+}
+
+function showsItsSubject(scenario: Scenario, leftOut: readonly LeftOut[]): boolean {
+  const steps = requestsOf(scenario);
+  const { about } = scenario;
+  if (about === undefined || leftOut.length === 0) return steps.length > 0;
+  return steps.some((step) => step.call === undefined || targetOf(step) === about);
+}

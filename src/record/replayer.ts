@@ -1,0 +1,111 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import type { Context } from "../../contracts/core/context.js";
+import { caught, ServerFault } from "../../contracts/core/outcome.js";
+import { pause } from "../../contracts/core/time.js";
+import { type FreshState, newLaunch, sharedLaunch } from "../../engine/play/fresh-state.js";
+import { play } from "../../engine/play/play.js";
+import { isRead, type Played, type Player } from "../../engine/play/player.js";
+import { allEnded, canOverlap } from "../../engine/play/run-scenarios.js";
+import { type Candidate, type Replay, replayOf, requestsOf } from "./candidate.js";
+import { type ClockMover, clockMoverFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
+
+export const ROOTS_WAIT_MS = 1000;
+const MOST_AT_ONCE = 4;
+const MOST_PAUSES = 2;
+
+export interface Pass {
+  /** They are played in order in one process. Otherwise each gets a launch. */
+  isShared: boolean;
+  surroundings?: Surroundings;
+  signal?: AbortSignal;
+}
+
+/** Plays scenarios here and in other surroundings, whatever the answers are. */
+export class Replayer {
+  /** Known after the first step, and unset again if the server cannot run with it. */
+  private mover?: ClockMover;
+  private hasSeenServer = false;
+  private pauses = 0;
+  private readonly inTurn;
+
+  constructor(private readonly context: Context) {
+    this.inTurn = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
+  }
+
+  get movesClock(): boolean {
+    return this.mover !== undefined;
+  }
+
+  /** A replay for each candidate. It is undefined for those that the signal cut off. */
+  async replay(candidates: Candidate[], { isShared, surroundings, signal }: Pass): Promise<(Replay | undefined)[]> {
+    const { context } = this;
+    const options = { recorded: false, env: surroundings && variablesFor(surroundings, this.mover, context.settings) };
+    if (!isShared) {
+      const alone = newLaunch(context, options);
+      return allEnded(candidates.map((one) => this.inTurn(() => this.play(one, alone, surroundings, signal))));
+    }
+    return this.inTurn(async () => {
+      const shared = sharedLaunch(context, options);
+      const replays: (Replay | undefined)[] = [];
+      try {
+        for (const one of candidates) replays.push(await this.play(one, shared, surroundings, signal));
+        return replays;
+      } finally {
+        shared.close();
+      }
+    });
+  }
+
+  /** A replay in the east and one in the west for each candidate, all of which have had one here. */
+  async replayElsewhere(candidates: Candidate[], pass: Pass): Promise<(Replay | undefined)[][]> {
+    const both = (signal?: AbortSignal): Promise<(Replay | undefined)[][]> =>
+      allEnded([EAST, WEST].map((surroundings) => this.replay(candidates, { ...pass, surroundings, signal })));
+    if (!this.mover) return both(pass.signal);
+    this.fault = new AbortController();
+    const signal = AbortSignal.any([this.fault.signal, ...(pass.signal ? [pass.signal] : [])]);
+    const passes = await both(signal).catch(caught(ServerFault));
+    const hasFaulted = passes instanceof ServerFault || this.fault.signal.aborted;
+    this.fault = undefined;
+    if (!hasFaulted && passes.every((replays) => keepsWorking(candidates, replays))) return passes;
+    this.mover = undefined;
+    return both(pass.signal);
+  }
+
+  /** Aborted when the server crashes or hangs under a clock that is still on trial. */
+  private fault?: AbortController;
+
+  private async play(
+    candidate: Candidate,
+    fresh: FreshState,
+    surroundings: Surroundings | undefined,
+    signal: AbortSignal | undefined,
+  ): Promise<Replay | undefined> {
+    const { settings, server } = this.context;
+    const writes = requestsOf(candidate).filter((step) => !isRead(step, server.catalog));
+    const afterStep = async ([played]: Played[], player: Player): Promise<void> => {
+      if (!this.hasSeenServer && played) {
+        this.mover = clockMoverFor(player.session.child, settings);
+        this.hasSeenServer = true;
+      }
+      if (player.isBroken) this.fault?.abort();
+      if (!played && player.session.capabilities.roots) await pause(ROOTS_WAIT_MS);
+      // A list that is sorted by whole seconds shows that only if one passes between two writes. Node's clock gains anyway.
+      const isFirstOfSeveral = played && writes.length > 1 && played.step === writes[0] && !played.answer?.refused;
+      if (isFirstOfSeveral && surroundings === WEST && this.mover !== "node" && this.pauses++ < MOST_PAUSES)
+        await pause(1000);
+    };
+    const run = await play(candidate.steps, fresh, { afterStep, signal });
+    return signal?.aborted ? undefined : replayOf(run);
+  }
+}
+
+/** A licence or a certificate may have expired by that date, and then most calls are refused. */
+function keepsWorking(candidates: Candidate[], replays: (Replay | undefined)[]): boolean {
+  const successes = (replay?: Replay): number =>
+    [...(replay?.played.values() ?? [])].filter(({ answer }) => answer && !answer.refused).length;
+  const surplus = candidates.map(({ replays: [here] }, index) =>
+    replays[index] ? 2 * successes(replays[index]) - successes(here) : 0,
+  );
+  return surplus.reduce((total, one) => total + one, 0) >= 0;
+}

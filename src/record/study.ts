@@ -1,0 +1,236 @@
+import type { Context } from "../../contracts/core/context.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import { startsFresh } from "../../contracts/core/placeholders.js";
+import { isMetered, listedTool } from "../../engine/explore/tool-access.js";
+import { placeOf } from "../../engine/learn/expectations.js";
+import { isRead } from "../../engine/play/player.js";
+import { allEnded } from "../../engine/play/run-scenarios.js";
+import type { Redact } from "../report/redact.js";
+import { type Candidate, type Replay, requestsOf, withReplays } from "./candidate.js";
+import { DOES_NOT_REPEAT, type Expecting, passes, withoutUnsteadySteps } from "./passes.js";
+import { withDecoy, withoutProjectListings, withoutProjectSearches } from "./project.js";
+import type { Replayer } from "./replayer.js";
+import { EAST, WEST } from "./surroundings.js";
+
+/** The first replay gets this share of the time that is left, because at least three more follow. */
+const FIRST_REPLAY_SHARE = 0.2;
+const MOST_ATTEMPTS_TO_SHARE = 3;
+/** So many scenarios of a group are also tried on a launch of their own. */
+const LAUNCHED_SAMPLES = 4;
+/** More replays where something with few outcomes varies. A coin comes up the same 12 times once in 2,000 steps. */
+const MORE_REPLAYS = { shared: 9, alone: 3 };
+/** Replays that only add certainty stop at about this time. */
+const OPTIONAL_MS = 10_000;
+
+export interface StudyOptions {
+  /** The file that will be written. */
+  path: string;
+  redact: Redact;
+  /** By `performance.now()`. What has not had its replays by then is left out. */
+  deadline: number;
+  signal: AbortSignal;
+  expect(candidates: Candidate[]): Expecting;
+  onProgress(text: string): void;
+}
+
+/** Replays candidates until it is known what varies in them, and which can share a process. */
+export class Study {
+  constructor(
+    private readonly context: Context,
+    private readonly replayer: Replayer,
+    private readonly options: StudyOptions,
+  ) {}
+
+  /** The candidates with their replays. Those that there was no time for are missing. */
+  async run(candidates: Candidate[]): Promise<Candidate[]> {
+    const { settings } = this.context;
+    const mayShare = (one: Candidate): boolean =>
+      !settings.url && !one.steps.some((step) => "roots" in step) && (startsFresh(settings) || this.onlyReads(one));
+    const sharing = candidates.filter(mayShare);
+    const groups = sharing.length > 1 ? [...groupBy(sharing, (one) => String(this.isMetered(one))).values()] : [];
+    const alone = candidates.filter((one) => groups.length === 0 || !mayShare(one));
+    const done: Candidate[] = [];
+    for (const group of groups) {
+      const { shared, rest } = await this.share(group, 1);
+      done.push(...shared);
+      alone.push(...rest);
+    }
+    for (let waiting = alone; waiting.length > 0; ) {
+      const { replayed, unreached } = await this.replayThrice(waiting, false);
+      done.push(...replayed.map((one) => ({ ...one, shared: undefined })));
+      waiting = unreached.length < waiting.length ? unreached : [];
+    }
+    return this.withMoreReplays(done);
+  }
+
+  /** Finds those of a group that give the same answers in one process, whatever was played before them. */
+  private async share(group: Candidate[], attempt: number): Promise<{ shared: Candidate[]; rest: Candidate[] }> {
+    if (group.length < 2 || attempt > MOST_ATTEMPTS_TO_SHARE) return { shared: [], rest: group };
+    const started = performance.now();
+    const { replayed, unreached } = await this.replayThrice(group, true);
+    if (replayed.length === 0) return { shared: [], rest: group };
+    this.options.onProgress("replaying in another order");
+    const { candidates, dependent } = await this.testHistory(replayed, (performance.now() - started) / 3);
+    const sound = candidates.filter(({ name }) => !dependent.has(name)).map((one) => ({ ...one, shared: true }));
+    if (dependent.size === 0) {
+      const later = await this.share(unreached, attempt);
+      return { shared: [...sound, ...later.shared], rest: later.rest };
+    }
+    // The calls that --max-calls allows have been made.
+    if (group.some((one) => this.isMetered(one)))
+      return { shared: [...sound, ...candidates.filter(({ name }) => dependent.has(name)).map(emptied)], rest: [] };
+    const failing = group.filter(({ name }) => dependent.has(name));
+    const keepsStateInMemory =
+      !group.every((one) => this.onlyReads(one)) &&
+      (failing.some((one) => this.onlyReads(one)) || failing.length > group.length / 4);
+    const rest = keepsStateInMemory ? group.filter((one) => !this.onlyReads(one)) : failing;
+    const next = await this.share(
+      group.filter((one) => !rest.includes(one)),
+      attempt + 1,
+    );
+    return { shared: next.shared, rest: [...rest, ...next.rest] };
+  }
+
+  /** Here, in the east and in the west. In a shared process all three have the same order, so order is not what differs. */
+  private async replayThrice(
+    all: Candidate[],
+    isShared: boolean,
+  ): Promise<{ replayed: Candidate[]; unreached: Candidate[] }> {
+    const { context, replayer } = this;
+    const { path, redact, deadline, signal, onProgress } = this.options;
+    const { catalog } = context.server;
+    onProgress("replaying, to see what differs");
+    const now = performance.now();
+    const slice = abortedAt(now + (deadline - now) * FIRST_REPLAY_SHARE);
+    const here = await replayer.replay(all, { isShared, signal: slice });
+    const reached = withEach(all, [here]).map((one) =>
+      withoutProjectListings(withoutUnsteadySteps(one, catalog), path, context),
+    );
+    const elsewhere = await withDecoy(reached, path, redact, () =>
+      replayer.replayElsewhere(reached, { isShared, signal }),
+    );
+    const replayed = withoutProjectSearches(withEach(reached, elsewhere), context);
+    return {
+      replayed: replayed.map((one) => withoutUnsteadySteps(one, catalog)),
+      unreached: all.filter((_, index) => !here[index]),
+    };
+  }
+
+  /** Names the candidates whose answers depend on what the process did before. The others gain the replays. */
+  private async testHistory(
+    given: Candidate[],
+    passMs: number,
+  ): Promise<{ candidates: Candidate[]; dependent: Set<string> }> {
+    const { replayer } = this;
+    const { signal, expect } = this.options;
+    const isMetered = given.some((one) => this.isMetered(one));
+    const affordable = (most: number): number => Math.max(1, Math.min(most, Math.floor(OPTIONAL_MS / 3 / passMs)));
+    const orders = Array.from({ length: isMetered ? 1 : affordable(3) }, (_, round) =>
+      round % 2 === 0 ? given.toReversed() : given,
+    ).flat();
+    const samples = isMetered ? [] : spread(given, LAUNCHED_SAMPLES);
+    const [inOtherOrder = [], launched = []] = await allEnded([
+      replayer.replay(orders, { isShared: true, signal }),
+      replayer.replay(samples, { isShared: false, signal }),
+    ]);
+    const replaysOf = (name: string, played: Candidate[], replays: (Replay | undefined)[]): Replay[] =>
+      replays.flatMap((replay, index) => (replay && played[index]?.name === name ? replay : []));
+    const failingIn = (candidates: Candidate[], played: Candidate[], replays: (Replay | undefined)[]): string[] =>
+      candidates
+        .filter(
+          (one) =>
+            !replaysOf(one.name, played, replays).every((replay) =>
+              requestsOf(one).every((step) => passes(step, replay)),
+            ),
+        )
+        .map(({ name }) => name);
+    const judge = (candidates: Candidate[]): Set<string> => {
+      const expecting = expect(candidates).candidates;
+      const failing = failingIn(expecting, orders, inOtherOrder);
+      // If no order shows what a launch of its own does, something is left behind by all of them.
+      const isAnyUsedProcessWrong = failing.length === 0 && failingIn(expecting, samples, launched).length > 0;
+      return new Set(isAnyUsedProcessWrong ? candidates.map(({ name }) => name) : failing);
+    };
+
+    let candidates = given.filter(({ name }) => replaysOf(name, orders, inOtherOrder).length > 0);
+    let dependent = judge(candidates);
+    // Three replays may have agreed by chance. More in their order tell that from a dependence on the order.
+    for (let round = 0; dependent.size > 0 && !isMetered && round < affordable(2) && !signal.aborted; round++) {
+      const more = await allEnded(
+        [EAST, WEST].map((surroundings) => replayer.replay(candidates, { isShared: true, surroundings, signal })),
+      );
+      candidates = withAny(candidates, more).map((one) => withoutUnsteadySteps(one, this.context.server.catalog));
+      dependent = judge(candidates);
+    }
+    const withOthers = (one: Candidate): Candidate => withReplays(one, ...replaysOf(one.name, orders, inOtherOrder));
+    return { candidates: candidates.map((one) => (dependent.has(one.name) ? one : withOthers(one))), dependent };
+  }
+
+  /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */
+  private async withMoreReplays(all: Candidate[]): Promise<Candidate[]> {
+    const { settings, server } = this.context;
+    const { uncertain } = this.options.expect(all);
+    const isWanted = (one: Candidate): boolean =>
+      !this.isMetered(one) &&
+      (startsFresh(settings) || this.onlyReads(one)) &&
+      requestsOf(one).some((step) => uncertain.has(placeOf(step)));
+    const wanted = all.filter(isWanted);
+    if (wanted.length === 0) return all;
+    this.options.onProgress("replaying what varies by chance");
+    const signal = abortedAt(Math.min(this.options.deadline, performance.now() + OPTIONAL_MS));
+    const work = [true, false].flatMap((isShared) =>
+      [undefined, EAST, WEST].map(async (surroundings) => {
+        const some = wanted.filter(({ shared = false }) => shared === isShared);
+        const rounds = Array.from({ length: MORE_REPLAYS[isShared ? "shared" : "alone"] / 3 }, () => some).flat();
+        const replays = await this.replayer.replay(rounds, { isShared, surroundings, signal });
+        return replays.flatMap((replay, index) => (replay ? { name: rounds[index]?.name ?? "", replay } : []));
+      }),
+    );
+    const more = groupBy((await allEnded(work)).flat(), ({ name }) => name);
+    return all.map((one) =>
+      withoutUnsteadySteps(withReplays(one, ...(more.get(one.name) ?? []).map(({ replay }) => replay)), server.catalog),
+    );
+  }
+
+  private onlyReads({ steps }: Candidate): boolean {
+    return steps.every((step) => isRead(step, this.context.server.catalog));
+  }
+
+  /** Whether `--max-calls` limits one of its tools. */
+  private isMetered(candidate: Candidate): boolean {
+    const target = { ...this.context, binding: {} };
+    return requestsOf(candidate).some(
+      ({ call }) => call !== undefined && isMetered(listedTool(call, target) ?? { name: call }, target),
+    );
+  }
+}
+
+/** A signal for a moment by `performance.now()`, which may be never. */
+export function abortedAt(moment: number): AbortSignal {
+  const ms = Math.ceil(moment - performance.now());
+  if (ms <= 0) return AbortSignal.abort();
+  return Number.isFinite(ms) ? AbortSignal.timeout(ms) : new AbortController().signal;
+}
+
+/** The candidates that have a replay in each of these passes, with those replays. */
+function withEach(candidates: Candidate[], passes: (Replay | undefined)[][]): Candidate[] {
+  return withAny(candidates, passes).filter((_, index) => passes.every((replays) => replays[index]));
+}
+
+function withAny(candidates: Candidate[], passes: (Replay | undefined)[][]): Candidate[] {
+  return candidates.map((one, index) => withReplays(one, ...passes.flatMap((replays) => replays[index] ?? [])));
+}
+
+function emptied(candidate: Candidate): Candidate {
+  return {
+    ...candidate,
+    steps: [],
+    leftOut: [{ subject: candidate.about ?? candidate.name, reason: DOES_NOT_REPEAT }],
+  };
+}
+
+/** A few from the middle, since the first and the last have each been the first in a process. */
+function spread(candidates: Candidate[], count: number): Candidate[] {
+  const middle = candidates.slice(1, -1);
+  return middle.filter((_, index) => index % Math.ceil(middle.length / count) === 0);
+}
