@@ -3,7 +3,7 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { isNaming, type Label, labelOf, mayBeFolder, namesOldPlace } from "../guess/field.js";
+import { isNaming, type Label, labelOf, mayBeFolder, mayHoldAnyRows, namesOldPlace } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
 import { isOrdinalName, tokensIn } from "../guess/prose.js";
 import { isEmpty } from "../guess/reply.js";
@@ -216,7 +216,7 @@ function rowsIn(value: unknown, key: string, owner: string[], above: Field[], is
       ];
     });
   if (!isObject(value)) return [];
-  const isWrapper = key === "" || /^(result|data|item|content)s?$/.test(key);
+  const isWrapper = mayHoldAnyRows(key);
   const itsOwner = isWrapper ? owner : termsOf(key);
   // The text at the top of a reply is the server's own prose.
   const own = ownFields(value, itsOwner, isSent).filter(({ kind }) => isSent || depth > 0 || kind !== "text");

@@ -83,7 +83,7 @@ function textOrNumberFor(shape: Shape, place: Place, draw: Draw): Scalar | undef
     isItem,
   };
   const fits = fitting(shape, id);
-  const inFile = draw.random.chance(0.9) ? valueInFile(slot, draw) : undefined;
+  const inFile = draw.random.chance(0.97) ? valueInFile(slot, draw) : undefined;
   return inFile !== undefined && fits(inFile) ? inFile : scalarFor(slot, fits, draw);
 }
 
@@ -95,7 +95,9 @@ function valueInFile({ key, kind, shape, description }: Slot, draw: Draw): Scala
   if (!files || !part) return undefined;
   const named = files.all.find(({ relativePath }) => taken.some((value) => String(value).endsWith(relativePath)));
   const file = named ?? (part === "name" && taken.length === 0 ? random.pick(files.ofTypes(["code"])) : undefined);
-  draw.position ??= random.pick(file?.positions ?? []);
+  const positions = file?.positions ?? [];
+  // Functions come first, and most tools for code have the most to say about those.
+  draw.position ??= random.pick(positions, (one) => 1 / (1 + positions.indexOf(one)));
   if (!file || !draw.position) return undefined;
   const { name, line, column } = draw.position;
   if (part === "name") return name;

@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import { namesSomethingNew, refersToAnother } from "../guess/field.js";
+import { isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
@@ -38,7 +39,8 @@ export interface Picked {
 interface Source {
   name: string;
   weight: number;
-  take(): Scalar | undefined;
+  /** It may add choices of its own, to be credited or blamed with the value. */
+  take(choices: Choice[]): Scalar | undefined;
 }
 
 /** A text or a number for a slot: one seen earlier, or a new one, by what has worked there before. */
@@ -54,13 +56,10 @@ export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Dr
   const best = (sources: Source[]): number => Math.max(0, ...sources.map(trusted));
   const group = random.pick(groups, (sources) => best(sources) * (sources === groups[0] ? wishForOld(slot, draw) : 1));
   const source = random.pick(group ?? [], (one) => trusted(one) ** (group === groups[0] ? 2 : 1));
-  const value = source?.take();
+  const choices: Choice[] = [];
+  const value = source?.take(choices);
   if (!source || value === undefined || !fits(value)) return undefined;
-  const choices: Choice[] = [
-    [`${slot.id} source`, source.name],
-    [`${slot.id} form`, formOf(value, draw)],
-    [slot.id, value],
-  ];
+  choices.push([`${slot.id} source`, source.name], [`${slot.id} form`, formOf(value, draw)], [slot.id, value]);
   draw.choices.push(...choices);
   draw.picks.push({ slot, value, choices });
   if (!["text", "excerpt", "query", "glob"].includes(slot.kind) && !isPaging(slot)) draw.anchors.push(value);
@@ -92,9 +91,9 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
   return [...(draw.memory?.origins() ?? [])].flatMap(([name, seen]) => {
     const weight = affinity(slot, (seen[0] as Seen).field);
     if (weight < least || !seen.slice(-8).some(isUsable)) return [];
-    const take = (): Scalar | undefined => {
+    const take = (choices: Choice[]): Scalar | undefined => {
       const chosen = pickSeen(slot, seen.filter(isUsable), draw);
-      if (chosen?.row.kind !== undefined) draw.choices.push([kindsAskedBy(slot), chosen.row.kind]);
+      if (chosen?.row.kind !== undefined) choices.push([kindsAskedBy(slot), chosen.row.kind]);
       return chosen && converted(chosen.field);
     };
     const isClose = weight >= 1 && seen.some((one) => closeness(one, draw) > 1);
@@ -105,7 +104,8 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
 /** A path that climbs is never fed back, nor is a URL or a host outside the sandbox. */
 function mayFeed(slot: Slot, value: Scalar, { folders }: Draw): boolean {
   if (/(^|[/\\])\.\.([/\\]|$)/.test(String(value))) return false;
-  if (folders) return true;
+  const isOurs = folders?.some((folder) => `${value}/`.startsWith(`${folder}/`));
+  if (folders) return isOurs || !isSystemPath(String(value)) || !["path", "folder"].includes(slot.kind);
   return !/:\/\//.test(String(value)) && (!namesAPlace(slot) || !["url", "email"].includes(slot.kind));
 }
 
@@ -123,6 +123,12 @@ function kindsAskedBy({ tool, key }: Slot): string {
   return `${tool} ${key} kind of row`;
 }
 
+/** Each kind of row gets its turn. After that, the kinds that the tool has accepted come first. */
+function favourOfKind(slot: Slot, kind: string | undefined, { trust }: Draw): number {
+  if (kind === undefined) return 1;
+  return trust.tally(kindsAskedBy(slot), kind).tries === 0 ? DUE : trust.of(kindsAskedBy(slot), kind) ** 2;
+}
+
 /** Each value counts once, by its best sighting. Otherwise the value that is used most would be used ever more. */
 function pickSeen(slot: Slot, seen: Seen[], draw: Draw, isCut = false): Seen | undefined {
   const best = new Map<Scalar, Seen & { weight: number }>();
@@ -130,9 +136,7 @@ function pickSeen(slot: Slot, seen: Seen[], draw: Draw, isCut = false): Seen | u
     const recency = draw.memory?.recency(one.row) ?? 0;
     // An excerpt is found only in the latest text.
     const weight = closeness(one, draw) * (slot.kind === "excerpt" ? recency ** 4 : recency);
-    const { kind } = one.row;
-    const isNewKind = kind !== undefined && draw.trust.tally(kindsAskedBy(slot), kind).tries === 0;
-    const favoured = isNewKind && !isCut ? weight * DUE : weight;
+    const favoured = isCut ? weight : weight * favourOfKind(slot, one.row.kind, draw);
     if (favoured > (best.get(one.field.value)?.weight ?? 0)) best.set(one.field.value, { ...one, weight: favoured });
   }
   const weightOf = ({ field: { value }, weight }: Seen & { weight: number }): number =>

@@ -44,6 +44,14 @@ export function affinity(slot: Slot, seen: Label): number {
   if (wanted === found) return sameThing ? 4 : slot.words.length > 1 && seen.words.length > 1 ? 0.3 : 1.2;
   if (names && (about(seen).includes(wanted) || slot.words.includes(found))) return 2;
   if (slot.words.includes(found)) return 1.5;
+  // Such as "the reference from the snapshot" for a `ref`.
+  if (
+    slot.kind === "id" &&
+    seen.kind === "id" &&
+    found !== "id" &&
+    termsOf(slot.description).some((word) => word.startsWith(found))
+  )
+    return 4;
   if (isNaming(slot) && names) return sameThing ? 1.5 : 0.3;
   const isPlace = (kind: Kind): boolean => kind === "path" || kind === "folder";
   if (isPlace(slot.kind) && isPlace(seen.kind)) return 2;

@@ -2,16 +2,25 @@ import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { remembering } from "../../contracts/core/remembering.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
-import { guessKind, isDocument, isLocator, type Kind, mayBeFolder, namesSomethingNew } from "../guess/field.js";
-import { guessFileTypes } from "../guess/file-types.js";
+import {
+  asksForFileUri,
+  guessKind,
+  isDocument,
+  isLocator,
+  type Kind,
+  mayBeFolder,
+  namesSomethingNew,
+} from "../guess/field.js";
+import { extensionOf, guessFileTypes } from "../guess/file-types.js";
 import { type Form, formsIn, guessForms, guessNumberForm, valuesIn } from "../guess/forms.js";
 import { type Guess, unsure } from "../guess/guess.js";
+import { guessPositionPart } from "../guess/positions.js";
 import { guessSqlVerbs } from "../guess/sql.js";
 import type { Intent } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
-import type { GivenFile, GivenFiles } from "./given-files.js";
+import type { AskedType, GivenFile, GivenFiles } from "./given-files.js";
 import type { Memory } from "./memory.js";
 import { isPaging, type Slot } from "./slots.js";
 import type { Database } from "./sql.js";
@@ -57,7 +66,16 @@ const SUITED: Record<Kind, Record<string, number>> = {
   query: { part: 4, name: 0.4, label: 0.4, awkward: 0.3, glob: 0.1 },
   excerpt: { excerpt: 6, sentence: 0.3, name: 0.1 },
   glob: { glob: 3, part: 1 },
-  path: { absoluteFile: 3, file: 2, numberedFile: 0.6, absoluteFolder: 0.2, folder: 0.1, base: 0.6, suffixed: 0.3 },
+  path: {
+    absoluteFile: 3,
+    file: 2,
+    numberedFile: 0.6,
+    absoluteFolder: 0.2,
+    folder: 0.1,
+    base: 0.6,
+    typedFile: 8,
+    suffixed: 0.3,
+  },
   folder: { absoluteFolder: 2, folder: 2, base: 3, slug: 0.2, absoluteFile: 0.1 },
   url: { url: 3, page: 1, remoteUrl: 0.05, host: 0.1 },
   email: { email: 3 },
@@ -106,6 +124,7 @@ export function textStyles(slot: Slot, { folders, files, database, memory, inten
     absoluteFile: under(words.FILES),
     absoluteFolder: under(words.FOLDERS),
     base: intent === "read" ? bases : [],
+    typedFile: under(namesOfAskedTypes(slot)),
     numberedFile: under(numbered.map((name) => `${name}.md`)),
     url: folders ? [`${SITE_ORIGIN}/`] : [],
     page: folders ? [`${SITE_ORIGIN}/about`, `${SITE_ORIGIN}/absent`] : [],
@@ -141,6 +160,7 @@ function weightsFor(slot: Slot, intent: Intent): Record<string, number> {
     ...always,
     ...(intent === "read" && ["text", "name"].includes(slot.kind) && { part: 5 }),
     ...SUITED[mayBeFolder(slot, slot.description) ? "folder" : slot.kind],
+    ...(intent === "read" && { typedFile: 0.5 }),
     ...(isDocument(slot) && { text: 5, awkward: 0.4, marked: 0.6 }),
     ...weighing(formsIn(slot.complaints), slot.kind === "date" ? 6 : 1),
     ...weighing(asked.value, slot.kind === "name" || slot.kind === "date" ? 8 : 3),
@@ -154,11 +174,23 @@ export function formsOf({ key, kind, description, shape }: Slot): Guess<Form[]> 
   return ["path", "url", "email"].includes(kind) && forms.sure !== "unsure" ? unsure([]) : forms;
 }
 
+function typesAskedBy({ complaints, description, toolProse }: Slot): AskedType[] {
+  return guessFileTypes(`${complaints} ${description} ${toolProse}`).value;
+}
+
+/** Names for a new file of the type that a tool writes, if it names one or two. A tool that names more takes any. */
+function namesOfAskedTypes(slot: Slot): string[] {
+  const types = slot.kind === "path" ? typesAskedBy(slot).filter((type) => type !== "code") : [];
+  return types.length > 2
+    ? []
+    : types.flatMap((type) => ["report", "plan"].map((stem) => `${stem}.${extensionOf(type)}`));
+}
+
 /** The files that exist, in each way of naming them. Those of the type that the tool asks for come far ahead. */
 function fileStyles(slot: Slot, files: GivenFiles): Style[] {
-  const takesFileUri = slot.kind === "url" && /file:\/\/|\b(file|document) UR[IL]/i.test(slot.description);
+  const takesFileUri = slot.kind === "url" && asksForFileUri(slot.description);
   if (!takesFileUri && slot.kind !== "path" && slot.kind !== "folder") return [];
-  const asked = files.ofTypes(guessFileTypes(`${slot.complaints} ${slot.description} ${slot.toolProse}`).value);
+  const asked = files.ofTypes(typesAskedBy(slot));
   const isFolder = mayBeFolder(slot, slot.description);
   return [
     { name: "asked file", weight: 12, chosen: asked },
@@ -209,7 +241,7 @@ export function numberStyles(slot: Slot, { folders, intent }: Surroundings): Sty
   if (slot.kind === "id") return [style([1, 2, 3, 99], 0.5)];
   const small = [1, 2, 3, 5].map((value) => value + Math.max(0, (least ?? 0) - 1));
   const edges = [0, least, most !== undefined && most <= 1000 ? most : undefined];
-  if (isPaging(slot)) return [style(small), style([...edges, 10], 1)];
+  if (isPaging(slot) || guessPositionPart(slot.key, shape).value) return [style(small), style([...edges, 10], 1)];
   const between = least !== undefined && most !== undefined ? (least + most) / 2 : undefined;
   return [style(small), style([...edges, between, 7, 10, 42, 100, -1, -4, 2.5, 0.25], 2)];
 }

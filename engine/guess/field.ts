@@ -58,6 +58,8 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   if (named.value === "cursor" && /cursor|pag/i.test(description)) return likely("cursor");
   if (named.value === "cursor") return /YYYY|ISO|\b(date|time)/i.test(description) ? likely("date") : named;
   if (/YYYY|ISO[ -]?8601/.test(description)) return likely("date");
+  if (/\b(ref|reference|id|identifier) (from|returned|shown)\b|^\W*the (id|identifier)\b/i.test(description))
+    return unsure("id");
   if (/\be-?mail\b/i.test(description)) return unsure("email");
   if (/\bpath\b/i.test(description)) return unsure("path");
   const isEnd = /^(source|src|destination|dest|target|from|to)$/.test(termsOf(key).join(" "));
@@ -149,4 +151,8 @@ export function mayBeFolder({ kind, owner }: Label, description: string): boolea
 /** Whether a text is a whole document, and not a line about one. */
 export function isDocument({ kind, words }: Label): boolean {
   return kind === "text" && /content|body|^text$/.test(words.join(" "));
+}
+
+export function asksForFileUri(description: string): boolean {
+  return /file:\/\/|\b(file|document) UR[IL]/i.test(description);
 }

@@ -12,3 +12,8 @@ export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
   const lastParts = `${basename(dirname(path))}/${basename(path)}`;
   return unsure(/(^|[/._-])(logs?|audit|trace)([/._-]|$)/i.test(lastParts) ? "log" : "data");
 }
+
+/** Whether a path is of the operating system, whose files differ from machine to machine. */
+export function isSystemPath(path: string): boolean {
+  return /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$/.test(path);
+}

@@ -41,6 +41,10 @@ export const CODE_TYPES = ALL.slice(0, ALL.indexOf("shell"));
 const ABOUT_CODE =
   /\b(source (code|files?)|code (files?|base)|codebase|\w{0,8}lint(er|ing)?|symbols?|diagnostics|refactor\w{0,3}|language server|LSP|syntax tree|AST|call hierarchy)\b/i;
 
+export function extensionOf(type: FileType): string {
+  return TYPES[type][0].split(" ")[0] ?? "";
+}
+
 export function fileTypeOf(path: string): FileType | undefined {
   const extension = extname(path).slice(1).toLowerCase();
   return ALL.find((type) => TYPES[type][0].split(" ").includes(extension));

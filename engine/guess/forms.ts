@@ -84,7 +84,9 @@ export function guessNumberForm(key: string): Guess<NumberForm | undefined> {
 
 /** Whether a refusal lists the values that would be accepted. */
 export function listsValues(refusal: string): boolean {
-  return /valid|one of|must be|expected|supported|available/i.test(startOf(refusal)) && valuesIn(refusal).length > 1;
+  return (
+    /valid|one of|must be|expected|supported|available|allowed/i.test(startOf(refusal)) && valuesIn(refusal).length > 1
+  );
 }
 
 const LIST =

@@ -53,6 +53,7 @@ test.each<[key: string, kind: string, sure: string, schema?: JsonObject]>([
   ["filePaths", "path", "likely"],
   ["rootDir", "folder", "likely"],
   ["target", "path", "unsure", { description: "The path to lint" }],
+  ["target", "id", "unsure", { description: "The element reference from the snapshot" }],
   ["query", "query", "likely"],
   ["query", "sql", "likely", { description: "A SELECT statement" }],
   ["name", "url", "certain", { format: "uri" }],

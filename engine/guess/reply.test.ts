@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../contracts/core/json.js";
-import { guessError, isEmpty } from "./reply.js";
+import { guessError, isEmpty, isRealResult } from "./reply.js";
 
 /** `doubtful` is no real answer, but too unsure for a finding. */
 type Verdict = "error" | "doubtful" | "answer";
@@ -32,6 +32,7 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
   ["error", { error: "fetch failed" }, "get_logs"],
   ["doubtful", "Note not found"],
   ["doubtful", "Could not retrieve the forecast for Oslo"],
+  ["doubtful", "Session 7 not found or already closed."],
   ["doubtful", "Invalid date"],
   ["doubtful", "WEATHER_KEY is not set."],
   ["doubtful", "No active session. Connect first."],
@@ -47,6 +48,7 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
   ["answer", []],
   ["answer", "No results found"],
   ["answer", "No matches found for 'error'"],
+  ["answer", "No active sessions"],
   ["answer", "No error"],
   ["answer", "Errors: 0"],
   ["answer", "2 tests failed"],
@@ -76,6 +78,11 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
 test.each(TABLE)("%s: %j from %s", (verdict, value, tool, args) => {
   const guess = guessError({ refused: false, value }, { tool, args });
   expect(guess.value ? (guess.sure === "unsure" ? "doubtful" : "error") : "answer").toBe(verdict);
+});
+
+test("nothing in return for an empty list is no answer, but an empty search is", () => {
+  const result = { content: [{ type: "text", text: "[]" }] };
+  expect([{ paths: [] }, { query: "tea" }].map((args) => isRealResult(result, { args }))).toEqual([false, true]);
 });
 
 test("a refusal is certainly an error, whatever it says", () => {

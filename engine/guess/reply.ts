@@ -27,9 +27,14 @@ export function isRealAnswer(answer: Said, call?: Asked): boolean {
   return !guessError(answer, call).value;
 }
 
-/** The same for a tool's result as it arrives. No error is very long, so a long text is not parsed. */
+/** The same for a tool's result as it arrives. Nothing in return for an empty list does not show that a tool works. */
 export function isRealResult(result: JsonObject, call: Asked): boolean {
-  return textBlocks(result).some(({ length }) => length > LONGEST_ERROR) || isRealAnswer(answerOf({ result }), call);
+  // No error is this long, so the text need not be parsed.
+  if (textBlocks(result).some(({ length }) => length > LONGEST_ERROR)) return true;
+  const answer = answerOf({ result });
+  const given = Object.values(call.args ?? {});
+  const hadNoWork = given.length > 0 && given.every((value) => Array.isArray(value) && value.length === 0);
+  return isRealAnswer(answer, call) && !(hadNoWork && isEmpty(answer));
 }
 
 /** Whether a reply is a refusal, or a success that is plainly an error. This is sure enough to base a finding on. */
@@ -132,8 +137,8 @@ const STARTS_AS_ERROR = [
 const SOUNDS_REFUSED = [
   /^(invalid|unknown|unsupported|missing|cannot|can't|could not|couldn't|there is no|no such|sorry|failed)\b/i,
   /^please (provide|specify|set|configure|connect|log ?in|authenticate)\b/i,
-  /^no (active|open|current|valid) (session|connection|page|browser)|^no .{0,40}\b(configured|provided|specified)\b/i,
-  /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on) )/i,
+  /^no (active|open|current|valid) (session|connection|page|browser)\b|^no .{0,40}\b(configured|provided|specified)\b/i,
+  /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on|or) )/i,
   /^(?!(\w{1,20} )?(no|tests?|build|checks?|job|pipeline|run|\d+) )(\w{1,30} ){1,3}(failed( with .{1,40})?|error)(:|\.?$)/i,
 ];
 /** A line of a log, or a compiler's message about a place in a file. */

@@ -1,6 +1,6 @@
 import { type Answer, answerOf, jsonIn } from "../../../contracts/core/answer.js";
 import type { Context } from "../../../contracts/core/context.js";
-import { isObject, type JsonObject } from "../../../contracts/core/json.js";
+import type { JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { Explorer, inWorkingOrder, type ToolProgress } from "../../../engine/explore/explorer.js";
@@ -16,6 +16,7 @@ import {
 } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLikely } from "../../../engine/guess/guess.js";
+import { variedRows } from "../../../engine/guess/rows.js";
 import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
 import { allowances } from "./allowance.js";
 import { type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
@@ -44,9 +45,9 @@ function startOf(value: unknown, depth = 0): unknown {
   }
   if (typeof value !== "object" || value === null) return value;
   if (depth > KEPT.depth) return null;
-  const entries = Object.entries(value).slice(0, isObject(value) ? KEPT.items * 4 : KEPT.items);
-  const kept = entries.map(([key, inner]) => [key, startOf(inner, depth + 1)]);
-  return isObject(value) ? Object.fromEntries(kept) : kept.map(([, inner]) => inner);
+  if (Array.isArray(value)) return variedRows(value, KEPT.items).map((item) => startOf(item, depth + 1));
+  const entries = Object.entries(value).slice(0, KEPT.items * 4);
+  return Object.fromEntries(entries.map(([key, inner]) => [key, startOf(inner, depth + 1)]));
 }
 
 /**
