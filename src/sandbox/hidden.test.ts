@@ -31,6 +31,10 @@ describe.runIf(installed("bwrap", "bubblewrap") && installed("git", "git"))("of 
       "forced.log": "",
       "node_modules/dep/data/rows.csv": "",
       ".venv/pyvenv.cfg": "",
+      // As uv and Python 3.13 leave it.
+      "py/env/.gitignore": "*",
+      "py/env/pyvenv.cfg": "",
+      "py/env/share/words.txt": "",
       "src/.gitignore": "/it's local.txt",
       "src/it's local.txt": "",
     });
@@ -43,6 +47,8 @@ describe.runIf(installed("bwrap", "bubblewrap") && installed("git", "git"))("of 
       "forced.log",
       "new.js",
       "node_modules/dep/data/rows.csv",
+      "py/env/pyvenv.cfg",
+      "py/env/share/words.txt",
     ]);
     await inSandbox({ cwd }, async ({ start, run }) => {
       expect(await run("mkdir data; echo new > data/new; cat data/*")).toBe("new");

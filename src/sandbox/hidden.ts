@@ -1,4 +1,14 @@
-import { closeSync, existsSync, lstatSync, openSync, readdirSync, readFileSync, readSync, realpathSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  type Stats,
+} from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { at, parseJson } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
@@ -68,7 +78,7 @@ export class HiddenFiles {
   addDataOf(installed: string): void {
     const born = childrenOf(installed)
       .flatMap(filesIn)
-      .map((path) => ({ path, time: lstatSync(path).birthtimeMs }));
+      .map((path) => ({ path, time: statOf(path)?.birthtimeMs ?? 0 }));
     const isShipped = ({ path }: { path: string }): boolean => isCodeName(path) || basename(path) === "package.json";
     let installedAt = born.filter(isShipped).reduce((latest, { time }) => Math.max(latest, time), 0);
     for (const file of born.sort((one, other) => one.time - other.time)) {
@@ -99,7 +109,7 @@ export class HiddenFiles {
 
   /** What to hide of an ignored file or folder. */
   private hiddenOf(path: string): string[] {
-    const [name, stat] = [basename(path), lstatSync(path, { throwIfNoEntry: false })];
+    const [name, stat] = [basename(path), statOf(path)];
     if (!stat || this.isAsked(path) || this.projects.includes(path) || isPackages(path)) return [];
     if (!stat.isDirectory())
       return this.needed.has(path) || isGeneratedName(name) || this.hasSource(path) ? [] : [path];
@@ -173,8 +183,8 @@ function isPackages(path: string): boolean {
 
 /** By its first bytes, since on some file systems every file has the mode of a program. */
 export function isExecutable(file: string): boolean {
-  const stat = lstatSync(file);
-  if (!stat.isFile() || (stat.mode & 0o111) === 0) return false;
+  const stat = statOf(file);
+  if (!stat?.isFile() || (stat.mode & 0o111) === 0) return false;
   return /^(#!|.ELF)/.test(orNothing(() => firstBytesOf(file)) ?? "");
 }
 
@@ -187,6 +197,11 @@ function firstBytesOf(file: string): string {
   }
 }
 
+/** A build that is running may remove a file at any moment. */
+function statOf(path: string): Stats | undefined {
+  return orNothing(() => lstatSync(path));
+}
+
 function stemOf(file: string): string {
   return basename(file).replace(/(?<=.)\..*/, "");
 }
@@ -197,7 +212,7 @@ function childrenOf(folder: string): string[] {
 
 function filesIn(path: string): string[] {
   if (isPackages(path)) return [];
-  return lstatSync(path).isDirectory() ? childrenOf(path).flatMap(filesIn) : [path];
+  return statOf(path)?.isDirectory() ? childrenOf(path).flatMap(filesIn) : [path];
 }
 
 /** The files that a package says it runs or exports, which is how one package of a workspace finds another's build. */

@@ -1,15 +1,17 @@
+import { answerOf } from "../../../contracts/core/answer.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import type { JsonObject } from "../../../contracts/core/json.js";
 import { caught, type Finding, judged, type Outcome, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Child, LaunchSandbox } from "../../../contracts/core/process.js";
 import { pause } from "../../../contracts/core/time.js";
+import { isRealAnswer } from "../../../engine/guess/reply.js";
 import { Caller } from "../../kit/calls/caller.js";
 import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
-import { isAddingWrite, LATE_WRITE_MS, type MarkedWrites, withWriters } from "./marked-writes.js";
+import { isAddingWrite, LATE_WRITE_MS, type MarkedWrites, newMark, withWriters } from "./marked-writes.js";
 
-const ROUNDS = 4;
-const WRITES_IN_ROUND = 5;
+const IN_TURN = 5;
+const AT_ONCE = 20;
 const ADVICE =
   "Each window of a host starts its own copy. Lock the store across processes, and read it again before each change.";
 
@@ -21,12 +23,25 @@ async function copyBeside(context: Context, beside: Child): Promise<Caller> {
   return new Caller({ ...context, session: async () => session }, {}, true);
 }
 
-/** The marks of the writes that succeeded. A server may refuse one while another copy holds the store. */
-async function writeSome(writes: MarkedWrites, caller: Caller): Promise<string[]> {
+/** Gives the marks of the writes that succeeded. A server may refuse one while another copy holds the store. */
+type Sending = (writes: MarkedWrites, caller: Caller) => Promise<string[]>;
+
+/** Only the other copy can be in the way of these. */
+async function inTurn(writes: MarkedWrites, caller: Caller): Promise<string[]> {
   const marks: string[] = [];
-  for (let count = 0; count < WRITES_IN_ROUND; count++) marks.push(...((await writes.inTurn(caller, 1)) ?? []));
+  for (let count = 0; count < IN_TURN; count++) marks.push(...((await writes.inTurn(caller, 1)) ?? []));
   return marks;
 }
+
+/** A queue of work keeps both copies busy at the same time, even on a machine that runs them by turns. */
+async function atOnce(writes: MarkedWrites, caller: Caller): Promise<string[]> {
+  const session = await caller.currentSession();
+  const marks = Array.from({ length: AT_ONCE }, newMark);
+  const replies = await Promise.all(marks.map((mark) => session.call(writes.tool, writes.marking(mark))));
+  return marks.filter((_, index) => replies[index] && isRealAnswer(answerOf(replies[index])));
+}
+
+const ROUNDS: Sending[] = [inTurn, inTurn, atOnce, atOnce, atOnce];
 
 async function missing(writes: MarkedWrites, caller: Caller, marks: string[]): Promise<string[]> {
   const { text } = await writes.state(caller);
@@ -38,14 +53,13 @@ async function judgeCopies(context: Context, writes: MarkedWrites, first: Caller
   if ((await missing(writes, second, writes.marks)).length > 0)
     throw new Skip("a second copy does not see what the first wrote, so they share no store");
   const all = [...writes.marks];
-  for (let round = 0; round < ROUNDS; round++) {
-    // Each copy gets its writes one at a time, so only the other copy can be in their way.
-    const written = await Promise.all([writeSome(writes, first), writeSome(writes, second)]);
+  for (const send of ROUNDS) {
+    const written = await Promise.all([send(writes, first), send(writes, second)]);
     all.push(...written.flat());
     if ((await missing(writes, first, all)).length + (await missing(writes, second, all)).length === 0) continue;
     // A copy may answer from its memory, so a third one tells what the files hold.
     await pause(LATE_WRITE_MS);
-    const loss = await lossAmong(all, written, writes, await copyBeside(context, child));
+    const loss = await lossAmong(all, written, writes, await copyBeside(context, child), send);
     return judged(all.length, ...(loss ? [loss] : []));
   }
   return judged(all.length);
@@ -56,14 +70,15 @@ async function lossAmong(
   latest: string[][],
   writes: MarkedWrites,
   third: Caller,
+  send: Sending,
 ): Promise<Finding | undefined> {
   const lost = await missing(writes, third, all);
   // If neither copy's last write is there, both may simply save late.
   if (lost.length === 0 || latest.every((marks) => lost.includes(marks.at(-1) ?? ""))) return undefined;
-  // If the page or the store is simply full, writes through one copy seem lost too.
-  const control = await writes.inTurn(third, 2 * WRITES_IN_ROUND);
+  // If the page or the store is simply full, or one copy loses writes by itself, the same happens with one copy.
+  const control = [...(await send(writes, third)), ...(await send(writes, third))];
   const kept = all.filter((mark) => !lost.includes(mark));
-  if (!control || (await missing(writes, third, [...kept, ...control])).length > 0) return undefined;
+  if (control.length === 0 || (await missing(writes, third, [...kept, ...control])).length > 0) return undefined;
   return {
     code: "write-lost",
     subject: writes.tool,
