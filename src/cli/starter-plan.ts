@@ -10,7 +10,7 @@ import { merged, TARGET_KEYS } from "../config/merge.js";
 import { withoutMachinePaths } from "../config/portable.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { renderJson } from "../report/json.js";
-import { withheldData } from "../sandbox/view.js";
+import { unlikeCheckout } from "../sandbox/view.js";
 import { UsageError } from "../usage-error.js";
 import { STARTER, withoutSecrets } from "./starter.js";
 
@@ -44,7 +44,7 @@ export async function planStarter({ config: base, ...flags }: Invocation, record
   const recordingPath = records ? whereToRecord(all.scenarios) : undefined;
   const written = merged(own ?? withoutMachinePaths({ extends: base }), given);
   // A recording says this by itself, but a baseline does not.
-  const mustWithhold = !recordingPath && withheldData(settings).length > 0;
+  const mustWithhold = !recordingPath && unlikeCheckout(settings).withheld.length > 0;
   const config = {
     ...written,
     ...(all.sandbox === true && { sandbox: true }),

@@ -1,10 +1,11 @@
+import { relative } from "node:path";
 import { familyOf } from "../../contracts/core/check.js";
 import { requestsIn } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
 import type { Resolved } from "../config/resolve.js";
 import { linesSummary } from "../report/lines.js";
 import type { GateReport } from "../report/report.js";
-import { withheldData } from "../sandbox/view.js";
+import { unlikeCheckout } from "../sandbox/view.js";
 import type { Workflow } from "../workflow/workflow.js";
 import { STARTER, withoutSecrets } from "./starter.js";
 import type { Plan } from "./starter-plan.js";
@@ -25,7 +26,9 @@ interface Done {
 }
 
 export function closingLines(done: Done): string[] {
-  return [...worthLines(done), ...outcomeLines(done), ...toDo(done)].filter((line) => typeof line === "string");
+  return [...worthLines(done), ...checkoutLines(done), ...outcomeLines(done), ...toDo(done)].filter(
+    (line) => typeof line === "string",
+  );
 }
 
 export function recordInCiLines(plan: Plan, workflow: Workflow, written: string[]): string[] {
@@ -45,14 +48,11 @@ function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: 
   const tools = new Set(steps.flatMap(({ call, refused }) => (call && !refused ? [call] : [])));
   const covered = report ? `${tools.size} of ${counted(report.coverage.listed, "tool")}` : counted(tools.size, "tool");
   const isReplayed = stopped !== undefined || report?.checks.some(({ id }) => familyOf(id) === "scenario");
-  const withheld = withheldData(settings);
   const known = report?.checks.flatMap(({ findings }) => findings.filter(({ severity }) => severity === "known")) ?? [];
   return [
     settings.sandbox
       ? "The server ran in the sandbox, so every tool could be called, and nothing that it wrote was kept."
       : "The server ran on your real files and network. Read the files for private data before you commit them.",
-    withheld.length > 0 &&
-      `No checkout holds ${firstFew(withheld, 3)}, so the server did not see that data. To give it some, commit a "fixture".`,
     steps.length === 0 && "No answers were recorded, so a changed one will go unnoticed.",
     plan.recordingPath
       ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`
@@ -62,6 +62,19 @@ function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: 
     steps.length > 0 && !isReplayed && 'The gate will not replay them, since "only" or "skip" leaves out "scenario".',
     known.length > 0 &&
       `The baseline excuses ${counted(known.length, "failure")} of the server, marked ~ above. A new one will fail.`,
+  ];
+}
+
+function checkoutLines({ resolved, written }: Done): Line[] {
+  const { withheld, untracked } = unlikeCheckout(resolved.settings);
+  const theirs = untracked
+    .map((path) => relative(".", path))
+    .filter((path) => ![...written, STARTER.config].includes(path));
+  return [
+    withheld.length > 0 &&
+      `No checkout holds ${firstFew(withheld, 3)}, so the server did not see that data. To give it some, commit a "fixture".`,
+    theirs.length > 0 &&
+      `The server could read files that git does not track: ${firstFew(theirs, 5)}. If one is private, ignore it and record afresh.`,
   ];
 }
 

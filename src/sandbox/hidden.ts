@@ -43,6 +43,8 @@ export interface Needs {
 /** The files of this machine that a checkout would lack, except for installed packages and the build. */
 export class HiddenFiles {
   readonly paths = new Set<string>();
+  /** These are shown, since they are about to be committed or ignored. */
+  untracked: string[] = [];
   private readonly roots = new Set<string>();
   private readonly ignored = new Set<string>();
   /** The programs to run and the paths asked for, with every folder and link on the way to them. */
@@ -90,7 +92,8 @@ export class HiddenFiles {
   private addRoot(root: string): void {
     if (this.roots.has(root)) return;
     this.roots.add(root);
-    const { files, ignored, nested } = readRepository(root);
+    const { files, untracked, ignored, nested } = readRepository(root);
+    this.untracked = [...this.untracked, ...untracked];
     this.checkedIn = groupBy(files, (file) => stemOf(file));
     for (const file of files.filter((path) => basename(path) === "package.json")) {
       const manifest = orNothing(() => readFileSync(file, "utf8")) ?? "";

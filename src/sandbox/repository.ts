@@ -12,6 +12,8 @@ const SUBMODULE = "160000";
 export interface Repository {
   /** The files that are committed, or that `git add` would take. */
   files: string[];
+  /** Those of them that git does not track yet, where it tracks any. */
+  untracked: string[];
   /** A folder stands for all that is in it. */
   ignored: string[];
   /** Submodules, and other repositories inside this one. */
@@ -33,7 +35,7 @@ export function readRepository(root: string): Repository {
   } catch (error) {
     const { code, stderr = "", message } = error as NodeJS.ErrnoException & { stderr?: string };
     // This is how an exported tree looks in an image without git, and it holds nothing that was ignored.
-    if (empty && code === "ENOENT") return { files: [], ignored: [], nested: [] };
+    if (empty && code === "ENOENT") return { files: [], untracked: [], ignored: [], nested: [] };
     const cause = code === "ENOENT" ? "git is not on PATH" : stderr.trim().split("\n")[0] || message;
     throw new StartFailure(`the sandbox hides the files that git ignores, and cannot list those of ${root}: ${cause}`);
   } finally {
@@ -50,6 +52,9 @@ function listed(root: string, gitFolder: string): Repository {
   const isNested = (entry: string): boolean => entry.endsWith("/") || STAGED.exec(entry)?.[1] === SUBMODULE;
   return {
     files: entries.filter((entry) => !isNested(entry)).map(pathOf),
+    untracked: entries.some((entry) => STAGED.test(entry))
+      ? entries.filter((entry) => !STAGED.test(entry)).map(pathOf)
+      : [],
     ignored: list("--ignored", "--directory").map(pathOf),
     nested: entries.filter(isNested).map(pathOf),
   };

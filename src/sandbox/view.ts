@@ -7,7 +7,7 @@ import { uvSamplePath } from "../../fixtures/artifacts/uv-sample.js";
 import { environmentFor } from "../driver/child.js";
 import { realFiles } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
-import { isWithin } from "../files/paths.js";
+import { isWithin, lineage } from "../files/paths.js";
 import { codeAmong, packagesRun } from "./named-code.js";
 import { namedPaths } from "./named-paths.js";
 import { repositoryOf } from "./repository.js";
@@ -72,8 +72,10 @@ export function shownIn({ cwd, named, code, packages, programs, searchPath }: Vi
   return shown;
 }
 
-/** The data that the server's command or variables name, and that it will not see because no checkout holds it. */
-export function withheldData(settings: Settings): string[] {
-  const { command, env, cwd } = settings;
-  return command ? shownIn(viewOf({ command, env, cwd }), settings).withheld : [];
+/** Where the server's view and a checkout part: named data that it does not see, and untracked files that it does. */
+export function unlikeCheckout(settings: Settings): { withheld: string[]; untracked: string[] } {
+  const { command = [], env, cwd } = settings;
+  const { withheld, hidden, folders } = shownIn(viewOf({ command, env, cwd }), settings);
+  const isShown = (path: string): boolean => lineage(path).some((above) => folders.has(above));
+  return { withheld, untracked: hidden?.untracked.filter(isShown) ?? [] };
 }
