@@ -1,56 +1,97 @@
-// Plants one-token changes in real servers, and prints the share that a recording of the unchanged server catches.
-//   npm run bench:regressions -- [--count 50] [--seed 1] [SERVER...]
+// Records real servers with no samples, and prints the share of seeded one-token mutants that each recording catches.
+//   npm run bench:regressions -- [--count 50] [--seed 1] [--visible] [SERVER...]
+// With --visible, only the mutants that a separate use of the server can see are counted.
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { Random } from "../../dist/engine/explore/random.js";
-import { SERVERS } from "./servers.js";
-import { Subject } from "./subject.js";
+import { groupBy, sum } from "../../dist/contracts/core/lists.js";
+import { CACHE, configOf, KINDS, SERVERS } from "./servers.js";
+import { visibleMutants } from "./visible.js";
+
+const COMMAND = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
 
 const { values, positionals } = parseArgs({
-  options: { count: { type: "string", default: "50" }, seed: { type: "string", default: "1" } },
+  options: {
+    count: { type: "string", default: "50" },
+    seed: { type: "string", default: "1" },
+    visible: { type: "boolean" },
+  },
   allowPositionals: true,
 });
 const [count, seed] = [Number(values.count), Number(values.seed)];
-const unknown = positionals.find((name) => !SERVERS.some((server) => server.name === name));
-if (unknown || !(count > 0) || !Number.isInteger(seed)) {
-  console.error(`usage: [--count N] [--seed N] [${SERVERS.map(({ name }) => name).join("|")}]...`);
+const known = SERVERS.filter(({ use }) => use || !values.visible);
+if (
+  positionals.some((name) => !known.some((server) => server.name === name)) ||
+  !(count > 0) ||
+  !Number.isInteger(seed)
+) {
+  console.error(`usage: [--count N] [--seed N] [--visible] [${known.map(({ name }) => name).join("|")}]...`);
   process.exit(2);
 }
 
-async function measure(server) {
-  const subject = new Subject(server);
-  const { steps, bytes } = await subject.record(seed);
-  const row = { steps, KiB: Math.round(bytes / 1024), planted: 0, visible: 0, caught: 0 };
-  await subject.running(async (context) => {
-    const [sound, again] = [await subject.transcript(context), await subject.transcript(context)];
-    if (sound !== again || sound.startsWith("failed")) throw new Error(`the use of ${server.name} does not repeat`);
-    if (await subject.isRed(context)) throw new Error(`a false red: the unchanged ${server.name} fails its recording`);
-    const random = new Random(seed);
-    const shuffled = (await subject.mutants(context))
-      .map((mutant) => ({ ...mutant, place: random.fraction() }))
-      .sort((one, other) => one.place - other.place);
-    if (shuffled.length === 0) throw new Error(`the use of ${server.name} runs no code that could be changed`);
-    for (const mutant of shuffled) {
-      if (row.visible === count) break;
-      row.planted++;
-      if (!(await subject.isVisible(context, mutant, sound))) continue;
-      row.visible++;
-      if (await subject.withMutant(mutant, () => subject.isRed(context))) row.caught++;
-      else
-        console.log(`missed in ${server.name}: ${mutant.file}:${mutant.line} "${mutant.from}" became "${mutant.to}"`);
-    }
-  });
-  return row;
+/** Runs the command as a user would, and returns its JSON if it wrote any. */
+function crosscheck(cwd, name, ...args) {
+  const flags = ["--config", "config.json", "--json", `${name}.json`];
+  const { stdout, stderr } = spawnSync(process.execPath, [COMMAND, name, ...flags, ...args], { cwd, encoding: "utf8" });
+  writeFileSync(join(cwd, `${name}.txt`), stdout + stderr);
+  return existsSync(join(cwd, `${name}.json`))
+    ? JSON.parse(readFileSync(join(cwd, `${name}.json`), "utf8"))
+    : undefined;
 }
 
-const withShare = (row) => ({ ...row, "%": Math.round((100 * row.caught) / row.visible) });
-const table = {};
-const totals = {};
-for (const server of SERVERS.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
-  const row = await measure(server);
-  const group = server.heldOut ? "all held out" : "all tuned on";
-  table[server.name] = withShare(row);
-  totals[group] = withShare(
-    Object.fromEntries(["planted", "visible", "caught"].map((key) => [key, row[key] + (totals[group]?.[key] ?? 0)])),
-  );
+async function measure(server) {
+  const cwd = mkdtempSync(join(tmpdir(), "crosscheck-benchmark-"));
+  const config = join(cwd, "config.json");
+  writeFileSync(config, JSON.stringify({ ...configOf(server), cwd, seed, scenarios: "scenarios.json" }));
+  try {
+    const recording = crosscheck(cwd, "record");
+    const report =
+      recording?.written &&
+      (values.visible
+        ? await visibleMutants(server, config, count)
+        : crosscheck(cwd, "controls", "--mutants", `${count}`, "--verbose"));
+    if (!report)
+      console.error(`${server.name} was not measured and counts as 0%; see ${join(CACHE, server.name, "last")}`);
+    const verdicts = groupBy(report?.mutants ?? [], ({ verdict }) => verdict);
+    const [caught, survived, notRun] = ["caught", "survived", "not-run"].map((one) => verdicts.get(one)?.length ?? 0);
+    const { tools = { recorded: 0, listed: 0 }, steps = 0, coverage } = recording ?? {};
+    return { ...server, tools, steps, lines: coverage?.lines ?? { run: 0, total: 0 }, caught, survived, notRun };
+  } finally {
+    // The recording and the survivors stay, for reading.
+    rmSync(join(CACHE, server.name, "last"), { recursive: true, force: true });
+    cpSync(cwd, join(CACHE, server.name, "last"), { recursive: true });
+    rmSync(cwd, { recursive: true });
+  }
 }
-console.table({ ...table, ...totals });
+
+/** In percent. Each kind of server weighs as much as it does on npm. */
+function shares(results) {
+  const byKind = [...groupBy(results, ({ kind }) => kind)];
+  const weighed = (shareOf) => {
+    const parts = byKind.map(([kind, some]) => (KINDS[kind] * sum(some.map((one) => shareOf(one) || 0))) / some.length);
+    return Math.round((100 * sum(parts)) / sum(byKind.map(([kind]) => KINDS[kind])));
+  };
+  return {
+    "tools %": weighed(({ tools }) => tools.recorded / tools.listed),
+    "lines %": weighed(({ lines }) => lines.run / lines.total),
+    "caught %": weighed(({ caught, survived, notRun }) => caught / (caught + survived + notRun)),
+  };
+}
+
+const results = [];
+for (const server of known.filter(({ name }) => positionals.length === 0 || positionals.includes(name)))
+  results.push(await measure(server));
+
+const rows = results.map((result) => {
+  const { name, tools, steps, caught, survived, notRun } = result;
+  return [name, { tools: `${tools.recorded}/${tools.listed}`, steps, caught, survived, notRun, ...shares([result]) }];
+});
+const groups = Object.entries({
+  "tuned on": results.filter(({ heldOut }) => !heldOut),
+  "held out": results.filter(({ heldOut }) => heldOut),
+  all: results,
+}).flatMap(([title, some]) => (some.length > 1 ? [[title, shares(some)]] : []));
+console.table(Object.fromEntries([...rows, ...groups]));

@@ -1,45 +1,117 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { dex } from "./uses/dex.js";
 import { filesystem } from "./uses/filesystem.js";
 import { memory } from "./uses/memory.js";
 import { memoryBank } from "./uses/memory-bank.js";
 import { taskManager } from "./uses/task-manager.js";
 
+export const CACHE = fileURLToPath(new URL("../../.cache/regressions", import.meta.url));
+
+/** Of the 80 most downloaded servers on npm, model-labelled. Five drive a browser, and no server here stands for them. */
+export const KINDS = { "remote API": 45, tooling: 18, "files or database": 9, computation: 3 };
+
+const KEY = "made-up-4f9c2d71b8e6";
+
 /**
- * `files` are those that get mutants. `use` is an ordinary use of the server, written without sight of a recording.
- * The recorder was tuned on the servers that are not `heldOut`, and on no result of the others.
+ * The recorder was tuned on no result of a server that is `heldOut`. `sources` leaves out what is no tool code, such as
+ * a command line in the same package. `use` is an ordinary use of the server, written without sight of a recording.
  */
 export const SERVERS = [
-  { name: "memory", pinned: "@modelcontextprotocol/server-memory@2026.8.31", files: /^dist\/index\.js$/, use: memory },
   {
-    name: "filesystem",
-    pinned: "@modelcontextprotocol/server-filesystem@2026.8.31",
-    args: ["${scratch}"],
-    files: /^dist\/[\w-]+\.js$/,
-    use: filesystem,
+    name: "github",
+    kind: "remote API",
+    pinned: "@modelcontextprotocol/server-github@2025.4.8",
+    env: { GITHUB_PERSONAL_ACCESS_TOKEN: KEY },
+  },
+  {
+    name: "gitlab",
+    kind: "remote API",
+    pinned: "@modelcontextprotocol/server-gitlab@2025.4.25",
+    env: { GITLAB_PERSONAL_ACCESS_TOKEN: KEY },
+  },
+  {
+    name: "slack",
+    kind: "remote API",
+    pinned: "@modelcontextprotocol/server-slack@2025.4.25",
+    env: { SLACK_BOT_TOKEN: KEY, SLACK_TEAM_ID: "T0001" },
   },
   {
     name: "task-manager",
+    kind: "tooling",
     pinned: "@kazuph/mcp-taskmanager@1.1.1",
     env: { TASK_MANAGER_FILE_PATH: "${scratch}/tasks.json" },
-    files: /^dist\/index\.js$/,
     use: taskManager,
+  },
+  { name: "memory", kind: "files or database", pinned: "@modelcontextprotocol/server-memory@2026.8.31", use: memory },
+  {
+    name: "filesystem",
+    kind: "files or database",
+    pinned: "@modelcontextprotocol/server-filesystem@2026.8.31",
+    args: ["${scratch}"],
+    use: filesystem,
+  },
+  {
+    name: "brave-search",
+    kind: "remote API",
+    heldOut: true,
+    pinned: "@modelcontextprotocol/server-brave-search@0.6.2",
+    env: { BRAVE_API_KEY: KEY },
+  },
+  {
+    name: "hubspot",
+    kind: "remote API",
+    heldOut: true,
+    pinned: "@hubspot/mcp-server@0.4.0",
+    env: { PRIVATE_APP_ACCESS_TOKEN: KEY },
+  },
+  {
+    name: "exa",
+    kind: "remote API",
+    heldOut: true,
+    pinned: "exa-mcp-server@3.4.1",
+    entry: "dist/stdio.cjs",
+    env: { EXA_API_KEY: KEY },
   },
   {
     name: "dex",
-    pinned: "@zeeg/dex@0.16.0",
+    kind: "tooling",
     heldOut: true,
+    pinned: "@zeeg/dex@0.16.0",
     args: ["mcp"],
     env: { DEX_STORAGE_PATH: "${scratch}" },
-    files: /^dist\/(mcp\/.*|core\/(task-[\w-]+|storage\/jsonl-storage))\.js$/,
+    sources: ["dist/mcp", "dist/core/task-*.js", "dist/core/storage/jsonl-storage.js"],
     use: dex,
   },
   {
     name: "memory-bank",
-    pinned: "@allpepper/memory-bank-mcp@0.2.2",
+    kind: "files or database",
     heldOut: true,
+    pinned: "@allpepper/memory-bank-mcp@0.2.2",
     entry: "dist/main/index.js",
     env: { MEMORY_BANK_ROOT: "${scratch}" },
-    files: /^dist\/.*\.js$/,
     use: memoryBank,
   },
+  {
+    name: "calculator",
+    kind: "computation",
+    heldOut: true,
+    pinned: "@coo-quack/calc-mcp@2.1.1",
+  },
 ];
+
+/** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */
+export function configOf({ name, pinned, entry = "dist/index.js", args = [], env, sources }) {
+  const home = join(CACHE, name);
+  const folder = join(home, "node_modules", pinned.slice(0, pinned.lastIndexOf("@")));
+  if (!existsSync(folder)) {
+    mkdirSync(home, { recursive: true });
+    writeFileSync(join(home, "package.json"), "{}");
+    const install = ["install", "--force", "--ignore-scripts", "--no-audit", "--no-fund", pinned];
+    execFileSync("npm", install, { cwd: home, stdio: "ignore" });
+  }
+  const command = [process.execPath, join(folder, entry), ...args];
+  return { command, env, sandbox: true, sources: sources?.map((glob) => join(folder, glob)) };
+}

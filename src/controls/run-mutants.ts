@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { Mutant } from "../../contracts/core/code.js";
+import type { BlockId, Mutant } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import type { Scenario } from "../../contracts/core/scenario.js";
 import { whenAborted } from "../../contracts/core/time.js";
@@ -20,6 +20,12 @@ import { UsageError } from "../usage-error.js";
 
 type Judgement = Pick<MutantResult, "verdict" | "reason">;
 
+interface MutantJudge {
+  code: InstrumentedCode;
+  blocksRun: BlockId[];
+  judge(mutant: Mutant): Promise<Judgement>;
+}
+
 /** Plants `count` mutants in the server's own code, one at a time, and replays the scenarios that run each. */
 export async function runMutants(given: Resolved, count: number, options: RunOptions = {}): Promise<MutantsReport> {
   const { settings, config } = given;
@@ -31,19 +37,16 @@ export async function runMutants(given: Resolved, count: number, options: RunOpt
   let found: { available: number; coverage: LinesReport } | undefined;
 
   const plantAll = async (context: Context, redact: Redact, stop: AbortSignal): Promise<void> => {
-    const code = await javaScriptOf(context);
-    const { runs, scenariosOf } = await measureScenarios(context, code);
-    requireGreen(runs);
+    const { code, blocksRun, judge } = await mutantJudge(context);
     const all = code.mutants(settings.seed);
     if (all.length === 0) throw new UsageError("the server's own code has nothing to change; name it with --source");
-    found = { available: all.length, coverage: redact(linesReport(code.lines(scenariosOf.keys()))) };
+    found = { available: all.length, coverage: redact(linesReport(code.lines(blocksRun))) };
     const chosen = all.slice(0, count);
     await pLimit(canOverlap(context) ? availableParallelism() : 1).map(chosen, async (mutant) => {
       if (stop.aborted) return;
       const { file, line, from, to, kind } = mutant;
       options.onProgress?.({ done: results.length, total: chosen.length, current: `${file}:${line}` });
-      const running = scenariosOf.get(mutant.block);
-      const judgement = running ? await judge(mutant, running, code, context) : NOT_RUN;
+      const judgement = await judge(mutant);
       // A server that is ended with the run has caught nothing.
       if (!stop.aborted) results.push(redact({ file, line, from, to, ...judgement, kind, ...code.placeOf(mutant) }));
     });
@@ -69,21 +72,24 @@ export async function runMutants(given: Resolved, count: number, options: RunOpt
   });
 }
 
-const NOT_RUN: Judgement = { verdict: "not-run", reason: "no scenario runs this code" };
-
-async function javaScriptOf(context: Context): Promise<InstrumentedCode> {
+/** Learns which scenarios run which code. */
+export async function mutantJudge(context: Context): Promise<MutantJudge> {
   const code = await openServerCode(context);
   if ("reason" in code) throw new UsageError(`no mutant can be planted, because ${code.reason}`);
   if (code.language !== "javascript")
     throw new UsageError("mutants are planted only in JavaScript; for the lines that the scenarios run, use --lcov");
-  return code;
-}
-
-/** A scenario that fails anyway would seem to catch every mutant. */
-function requireGreen(runs: ScenarioRun[]): void {
+  const { runs, scenariosOf } = await measureScenarios(context, code);
+  // A scenario that fails anyway would seem to catch every mutant.
   const red = runs.find(isRed);
   if (red)
     throw new UsageError(`the scenarios must pass in the sandbox before a mutant is planted, but ${whyRed(red)}`);
+  const judge = async (mutant: Mutant): Promise<Judgement> => {
+    const running = scenariosOf.get(mutant.block);
+    return running
+      ? replayWith(mutant, running, code, context)
+      : { verdict: "not-run", reason: "no scenario runs this code" };
+  };
+  return { code, blocksRun: [...scenariosOf.keys()], judge };
 }
 
 function whyRed({ scenario, failures: [failure], fault }: ScenarioRun): string {
@@ -92,7 +98,7 @@ function whyRed({ scenario, failures: [failure], fault }: ScenarioRun): string {
     : `the server does not start: ${fault?.message}`;
 }
 
-async function judge(
+async function replayWith(
   mutant: Mutant,
   running: Set<Scenario>,
   code: InstrumentedCode,
