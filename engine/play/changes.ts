@@ -1,8 +1,10 @@
 import type { AnswerChange, ToolChanges } from "../../contracts/core/answer-changes.js";
 import { at, excerpt, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
-import { targetOf } from "../../contracts/core/scenario.js";
+import { type RequestStep, targetOf } from "../../contracts/core/scenario.js";
+import type { Catalog } from "../../contracts/core/session.js";
 import { isEmpty, isRealAnswer } from "../guess/reply.js";
+import { fitsTemplate } from "../schema/uri-template.js";
 import { oneLine } from "./compact-json.js";
 import { type DifferenceKind, differencesOf } from "./differences.js";
 import { comparisonsOf } from "./judge-step.js";
@@ -40,17 +42,17 @@ interface StepChange extends Way {
 }
 
 /** All that differs in the recorded scenarios, by the tool that gave the answer. */
-export function summariseChanges(runs: ScenarioRun[]): ToolChanges[] {
+export function summariseChanges(runs: ScenarioRun[], catalog: Catalog): ToolChanges[] {
   const recorded = runs.filter(({ scenario }) => scenario.recorded);
   const played = groupBy(
     recorded.flatMap((run) => run.played),
-    ({ step }) => targetOf(step),
+    ({ step }) => subjectOf(step, catalog),
   );
   const changes = recorded.flatMap((run) => [
     ...run.failures.flatMap((failure) => failingWays(failure, run).map((way) => ({ ...way, run, failure }))),
     ...run.warnings.map((failure) => ({ ...warningWay(failure), run, failure })),
   ]);
-  return [...groupBy(changes, ({ failure }) => targetOf(failure.step))]
+  return [...groupBy(changes, ({ failure }) => subjectOf(failure.step, catalog))]
     .sort(([one], [other]) => (one < other ? -1 : 1))
     .map(([tool, ofTool]) => ({
       tool,
@@ -61,6 +63,13 @@ export function summariseChanges(runs: ScenarioRun[]): ToolChanges[] {
         .map(summarised)
         .sort((one, other) => one.severity.localeCompare(other.severity) || other.count - one.count),
     }));
+}
+
+/** What a step's changes are listed and accepted under. The reads of one template go together. */
+export function subjectOf(step: RequestStep, { resourceTemplates = [] }: Catalog): string {
+  const { read } = step;
+  const templates = resourceTemplates.map(({ uriTemplate }) => String(uriTemplate));
+  return (read !== undefined && templates.find((template) => fitsTemplate(read, template))) || targetOf(step);
 }
 
 function failingWays(failure: Failure, { variables, scenario }: ScenarioRun): Way[] {

@@ -51,7 +51,9 @@ function insideDifferences(expected: unknown, actual: unknown, path: string[]): 
     return lines === undefined ? [] : listDifferences(lines, linesOf(actual), path, "lines");
   }
   if (Array.isArray(actual)) return listDifferences(expected, actual, path, "items");
-  return isObject(expected) && isObject(actual) ? fieldDifferences(expected, actual, path) : [];
+  if (!isObject(expected) || !isObject(actual)) return [];
+  const inValues = expected.$values === undefined ? [] : differencesOf(expected.$values, Object.values(actual), path);
+  return [...fieldDifferences(expected, actual, path), ...inValues];
 }
 
 function fieldDifferences(expected: JsonObject, actual: JsonObject, path: string[]): PartDifference[] {

@@ -39,6 +39,8 @@ export interface ScenarioRun extends Run {
 export interface RunOptions extends PlayOptions {
   /** Starts no more scenarios once one has failed. Those are left out of the result. */
   stopsAtFailure?: boolean;
+  /** Goes on after a write that differs even on real data, as an update must to see every change. */
+  playsOn?: boolean;
 }
 
 /** Runs scenarios as the gate does. A failure in a shared process counts only if a launch of its own shows it too. */
@@ -106,7 +108,7 @@ export async function runScenario(
   context: PlayContext,
   scenario: Scenario,
   fresh: FreshState = newLaunch(context),
-  options: PlayOptions = {},
+  options: RunOptions = {},
 ): Promise<ScenarioRun> {
   const { indices, denied } = allowedSteps(scenario, context);
   const steps = indices.map((index) => scenario.steps[index] as Step);
@@ -114,7 +116,8 @@ export async function runScenario(
   if (steps.flatMap(requestsIn).length === 0) return { ...nothing, skipped: denied };
 
   const mayGoOnAfter = ({ step }: Played): boolean =>
-    scenario.recorded && (context.settings.sandbox !== undefined || isRead(step, context.server.catalog));
+    scenario.recorded &&
+    (options.playsOn || context.settings.sandbox !== undefined || isRead(step, context.server.catalog));
   const run = await play(steps, requiringVariables(fresh, scenario), {
     ...options,
     goesOn: (played) =>

@@ -7,6 +7,7 @@ import { atExit } from "../driver/at-exit.js";
 import { runResolved } from "../gate/gate.js";
 import { withStop } from "../gate/stop.js";
 import { withScenarios } from "../record/file.js";
+import { leftOutLines } from "../record/new-scenarios.js";
 import { recordScenarios } from "../record/record.js";
 import { plainText } from "../report/plain-text.js";
 import { EXIT_CODES, type GateReport, type ReportedFinding } from "../report/report.js";
@@ -15,7 +16,6 @@ import { type Workflow, workflowFor } from "../workflow/workflow.js";
 import { presentReport } from "./gate-command.js";
 import { measureLines, withLines } from "./measure-lines.js";
 import { say, showNotes, showProgress, showStatus } from "./output.js";
-import { leftOutLines } from "./record-command.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 import { STARTER } from "./starter.js";
@@ -132,7 +132,9 @@ async function record({ files, stop, leftOut }: Init, planned: Resolved, path: s
   );
   if (text === undefined) throw nothingRecorded(await whyNothingRecorded(planned, recording, stop));
   files.write(path, text);
-  leftOut.push(...leftOutLines(recording));
+  leftOut.push(...leftOutLines(recording.leftOut));
+  if (recording.stopped)
+    leftOut.push("  The recording used up its half of --max-seconds. Run record --fresh for a full one.");
 }
 
 function nothingRecorded(why: string[]): UsageError {

@@ -60,8 +60,12 @@ withGateOptions(program.command("record"), ["lcov"])
   .description("explore a server, and write its answers as scenarios for you to commit")
   .optionsGroup("Tools:")
   .option(...NO_SANDBOX_OPTION)
-  .action(async (flags: GateFlags) => {
-    process.exitCode = await (await import("./record-command.js")).recordCommand(toInvocation(flags, serverCommand));
+  .optionsGroup("Stored answers:")
+  .option("--fresh", "start over; otherwise it keeps what is there, and adds the tools that are missing")
+  .option("--tool <glob>", "record only these tools (may repeat)", (glob, earlier: string[] = []) => [...earlier, glob])
+  .action(async ({ fresh, ...flags }: GateFlags & { fresh?: boolean }) => {
+    const { recordCommand } = await import("./record-command.js");
+    process.exitCode = await recordCommand(toInvocation(flags, serverCommand), fresh);
   });
 
 withGateOptions(program.command("init"), ["html", "lcov"])

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import { groupBy } from "../../contracts/core/lists.js";
-import { counted, firstFew } from "../../contracts/core/wording.js";
+import { counted } from "../../contracts/core/wording.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
+import { leftOutLines } from "../record/new-scenarios.js";
 import { type Recording, recordScenarios } from "../record/record.js";
 import { renderJson } from "../report/json.js";
 import { linesSummary } from "../report/lines.js";
@@ -13,7 +13,7 @@ import { say, showStatus, writeEach, writeOutput } from "./output.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 
-export async function recordCommand(invocation: Invocation): Promise<number> {
+export async function recordCommand(invocation: Invocation, fresh = false): Promise<number> {
   const resolved = await resolveConfig(invocation, { isRecording: true });
   // A config's `json` is where the gate's report goes.
   const { json, lcov } = invocation;
@@ -22,9 +22,12 @@ export async function recordCommand(invocation: Invocation): Promise<number> {
     throw new UsageError("record needs one file to write: --scenarios FILE");
   requireOutputs(resolved, { json, lcov });
   try {
-    const recording = await recordScenarios(resolved, path, { onProgress: showStatus });
-    const why = recording.written ? [] : await whyNothingRecorded(resolved, recording);
-    const coverage = recording.written ? await measureLines(await resolveConfig(invocation)) : {};
+    const recording = await recordScenarios(resolved, path, { fresh, onProgress: showStatus });
+    const hasScenarios = recording.scenarios > 0;
+    const why = hasScenarios ? [] : await whyNothingRecorded(resolved, recording);
+    const coverage = hasScenarios
+      ? await measureLines(await resolveConfig({ ...invocation, onlyTools: undefined }))
+      : {};
     showStatus("");
     const text = `${[...recordingLines(recording), ...linesSummary(coverage), ...why].map(plainText).join("\n")}\n`;
     writeEach([
@@ -32,7 +35,8 @@ export async function recordCommand(invocation: Invocation): Promise<number> {
       () => json && writeOutput(json, renderJson({ ...recording, coverage })),
       () => writeLcov(lcov, coverage),
     ]);
-    return recording.written ? EXIT_CODES.pass : EXIT_CODES.none;
+    // With --fresh, new scenarios were asked for.
+    return recording.written || (hasScenarios && !fresh) ? EXIT_CODES.pass : EXIT_CODES.none;
   } catch (error) {
     showStatus("");
     throw withSandboxChoice(error, resolved);
@@ -40,20 +44,20 @@ export async function recordCommand(invocation: Invocation): Promise<number> {
 }
 
 function recordingLines(recording: Recording): string[] {
-  const { file, written, scenarios, steps, bytes, tools } = recording;
+  const { file, written, kept, scenarios, steps, bytes, tools, leftOut, stopped } = recording;
   const path = relative(".", file);
-  if (!written) return [`No real answer could be recorded, so ${path} was not written.`];
   const size = `${counted(steps, "step")} in ${counted(scenarios, "scenario")}, ${Math.ceil(bytes / 1024)} KiB`;
-  return [
-    `Wrote ${path}: ${size}. They call ${tools.recorded} of ${counted(tools.listed, "tool")}.`,
-    ...leftOutLines(recording),
-    `Commit it, and give the gate --scenarios ${path}`,
+  const holds = `${size}. They call ${tools.recorded} of ${counted(tools.listed, "tool")}.`;
+  const why = [
+    ...leftOutLines(leftOut),
+    ...(stopped ? [`It stopped early, because ${stopped}. Run it again to add the tools that are missing.`] : []),
   ];
-}
-
-export function leftOutLines({ leftOut }: Recording): string[] {
-  return [...groupBy(leftOut, ({ reason }) => reason)].map(([reason, same]) => {
-    const subjects = same.map(({ subject }) => subject);
-    return `  Left out ${firstFew(subjects, 8)}: ${reason}`;
-  });
+  if (kept > 0)
+    return [
+      `${written ? `Added ${counted(scenarios - kept, "scenario")} to ${path}. It has` : `Nothing was added to ${path}. It has`} ${holds}`,
+      ...why,
+      "What was there is unchanged. The gate's --update-scenarios accepts changed answers, and record --fresh starts over.",
+    ];
+  if (!written) return [`No real answer could be recorded, so ${path} was not written.`];
+  return [`Wrote ${path}: ${holds}`, ...why, `Commit it, and give the gate --scenarios ${path}`];
 }

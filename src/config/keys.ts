@@ -139,7 +139,10 @@ export const KEYS = {
     anchor: (source, folder) => (isObject(source) ? source : [source].flat().map((file) => resolve(folder, file))),
   }),
   updateScenarios: toggle(
-    flag("Stored answers", "--update-scenarios", "take today's answers into the recorded scenarios", ONCE),
+    flag("Stored answers", "--update-scenarios", "accept today's answers, and record the tools that are missing", ONCE),
+  ),
+  onlyTools: texts(
+    flag("Stored answers", "--tool <glob>", "with --update-scenarios: accept only these tools (may repeat)", ONCE),
   ),
   baseline: path(
     flag("Stored answers", "--baseline <file>", "excuse the failures that it records, and fail on breaking changes", {

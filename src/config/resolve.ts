@@ -53,6 +53,8 @@ export async function resolveConfig(
   if (config.server && !config.mcpConfig) throw new UsageError("--server needs --mcp-config");
   if (config.updateBaseline && !config.baseline) throw new UsageError("--update-baseline needs --baseline FILE");
   if (config.updateScenarios && !config.scenarios) throw new UsageError("--update-scenarios needs --scenarios FILE");
+  if (config.onlyTools && !config.updateScenarios && !isRecording)
+    throw new UsageError('--tool goes with --update-scenarios, or with "record"');
   let fromHost: HostTarget | undefined;
   if (config.mcpConfig) {
     fromHost = await (await import("./host-target.js")).readHostTarget(config.mcpConfig, config, variables);

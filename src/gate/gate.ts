@@ -1,4 +1,3 @@
-import { familyOf } from "../../contracts/core/check.js";
 import { at, excerpt } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
 import { whenAborted } from "../../contracts/core/time.js";
@@ -54,12 +53,15 @@ export function runResolved(given: Resolved, options: RunOptions): Promise<GateR
 
 async function updateAndJudge(given: Resolved, options: RunOptions): Promise<GateReport> {
   const { updateScenarios } = await import("../record/update.js");
-  const updates: string[] = [];
-  const updated = await updateScenarios(given, { ...options, onUpdate: (line) => updates.push(line) });
-  const report = await judgeResolved(updated, options);
-  const withUpdates = (check: CheckResult): CheckResult =>
-    familyOf(check.id) === "scenario" ? { ...check, notes: [...updates, ...(check.notes ?? [])] } : check;
-  return { ...report, checks: report.checks.map(withUpdates) };
+  const { resolved, accepted, notes } = await updateScenarios(given, options);
+  // The scenarios' own check carries the summary, and shows that the update holds.
+  const only = given.config.only && [...new Set([...given.config.only, "scenario"])];
+  const report = await judgeResolved({ ...resolved, config: { ...resolved.config, only } }, options);
+  const withAccepted = (check: CheckResult): CheckResult =>
+    check.id === "scenario.answers"
+      ? { ...check, answerChanges: [...accepted, ...(check.answerChanges ?? [])] }
+      : check;
+  return { ...report, scenarioUpdate: notes, checks: report.checks.map(withAccepted) };
 }
 
 async function judgeResolved(given: Resolved, options: RunOptions): Promise<GateReport> {

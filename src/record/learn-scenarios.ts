@@ -88,7 +88,7 @@ function eachToolFirst(candidates: Candidate[]): Candidate[] {
   return ranked.sort(([one], [other]) => one - other).map(([, candidate]) => candidate);
 }
 
-function showsItsSubject(scenario: Scenario, leftOut: readonly LeftOut[]): boolean {
+export function showsItsSubject(scenario: Scenario, leftOut: readonly LeftOut[]): boolean {
   const steps = requestsOf(scenario);
   const { about } = scenario;
   if (about === undefined || leftOut.length === 0) return steps.length > 0;

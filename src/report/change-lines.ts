@@ -12,10 +12,15 @@ export interface ChangeLine {
   role: "title" | "tool" | "way" | "expected" | "actual" | "advice";
 }
 
-/** The summary of changed answers, as every format shows it. Nothing is left out, since it is what the user accepts. */
+/** The summary of changed answers as every format shows it, and how to accept them. */
 export function changeLines(changes: ToolChanges[]): ChangeLine[] {
+  return [...summaryLines(changes), ...adviceLines(changes.filter(({ accepted }) => !accepted))];
+}
+
+/** Nothing is left out, since this is what the user accepts. */
+export function summaryLines(changes: ToolChanges[]): ChangeLine[] {
   const [accepted, open] = [changes.filter((one) => one.accepted), changes.filter((one) => !one.accepted)];
-  return [...groupLines("Accepted", accepted), ...groupLines("Changed", open), ...adviceLines(open)];
+  return [...groupLines("Accepted", accepted), ...groupLines("Changed", open)];
 }
 
 function groupLines(title: string, changes: ToolChanges[]): ChangeLine[] {

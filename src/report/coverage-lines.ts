@@ -21,6 +21,7 @@ export function coverageLines(report: GateReport): string[] {
     coverage.unmatchedGlobs && `Allowed or denied, but no tool has such a name: ${coverage.unmatchedGlobs.join(", ")}`,
     contractLine(report),
     ...withheldLines(report),
+    ...(report.scenarioUpdate ?? []),
     baseline?.updated && "The baseline now records this run.",
     baseline?.outdated &&
       "The baseline is from another release, so some losses only warn. --update-baseline would tighten it.",

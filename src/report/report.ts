@@ -138,6 +138,8 @@ export interface GateReport {
   contract: Conformance | null;
   coverage: Coverage;
   baseline?: BaselineUse;
+  /** What `--update-scenarios` wrote, added and removed, as sentences. */
+  scenarioUpdate?: string[];
   /** The run ended early. `reason` completes "the run stopped, because", and `checks` lacks the `unfinished` ones. */
   stopped?: { reason: string; unfinished: string[] };
   checks: CheckResult[];

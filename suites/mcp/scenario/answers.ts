@@ -64,7 +64,7 @@ export const answers = defineCheck({
         ...(alone.length > 0 ? [`passed only on a launch of their own: ${firstFew(alone, 3)}`] : []),
       ],
       measurements: { toolsInNoScenario: unused },
-      answerChanges: summariseChanges(runs),
+      answerChanges: summariseChanges(runs, context.server.catalog),
     };
   },
   controls: [
