@@ -53,6 +53,7 @@ export const SERVERS = [
     args: ["${scratch}"],
     use: filesystem,
   },
+  { name: "time", kind: "computation", pinned: "time-mcp@1.0.6" },
   {
     name: "brave-search",
     kind: "remote API",
@@ -94,12 +95,8 @@ export const SERVERS = [
     env: { MEMORY_BANK_ROOT: "${scratch}" },
     use: memoryBank,
   },
-  {
-    name: "calculator",
-    kind: "computation",
-    heldOut: true,
-    pinned: "@coo-quack/calc-mcp@2.1.1",
-  },
+  { name: "flowbite", kind: "tooling", heldOut: true, pinned: "flowbite-mcp@1.1.5", entry: "build/index.js" },
+  { name: "todoist", kind: "remote API", heldOut: true, pinned: "todoist-mcp@1.3.4", env: { API_KEY: KEY } },
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { TARGET_KEYS } from "../config/merge.js";
 import { type Invocation, resolveConfig } from "../config/resolve.js";
 import { runResolvedControls } from "../controls/run-controls.js";
+import { runResolvedMutants } from "../controls/run-mutants.js";
 import { renderControls } from "../report/controls-terminal.js";
 import { renderMutants } from "../report/mutants.js";
 import { EXIT_CODES } from "../report/report.js";
-import { UsageError } from "../usage-error.js";
 import { present, showNotes, showProgress, showStatus, USE_COLOUR } from "./output.js";
 import { requireOutputs } from "./require-outputs.js";
 import { stopSignal } from "./signals.js";
@@ -25,8 +25,6 @@ export async function controlsCommand(invocation: Invocation, fault: string | un
 }
 
 export async function mutantsCommand(invocation: Invocation, count: string): Promise<number> {
-  if (!/^[1-9]\d{0,8}$/.test(count))
-    throw new UsageError(`--mutants cannot be "${count}". It must be a whole number above 0.`);
   const hasTarget = invocation.config || TARGET_KEYS.some((key) => invocation[key]);
   const resolved = await resolveConfig(
     !hasTarget && existsSync(STARTER.config) ? { ...invocation, config: STARTER.config } : invocation,
@@ -34,9 +32,8 @@ export async function mutantsCommand(invocation: Invocation, count: string): Pro
   requireOutputs(resolved, { json: invocation.json });
   showNotes(resolved.notes);
   showStatus("measuring the lines that the scenarios run");
-  const { runMutants } = await import("../controls/run-mutants.js");
   const options = { onProgress: showProgress, signal: stopSignal() };
-  const report = await runMutants(resolved, Number(count), options).finally(() => showStatus(""));
+  const report = await runResolvedMutants(resolved, Number(count), options).finally(() => showStatus(""));
   present(report, renderMutants(report, USE_COLOUR, { verbose: resolved.config.verbose }), invocation.json);
   return EXIT_CODES[report.verdict];
 }

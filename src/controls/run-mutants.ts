@@ -5,8 +5,7 @@ import type { Context } from "../../contracts/core/context.js";
 import type { Scenario } from "../../contracts/core/scenario.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import { canOverlap, describeFailure, isRed, runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
-import type { Resolved } from "../config/resolve.js";
-import { openServerCode } from "../coverage/open.js";
+import { type Invocation, type Resolved, resolveGiven } from "../config/resolve.js";
 import { measureScenarios } from "../coverage/scenarios.js";
 import type { InstrumentedCode } from "../coverage/server-code.js";
 import type { RunOptions } from "../gate/gate.js";
@@ -27,8 +26,21 @@ interface MutantJudge {
 }
 
 /** Plants `count` mutants in the server's own code, one at a time, and replays the scenarios that run each. */
-export async function runMutants(given: Resolved, count: number, options: RunOptions = {}): Promise<MutantsReport> {
+export async function runMutants(
+  invocation: Invocation,
+  count: number,
+  options: RunOptions = {},
+): Promise<MutantsReport> {
+  return runResolvedMutants(await resolveGiven(invocation), count, options);
+}
+
+export async function runResolvedMutants(
+  given: Resolved,
+  count: number,
+  options: RunOptions = {},
+): Promise<MutantsReport> {
   const { settings, config } = given;
+  if (!Number.isSafeInteger(count) || count < 1) throw new UsageError("--mutants must be a whole number above 0");
   if (settings.scenarios.length === 0)
     throw new UsageError('--mutants needs scenarios to replay: give it the config that "init" wrote, or --scenarios');
   // A mutant may turn off the very test that keeps a tool from deleting real files.
@@ -48,7 +60,8 @@ export async function runMutants(given: Resolved, count: number, options: RunOpt
       options.onProgress?.({ done: results.length, total: chosen.length, current: `${file}:${line}` });
       const judgement = await judge(mutant);
       // A server that is ended with the run has caught nothing.
-      if (!stop.aborted) results.push(redact({ file, line, from, to, ...judgement, kind, ...code.placeOf(mutant) }));
+      if (!stop.aborted)
+        results.push(redact({ file, line, from, to, ...judgement, kind, ...code.surroundingsOf(mutant) }));
     });
   };
 
@@ -74,15 +87,20 @@ export async function runMutants(given: Resolved, count: number, options: RunOpt
 
 /** Learns which scenarios run which code. */
 export async function mutantJudge(context: Context): Promise<MutantJudge> {
-  const code = await openServerCode(context);
+  const code = await (await import("../coverage/open.js")).openServerCode(context);
   if ("reason" in code) throw new UsageError(`no mutant can be planted, because ${code.reason}`);
   if (code.language !== "javascript")
     throw new UsageError("mutants are planted only in JavaScript; for the lines that the scenarios run, use --lcov");
+  const lines = code.lines([]);
+  if ("reason" in lines) throw new UsageError(`no mutant can be planted, because ${lines.reason}`);
   const { runs, scenariosOf } = await measureScenarios(context, code);
   // A scenario that fails anyway would seem to catch every mutant.
   const red = runs.find(isRed);
   if (red)
     throw new UsageError(`the scenarios must pass in the sandbox before a mutant is planted, but ${whyRed(red)}`);
+  const [first] = scenariosOf.values().next().value ?? [];
+  const control = first && (await runScenarios(code.unmutated(context), [first])).find(isRed);
+  if (control) throw new UsageError(`no mutant can be planted: with its files loaded by our hooks, ${whyRed(control)}`);
   const judge = async (mutant: Mutant): Promise<Judgement> => {
     const running = scenariosOf.get(mutant.block);
     return running

@@ -5,8 +5,11 @@ import { readStat } from "../driver/proc.js";
 
 const LOOK_EVERY_MS = 100;
 const MS_PER_CLOCK_TICK = 10;
-/** A mutant may work or wait this many times as long as the server itself ever did, and at least this long. */
-const PATIENCE = { factor: 5, workMs: 1000, waitMs: 3000 };
+/** A mutant may work or wait this many times as long as the server itself ever did, and at least as long as below. */
+const PATIENCE_FACTOR = 5;
+const FOR_A_VERDICT: Cost = { workMs: 1000, waitMs: 3000 };
+/** For a search among many mutants, where a slow one that is taken for a hang costs little. */
+export const QUICK: Cost = { workMs: 400, waitMs: 300 };
 
 /** What a request has cost so far. Neither figure grows while the server only waits for its turn on a busy machine. */
 interface Cost {
@@ -31,16 +34,21 @@ export class HangWatch {
     aroundRequests(session, (request) => watch(child, request, (cost) => raise(this.most.request, cost)));
   }
 
-  guard(session: Session): void {
-    aroundRequests(session, (request) => this.guarded("request", session, request));
+  guard(session: Session, least = FOR_A_VERDICT): void {
+    aroundRequests(session, (request) => this.guarded("request", session, request, least));
   }
 
   /** `work` fails as it does for any server that dies. */
-  guarded<Result>(phase: "request" | "start", { child }: Session, work: Promise<Result>): Promise<Result> {
+  guarded<Result>(
+    phase: "request" | "start",
+    { child }: Session,
+    work: Promise<Result>,
+    least = FOR_A_VERDICT,
+  ): Promise<Result> {
     if (!child) return work;
     return watch(child, work, (cost) => {
       const isOver = (key: keyof Cost): boolean =>
-        cost[key] > Math.max(PATIENCE[key], PATIENCE.factor * this.most[phase][key]);
+        cost[key] > Math.max(least[key], PATIENCE_FACTOR * this.most[phase][key]);
       if (isOver("workMs") || isOver("waitMs")) kill(child);
     });
   }

@@ -11,6 +11,9 @@ import { withServer } from "../record/with-server.js";
 import { openServerCode } from "./open.js";
 
 const GATE = ["--config", "crosscheck.config.json", "--only", "scenario"];
+const PERMISSION = process.allowedNodeEnvironmentFlags.has("--permission")
+  ? "--permission"
+  : "--experimental-permission";
 const marked = (file: string, source: string) => ({
   file,
   run: linesMarked(source, "run"),
@@ -90,6 +93,15 @@ describe("a Node server", () => {
     chmodSync(join(cwd, "node_modules/shop/bin.js"), 0o755);
     symlinkSync("../shop/bin.js", join(cwd, "node_modules/.bin/shop"));
     expect((await measure(cwd)).code.files).toEqual(SHOP_FILES);
+  });
+
+  test("is found behind a script that starts Node again, also with a long TMPDIR", async () => {
+    const restart = `import { spawnSync } from "node:child_process";
+spawnSync(process.execPath, ["--no-warnings", "src/server.js"], { stdio: "inherit" });`;
+    const long = "long-".repeat(30);
+    const cwd = shopProject({ command: [process.execPath, "bin.js"] }, { "bin.js": restart, [`${long}/.keep`]: "" });
+    await crosscheck([...GATE, "--lcov", "lcov.info"], { cwd, env: { TMPDIR: join(cwd, long) } });
+    expect(readFileSync(join(cwd, "lcov.info"), "utf8")).toContain("DA:9,1");
   });
 
   test("is what --source says, be that a dependency", async () => {
@@ -189,9 +201,12 @@ describe.runIf(installed(PYTHON, "python3.12"))("a Python server", () => {
   });
 });
 
-test("a server that takes no instrument passes as before, and the report says that lines were not measured", async () => {
-  const cwd = shopProject({ command: ["env", "-u", "NODE_OPTIONS", process.execPath, "src/server.js"] });
+test.for([
+  ["ignores the instrument", ["env", "-u", "NODE_OPTIONS", process.execPath], "ignores NODE_OPTIONS"],
+  ["refuses it", [process.execPath, PERMISSION, "--allow-fs-read=*"], "does not start with our instrument"],
+] as const)("a server that %s passes as before, and is said not to be measured", async ([, program, why]) => {
+  const cwd = shopProject({ command: [...program, "src/server.js"] });
   const { lines, said } = await measure(cwd);
   expect([lines, existsSync(join(cwd, "lcov.info"))]).toEqual([undefined, false]);
-  expect(said).toContain("Lines were not measured, because");
+  expect(said).toMatch(new RegExp(`Lines were not measured, because .*${why}`));
 });

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
+import { caught, ServerFault } from "../../contracts/core/outcome.js";
 import { WHY_NO_PROC } from "../driver/proc.js";
 import { JavaScriptReader } from "./javascript/reader.js";
 import { OwnFiles, packageRoot } from "./own-files.js";
@@ -15,6 +16,7 @@ export interface Unmeasured {
 interface Hello {
   language: Language;
   entry?: string;
+  canEval?: boolean;
   /** For Python: the folder of the package that was started, or the file of a lone module. */
   package?: string | null;
   /** The version of a Python that has no `sys.monitoring`. */
@@ -26,14 +28,18 @@ export async function openServerCode(context: Context): Promise<InstrumentedCode
   if (!context.settings.command) return { reason: "the gate does not start this server" };
   if (WHY_NO_PROC) return { reason: WHY_NO_PROC };
   const folder = new ProbeFolder(context, ["javascript", "python"], { measures: true });
-  const session = await context.session(folder.options);
+  const session = await context.session(folder.options).catch(caught(ServerFault));
+  // Node's permission model, for one, refuses the probe.
+  if (session instanceof ServerFault)
+    return { reason: `the server does not start with our instrument in it: ${session.message}` };
   try {
     await session.firstCatalog();
     const probe = folder.connect(session.child);
-    if (!probe) return { reason: "the server runs on neither Node nor Python 3.12 or later" };
+    if (!probe) return { reason: "the server runs on neither Node nor Python, or ignores NODE_OPTIONS or PYTHONPATH" };
     return await codeBehind(probe, context);
   } catch (error) {
-    if (error instanceof ProbeError) return { reason: `its code could not be read: ${error.message}` };
+    if (error instanceof ProbeError || error instanceof ServerFault)
+      return { reason: `its code could not be read: ${error.message}` };
     throw error;
   } finally {
     session.retire();
@@ -42,7 +48,7 @@ export async function openServerCode(context: Context): Promise<InstrumentedCode
 }
 
 async function codeBehind(probe: Probe, context: Context): Promise<InstrumentedCode | Unmeasured> {
-  const { language, entry, package: pythonPackage, tooOld } = await probe.ask<Hello>("hello");
+  const { language, entry, canEval = false, package: pythonPackage, tooOld } = await probe.ask<Hello>("hello");
   if (tooOld) return { reason: `that needs Python 3.12 or later, and the server runs on ${tooOld}` };
   if (!entry) return { reason: "the server has no entry file" };
   const { sources } = context.settings;
@@ -58,5 +64,5 @@ async function codeBehind(probe: Probe, context: Context): Promise<InstrumentedC
     const where = sources.length > 0 ? "the files that --source names" : `${own.nameOf(entry)} and its package`;
     return { reason: `the server loads no function from ${where}; name its code with --source` };
   }
-  return new InstrumentedCode(context, { language, entry, root, reader }, new Set(startUp.keys()));
+  return new InstrumentedCode(context, { language, entry, root, canEval, reader }, new Set(startUp.keys()));
 }

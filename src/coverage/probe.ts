@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, lstatSync, writeFileSync } from "node:fs";
+import { closeSync, copyFileSync, existsSync, lstatSync, openSync, writeFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
@@ -48,10 +48,13 @@ export class ProbeFolder {
   connect(child: Child | undefined): Probe | undefined {
     const serving = child?.server()?.pid;
     const server = child?.processTree().find(({ pid }) => pid === serving);
-    const socket = join(this.path, String(server?.ownPid ?? server?.pid));
+    const name = String(server?.ownPid ?? server?.pid);
     // The server can write here, so a link is not followed.
-    if (!lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) return undefined;
-    return new Probe(connect(socket), this.context.settings.timeoutMs);
+    if (!lstatSync(join(this.path, name), { throwIfNoEntry: false })?.isSocket()) return undefined;
+    // A socket's path may have only 108 bytes, so the folder is named by a descriptor.
+    const folder = openSync(this.path, "r");
+    const socket = connect(`/proc/self/fd/${folder}/${name}`).once("close", () => closeSync(folder));
+    return new Probe(socket, this.context.settings.timeoutMs);
   }
 
   /** Whether the launch has loaded any of the plan's replacements. */

@@ -12,8 +12,8 @@ import type { Context } from "../../contracts/core/context.js";
 import { caught } from "../../contracts/core/outcome.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { sha256 } from "../../contracts/core/sha256.js";
-import { HangWatch, kill } from "./hangs.js";
-import { mutantsIn, mutatedText, type PlacedMutant } from "./javascript/mutants.js";
+import { HangWatch, kill, QUICK } from "./hangs.js";
+import { mutantsIn, mutatedText, type PlacedMutant, type Surroundings, surroundingsOf } from "./javascript/mutants.js";
 import { JavaScriptReader } from "./javascript/reader.js";
 import type { Script } from "./javascript/script.js";
 import { switchableText, switchFor } from "./javascript/switching.js";
@@ -27,6 +27,8 @@ export interface FoundCode {
   entry: string;
   /** Positions are relative to it. */
   root: string;
+  /** Switching needs `eval`. */
+  canEval: boolean;
   reader: CodeReader;
 }
 
@@ -95,7 +97,7 @@ export class InstrumentedCode implements ServerCode {
         rank: sha256(`${seed} ${mutant.id}`),
       }))
       .sort((one, other) => (one.rank < other.rank ? -1 : 1))
-      .map(({ mutant }) => mutant);
+      .map(({ mutant }) => ({ ...mutant, isSwitchable: mutant.isSwitchable && this.found.canEval }));
   }
 
   switchable<Given extends Launching>(context: Given): Given {
@@ -105,7 +107,7 @@ export class InstrumentedCode implements ServerCode {
       const replacements = Object.fromEntries(scripts.map((script) => [script.path, this.switchableFile(script)]));
       const started = await this.launch(context, this.folderFor({ replacements }, options));
       this.switchableScripts.set(started, new Set(scripts));
-      this.hangs.guard(started);
+      this.hangs.guard(started, QUICK);
       return started;
     };
     return { ...context, session };
@@ -119,7 +121,7 @@ export class InstrumentedCode implements ServerCode {
     const probe =
       !placed || this.switchableScripts.get(session)?.has(placed.script) ? this.probes.get(session) : undefined;
     const asked = probe?.ask<boolean>("switchTo", active).catch(caught(ProbeError));
-    if (asked && (await this.hangs.guarded("request", session, asked)) === true) return true;
+    if (asked && (await this.hangs.guarded("request", session, asked, QUICK)) === true) return true;
     kill(session.child);
     return false;
   }
@@ -148,6 +150,12 @@ export class InstrumentedCode implements ServerCode {
     return { ...context, session };
   }
 
+  /** Loads each file as `mutated` would, with no change. A scenario that fails here would seem to catch any mutant. */
+  unmutated<Given extends Launching>(context: Given): Given {
+    const replacements = Object.fromEntries(this.scripts().map(({ path, text }) => [path, this.written(text)]));
+    return { ...context, session: (options) => this.launch(context, this.folderFor({ replacements }, options)) };
+  }
+
   runsAtStartUp({ block }: Mutant): boolean {
     return this.ranAtStartUp.has(block);
   }
@@ -157,16 +165,8 @@ export class InstrumentedCode implements ServerCode {
     return this.mutatedLaunches.get(mutant.id)?.some((folder) => folder.hasReplaced()) ?? false;
   }
 
-  /** What stands beside the change, on its line of the file that Node loads. */
-  placeOf(mutant: Mutant): { before: string; after: string } {
-    const { script, start, from } = this.placed(mutant);
-    const before =
-      script.text
-        .slice(Math.max(0, start - 200), start)
-        .split("\n")
-        .at(-1) ?? "";
-    const after = script.text.slice(start + from.length, start + from.length + 200).split(/\r?\n/)[0] ?? "";
-    return { before: before.trimStart(), after: after.trimEnd() };
+  surroundingsOf(mutant: Mutant): Surroundings {
+    return surroundingsOf(this.placed(mutant));
   }
 
   private folderFor(plan: Pick<Plan, "measures" | "replacements">, options?: SessionOptions): ProbeFolder {

@@ -14,7 +14,7 @@ export interface MutantResult extends Pick<Mutant, "file" | "line" | "from" | "t
   verdict: "caught" | "survived" | "not-run";
   /** The failure that caught it, or why nothing did. */
   reason: string;
-  /** What stands beside `from` on its line of the JavaScript that runs. */
+  /** What stands beside `from` on its line: in the source if a map holds that, or else in the JavaScript that runs. */
   before: string;
   after: string;
 }

@@ -56,6 +56,7 @@ const METHODS = new Map([
   ["trim", "toString"],
 ]);
 
+const MOST_SURROUNDING = 200;
 const REMOVABLE = ["ExpressionStatement", "ThrowStatement", "BreakStatement", "ContinueStatement", "ReturnStatement"];
 
 /** Every mutant of a script's functions, in source order. Each changes one line, and still parses. */
@@ -73,6 +74,23 @@ export function mutantsIn(script: Script): PlacedMutant[] {
 
 export function mutatedText({ script: { text }, start, from, to }: PlacedMutant): string {
   return text.slice(0, start) + to + text.slice(start + from.length);
+}
+
+/** What stands beside a mutant's `from` on its line. */
+export interface Surroundings {
+  before: string;
+  after: string;
+}
+
+/** In the source, if a map holds that and it has the same text there. */
+export function surroundingsOf({ script, start, from }: PlacedMutant): Surroundings {
+  const origin = script.originOf(start);
+  const sourceLine = origin?.text?.split("\n")[origin.line - 1] ?? "";
+  const column = sourceLine.indexOf(from, origin?.column);
+  const [text, offset] = column === -1 ? [script.text, start] : [sourceLine, column];
+  const before = text.slice(Math.max(0, offset - MOST_SURROUNDING), offset);
+  const after = text.slice(offset + from.length, offset + from.length + MOST_SURROUNDING);
+  return { before: (before.split("\n").at(-1) ?? "").trimStart(), after: (after.split("\n")[0] ?? "").trimEnd() };
 }
 
 function changesAt({ node, parent }: Site, text: string, fields: Map<string, string[]>): Change[] {

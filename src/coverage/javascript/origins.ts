@@ -1,13 +1,19 @@
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { AnyMap, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
+import { AnyMap, originalPositionFor, sourceContentFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { Position } from "../../../contracts/core/code.js";
 import { remembering } from "../../../contracts/core/remembering.js";
 import { orNothing } from "../../driver/proc.js";
 import type { OwnFiles } from "../own-files.js";
 
+export interface Origin extends Position {
+  column: number;
+  /** All of that file, if a source map holds it. */
+  text?: string;
+}
+
 /** Where the code at an offset was written. Undefined for a bundled dependency, and for what a compiler added. */
-export type OriginOf = (offset: number) => (Position & { column: number }) | undefined;
+export type OriginOf = (offset: number) => Origin | undefined;
 
 const MAP_COMMENT = "//# sourceMappingURL=";
 /** The comments with which esbuild, Bun, Rolldown and webpack start each module of a bundle. */
@@ -40,6 +46,7 @@ export function originsIn(path: string, text: string, map: TraceMap | undefined,
     const original = pathOf(source, own.root);
     return original && own.has(path, original) ? own.nameOf(original) : undefined;
   });
+  const textOf = remembering((source: string) => (map && sourceContentFor(map, source)) ?? undefined);
   const isOwnLine = map ? [] : ownLines(lines, (module) => own.has(path, module ? join(own.root, module) : path));
   const file = own.nameOf(path);
   return (offset) => {
@@ -48,7 +55,7 @@ export function originsIn(path: string, text: string, map: TraceMap | undefined,
     if (!map) return isOwnLine[index] ? { file, ...place } : undefined;
     const { source, line, column } = originalPositionFor(map, place);
     const original = source === null ? undefined : nameOf(source);
-    return original ? { file: original, line: line as number, column: column as number } : undefined;
+    return original && source && line ? { file: original, line, column, text: textOf(source) } : undefined;
   };
 }
 

@@ -29,8 +29,9 @@ export class JavaScriptReader implements CodeReader {
     return this.sorted().map(({ outline }) => outline);
   }
 
+  /** Those that get mutants. In a minified one, most would be in its dependencies. */
   scripts(): Script[] {
-    return this.sorted().flatMap(({ script }) => (script?.sites.length ? script : []));
+    return this.sorted().flatMap(({ script, outline }) => (script?.sites.length && !outline.problem ? script : []));
   }
 
   async take(probe: Probe): Promise<BlockCounts> {

@@ -17,7 +17,7 @@ export interface Scope extends OutlinedFunction {
 export interface Site {
   node: AnyNode;
   parent: AnyNode;
-  origin: Position & { column: number };
+  origin: Position;
   scope: Scope;
   block: BlockId;
 }

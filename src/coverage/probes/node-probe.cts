@@ -49,6 +49,15 @@ function isWithin(file: string, folder: string): boolean {
   return file.startsWith(folder + path.sep) && !file.slice(folder.length).split(path.sep).includes("node_modules");
 }
 
+/** False under --disallow-code-generation-from-strings. */
+function canEval(): boolean {
+  try {
+    return new Function("return true")();
+  } catch {
+    return false;
+  }
+}
+
 const switched = { scope: "", code: "" };
 
 const answers = {
@@ -57,7 +66,7 @@ const answers = {
     const rest = process.env.NODE_OPTIONS?.replace(plan.nodeOption, "").trim();
     if (rest) process.env.NODE_OPTIONS = rest;
     else delete process.env.NODE_OPTIONS;
-    return { language: "javascript", entry };
+    return { language: "javascript", entry, canEval: canEval() };
   },
   /** What has run in these folders since the last time. */
   take(folders: string[]) {
@@ -107,5 +116,9 @@ if (mayBeServer) {
     lines.on("line", (line) => socket.write(`${answer(line)}\n`)).on("error", () => {});
   });
   server.on("error", () => {});
-  server.listen({ path: path.join(__dirname, String(process.pid)), exclusive: true }).unref();
+  // A socket's path may have only 108 bytes, so the folder is named by a descriptor.
+  const socket = `/proc/self/fd/${fs.openSync(__dirname, "r")}/${process.pid}`;
+  // A launcher may replace itself with the server, which then has the same pid.
+  fs.rmSync(socket, { force: true });
+  server.listen({ path: socket, exclusive: true }).unref();
 }

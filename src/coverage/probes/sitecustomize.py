@@ -96,8 +96,13 @@ def start():
     import socket
     import threading
 
+    # A socket's path may have only 108 bytes, so the folder is named by a descriptor.
+    path = f"/proc/self/fd/{os.open(FOLDER, os.O_RDONLY)}/{os.getpid()}"
+    # A launcher may replace itself with the server, which then has the same pid.
+    if os.path.exists(path):
+        os.remove(path)
     listener = socket.socket(socket.AF_UNIX)
-    listener.bind(os.path.join(FOLDER, str(os.getpid())))
+    listener.bind(path)
     listener.listen()
     threading.Thread(target=serve, args=(listener,), daemon=True).start()
     if hasattr(sys, "monitoring"):
@@ -120,8 +125,5 @@ def run_hidden_sitecustomize():
         sys.modules.setdefault("sitecustomize", ours)
 
 
-# A launcher may replace itself with the server, which then has the same pid.
-if os.path.exists(os.path.join(FOLDER, str(os.getpid()))):
-    os.remove(os.path.join(FOLDER, str(os.getpid())))
 run_hidden_sitecustomize()
 start()
