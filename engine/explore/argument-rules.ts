@@ -1,8 +1,7 @@
 import { at, type JsonObject } from "../../contracts/core/json.js";
-import type { Named } from "../../contracts/core/session.js";
 import { type ArgumentSets, choosesAction, guessArgumentSets, isRequiredFor } from "../guess/together.js";
 import { propertiesOf, requiredOf } from "../schema/shapes.js";
-import type { Draw } from "./scalars.js";
+import type { Choice, Random, Trust } from "./random.js";
 
 const MOST_RULES = 12;
 /** How often a rule is ignored, against 1 for each of its sets. It may be misread, and a refusal is worth having too. */
@@ -15,26 +14,31 @@ interface Rule {
   action?: unknown;
 }
 
-/** Which of a tool's optional arguments go together, by what its descriptions and its refusals say. */
+/** Which optional members of an object in a tool's arguments go together, by what descriptions and refusals say. */
 export class ArgumentRules {
   private readonly rules = new Map<string, Rule>();
   private readonly properties: JsonObject;
   private readonly optional: string[];
   private readonly actionKey?: string;
 
-  constructor(private readonly tool: Named) {
-    const schema = Object(tool.inputSchema);
+  /** `id` names the object's place. `description` is the object's own, or the tool's. */
+  constructor(
+    private readonly id: string,
+    schema: JsonObject,
+    description: string,
+  ) {
     this.properties = propertiesOf(schema);
     const keys = Object.keys(this.properties);
     this.optional = keys.filter((key) => !requiredOf(schema).includes(key));
     this.actionKey = keys.find((key) => choosesAction(key, this.properties[key]));
     // An argument's description leaves out its own name: "Use instead of path".
     const ofArguments = this.optional.map((key) => `${key} ${this.descriptionOf(key).replace(/\. /g, `. ${key} `)}`);
-    for (const prose of [String(tool.description ?? ""), ...ofArguments])
+    for (const prose of [description, ...ofArguments])
       for (const { value: sets } of guessArgumentSets(prose, this.optional))
         if (sets.flat().length > 1) this.add({ sets, isFirm: sets.length > 1 });
   }
 
+  /** `args` is the object as it was sent. */
   hearRefusal(args: JsonObject, refusal: string): void {
     const action = this.actionKey && args[this.actionKey];
     // A refusal that names only what was given is about a value.
@@ -44,14 +48,18 @@ export class ArgumentRules {
   }
 
   /** By key, whether a call is to give an optional argument. `only` is one that it gives in any case. */
-  choose(built: JsonObject, only: string | undefined, { random, trust, choices }: Draw): Map<string, boolean> {
+  choose(
+    built: JsonObject,
+    only: string | undefined,
+    { random, trust, choices }: { random: Random; trust: Trust; choices: Choice[] },
+  ): Map<string, boolean> {
     const action = this.actionKey && built[this.actionKey];
     const chosen = new Map<string, boolean>();
     for (const key of typeof action === "string" ? this.optional : [])
       if (isRequiredFor(this.descriptionOf(key), String(action)) && random.chance(0.8)) chosen.set(key, true);
     for (const [id, { sets, isFirm, action: itsAction = action }] of this.rules) {
       if (itsAction !== action) continue;
-      const place = `${this.tool.name} rule ${id}`;
+      const place = `${this.id} rule ${id}`;
       const holding = sets.filter((set) => set.some((key) => key === only || chosen.get(key)));
       const weightOf = (set: string[]): number =>
         (set.length > 0 ? 1 : IGNORED[isFirm ? "firm" : "loose"]) * trust.of(place, set.join()) ** 3;

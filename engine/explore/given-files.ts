@@ -54,9 +54,12 @@ export interface CopyPlaces {
   scratch: string;
 }
 
+/** Writes a sample where every launch sees it, and returns its path. */
+type SampleStore = (name: string, content: Buffer) => string;
+
 /** The project's own files, for calls whose answers are not kept. */
-export function originalsIn(sandbox: LaunchSandbox, tools: Named[]): GivenFiles {
-  return new GivenFiles(once(sandbox)).chooseFor(tools);
+export function originalsIn(sandbox: LaunchSandbox, tools: Named[], store: SampleStore): GivenFiles {
+  return new GivenFiles(once(sandbox), undefined, store).chooseFor(tools);
 }
 
 /** Copies, for a recording, which must not change when the project's files do. `folder` is the value of `${folder}`. */
@@ -83,6 +86,7 @@ export class GivenFiles {
   constructor(
     private readonly listed: () => ProjectFile[],
     private readonly places?: CopyPlaces,
+    private readonly store?: SampleStore,
   ) {}
 
   get project(): string | undefined {
@@ -158,7 +162,10 @@ export class GivenFiles {
       if (isHeld && !holdsSecret(text ?? "")) return this.copiesOf(file, type, content);
     }
     const [name, content] = SAMPLE_FILES[type] ?? [];
-    return name && content ? this.copiesOf({ name, path: name }, type, Buffer.from(content)) : [];
+    if (!name || !content) return [];
+    const bytes = Buffer.from(content);
+    if (this.places) return this.copiesOf({ name, path: name }, type, bytes);
+    return this.store ? [givenFile(this.store(name, bytes), name, type, textOf(bytes))] : [];
   }
 
   /** A copy never covers a file of the project, which may be the server's own code. */

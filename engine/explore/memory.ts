@@ -92,6 +92,18 @@ export class Memory {
     return 1 / (4 + this.now - seenAt);
   }
 
+  /** Keeps names that the server has said exist, such as those of its "vaults". */
+  note(kind: string, names: string[]): void {
+    this.byOrigin = undefined;
+    for (const name of names) this.keep({ fields: [field("name", termsOf(kind), name)] });
+  }
+
+  private keep(row: Found): void {
+    for (const { value } of row.fields) this.gone.delete(value);
+    const key = JSON.stringify(row.fields.map(({ origin, value }) => [origin, value]));
+    this.known.set(key, { ...row, values: new Set(row.fields.map(({ value }) => value)), seenAt: this.now });
+  }
+
   /** Returns the values that say what the call was about. */
   learn({ tool, args }: ToolCall, answer: Answer | undefined, intent: Intent): Scalar[] {
     this.now++;
@@ -113,13 +125,8 @@ export class Memory {
     const given = heard[0]?.fields.filter(({ kind }) => kind === "id") ?? [];
     const sent = rowsIn(args, "", owner, given, true);
     const isShown = intent !== "remove" && !(intent === "read" && answer && isEmpty(answer));
-    for (const row of isShown
-      ? [...(intent === "read" ? sent.filter(({ fields }) => fields.some(isIdentity)) : sent), ...inSteadyOrder(heard)]
-      : []) {
-      for (const { value } of row.fields) this.gone.delete(value);
-      const key = JSON.stringify(row.fields.map(({ origin, value }) => [origin, value]));
-      this.known.set(key, { ...row, values: new Set(row.fields.map(({ value }) => value)), seenAt: this.now });
-    }
+    const told = intent === "read" ? sent.filter(({ fields }) => fields.some(isIdentity)) : sent;
+    if (isShown) for (const row of [...told, ...inSteadyOrder(heard)]) this.keep(row);
     const stalest = [...this.known].sort(([, first], [, second]) => second.seenAt - first.seenAt).slice(MOST_ROWS);
     for (const [key] of stalest) this.known.delete(key);
     const isMovedAway = (one: Field): boolean => movesThings(tool) && namesOldPlace(one);

@@ -21,7 +21,8 @@ const LONGEST_LIST = 50;
 export interface Place {
   root: JsonObject;
   tool: string;
-  rules: ArgumentRules;
+  rulesOf(id: string, shape: Shape, description: string): ArgumentRules;
+  siblings: string[];
   /** The tool's name and description. */
   prose: string;
   complaints: string[];
@@ -61,24 +62,25 @@ export function randomly(draw: Draw): Strategy<Place> {
     scalar: (shape, place) =>
       shape.type === "boolean" ? random.chance(0.5) : textOrNumberFor(shape, described(shape, place), draw),
     items: (shape, place) => itemsOf(shape, described(shape, place), draw),
-    members: (shape, place, built) => membersOf(shape, place, built, draw),
+    members: (shape, place, built) => membersOf(shape, described(shape, place), built, draw),
   };
 }
 
 function textOrNumberFor(shape: Shape, place: Place, draw: Draw): Scalar | undefined {
   const { id, key, owner, description, prose, isItem = false } = place;
   const label = labelOf(key, owner);
-  // What one tool accepts as a `taskId`, every tool does.
+  // What one tool accepts as a `taskId`, every tool does. So it is with an argument that they describe alike.
   const isShared = label.kind === "id" && label.words.length > 1;
   const slot: Slot = {
     ...label,
     kind: guessKind(key, { format: shape.format, description }, prose).value,
-    id: isShared ? key : id,
+    id: isShared ? key : description.trim() === "" ? id : `${key} ${draw.intent === "create"} ${description}`,
     key,
     shape,
     description,
     complaints: place.complaints.filter((text) => mayBeAbout(text, key, place.root)).join("\n"),
     tool: place.tool,
+    siblings: place.siblings,
     toolProse: prose,
     isItem,
   };
@@ -153,20 +155,33 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
   const keys = [...new Set([...required, ...Object.keys(properties)])];
   const earlier = earlierObject(keys, required, place, draw);
   const owner = place.key ? termsOf(place.key) : place.owner;
+  const rules = place.rulesOf(place.id, shape, place.depth === 0 ? place.prose : place.description);
+  draw.objects.push({ rules, built });
+  // An object with nothing in it says nothing.
+  const only = place.depth === 0 ? place.only : required.length === 0 && random.chance(0.9) ? keys[0] : undefined;
   let { id } = place;
   let ruled: Map<string, boolean> | undefined;
   const turnOf = (key: string): number => turnOfMember(key, at(properties, key), place.root);
   for (const key of keys.toSorted((one, other) => turnOf(one) - turnOf(other))) {
     const schema = at(properties, key);
     const isAction = choosesAction(key, schema);
-    if (place.depth === 0 && !isAction) ruled ??= place.rules.choose(built, place.only, draw);
+    if (!isAction) ruled ??= rules.choose(built, only, draw);
     if (
       !required.includes(key) &&
       !isFreeForm &&
       !(ruled?.get(key) ?? isGivenByChance(`${id}/${key} is`, key, place, draw))
     )
       continue;
-    const inner = { ...place, id: `${id}/${key}`, key, owner, description: "", depth: place.depth + 1, isItem: false };
+    const inner = {
+      ...place,
+      id: `${id}/${key}`,
+      key,
+      siblings: keys,
+      owner,
+      description: "",
+      depth: place.depth + 1,
+      isItem: false,
+    };
     yield { key, schema, place: inner, given: at(earlier, key) ?? confirmedValue(key, schema, built, draw) };
     // A tool that does several things wants other values for each.
     if (isAction) id += `:${built[key]}`;

@@ -1,4 +1,5 @@
 import type { FileType } from "../guess/file-types.js";
+import { zipOf } from "./zip.js";
 
 const JAVASCRIPT = `export function area(width, height) {
   return width * height;
@@ -55,6 +56,62 @@ function pdfOf(text: string): string {
   return `${body}${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`;
 }
 
+const OOXML = "http://schemas.openxmlformats.org";
+const OFFICE_TYPE = "application/vnd.openxmlformats-officedocument";
+
+function relationship(type: string, target: string): string {
+  const one = `<Relationship Id="r1" Type="${OOXML}/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
+  return `<Relationships xmlns="${OOXML}/package/2006/relationships">${one}</Relationships>`;
+}
+
+/** An Office file of these parts, each with its content type. The first is the main one. */
+function officeFile(parts: Record<string, [type: string, xml: string]>, more: Record<string, string> = {}): Buffer {
+  const entries = Object.entries(parts);
+  const types = [
+    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
+    ...entries.map(([path, [type]]) => `<Override PartName="/${path}" ContentType="${OFFICE_TYPE}.${type}+xml"/>`),
+  ];
+  return zipOf({
+    "[Content_Types].xml": `<Types xmlns="${OOXML}/package/2006/content-types">${types.join("")}</Types>`,
+    "_rels/.rels": relationship("officeDocument", entries[0]?.[0] ?? ""),
+    ...Object.fromEntries(entries.map(([path, [, xml]]) => [path, xml])),
+    ...more,
+  });
+}
+
+const SHEET_ROWS = [
+  ["name", "size"],
+  ["Alpha", 3],
+  ["beta", 10],
+].map((cells, index) => {
+  const written = cells.map((cell, column) => {
+    const content = typeof cell === "number" ? `><v>${cell}</v>` : ` t="inlineStr"><is><t>${cell}</t></is>`;
+    return `<c r="${"AB"[column]}${index + 1}"${content}</c>`;
+  });
+  return `<row r="${index + 1}">${written.join("")}</row>`;
+});
+
+const WORKBOOK = officeFile(
+  {
+    "xl/workbook.xml": [
+      "spreadsheetml.sheet.main",
+      `<workbook xmlns="${OOXML}/spreadsheetml/2006/main" xmlns:r="${OOXML}/officeDocument/2006/relationships"><sheets><sheet name="Sheet1" sheetId="1" r:id="r1"/></sheets></workbook>`,
+    ],
+    "xl/worksheets/sheet1.xml": [
+      "spreadsheetml.worksheet",
+      `<worksheet xmlns="${OOXML}/spreadsheetml/2006/main"><dimension ref="A1:B3"/><sheetData>${SHEET_ROWS.join("")}</sheetData></worksheet>`,
+    ],
+  },
+  { "xl/_rels/workbook.xml.rels": relationship("worksheet", "worksheets/sheet1.xml") },
+);
+
+const DOCUMENT = officeFile({
+  "word/document.xml": [
+    "wordprocessingml.document.main",
+    `<w:document xmlns:w="${OOXML}/wordprocessingml/2006/main"><w:body><w:p><w:r><w:t>Steep green tea.</w:t></w:r></w:p></w:body></w:document>`,
+  ],
+});
+
 /** What a tool is given when the project has no file of the type that it asks for. */
 export const SAMPLE_FILES: Partial<Record<FileType, [name: string, content: string | Buffer]>> = {
   javascript: ["shapes.js", JAVASCRIPT],
@@ -69,5 +126,8 @@ export const SAMPLE_FILES: Partial<Record<FileType, [name: string, content: stri
   css: ["tea.css", "h1 {\n  color: #ff8800;\n}\n"],
   pdf: ["tea.pdf", pdfOf("Steep green tea for two minutes.")],
   image: ["pixel.png", Buffer.from(PIXEL, "base64")],
+  spreadsheet: ["sizes.xlsx", WORKBOOK],
+  document: ["tea.docx", DOCUMENT],
+  archive: ["tea.zip", zipOf({ "tea.txt": "Steep green tea.\n" })],
   text: ["tea.txt", "Steep green tea\nfor two minutes.\n"],
 };

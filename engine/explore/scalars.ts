@@ -1,20 +1,23 @@
 import { extname } from "node:path";
+import type { JsonObject } from "../../contracts/core/json.js";
 import { namesSomethingNew, refersToAnother } from "../guess/field.js";
 import { isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
+import type { ArgumentRules } from "./argument-rules.js";
 import type { Field, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
 import { affinity, isPaging, type Slot } from "./slots.js";
-import { formsOf, namesAPlace, numberStyles, type Surroundings, textStyles } from "./styles.js";
+import { formsOf, namesAPlace, numberStyles, textStyles } from "./styles.js";
+import type { ValueContext } from "./value-context.js";
 import { isAwkward, MARKS } from "./vocabulary.js";
 
 const AWKWARD_TRIES = 4;
 const DUE = 30;
 
 /** The making of one call's arguments. */
-export interface Draw extends Surroundings {
+export interface Draw extends ValueContext {
   random: Random;
   trust: Trust;
   /** The values that the call should be about, if it can. */
@@ -26,6 +29,8 @@ export interface Draw extends Surroundings {
   choices: Choice[];
   /** The choices behind each text and number. */
   picks: Picked[];
+  /** Each object of the arguments, with the rules for its members. */
+  objects: { rules: ArgumentRules; built: JsonObject }[];
   /** The one place in a file that the call is about, once an argument has needed it. */
   position?: Position;
 }
@@ -153,7 +158,9 @@ function formOf(value: Scalar, { folders }: Draw): string {
   // A random id may end in digits too, but it is longer or has no dash.
   const counter = /^([a-z]*[-_]|(?!.{8})[a-z]*)\d{1,6}$/i.exec(text)?.[1];
   if (counter !== undefined) return `${counter}0`;
-  return folders?.includes(text) ? "base" : `${text.startsWith("/")} ${/\.[A-Za-z]\w{0,4}$/.test(text)}`;
+  return folders?.includes(text)
+    ? "base"
+    : `${text.startsWith("/")} ${text.includes("/")} ${/\.[A-Za-z]\w{0,4}$/.test(text)}`;
 }
 
 function trustIn(slot: Slot, value: Scalar, draw: Draw): number {

@@ -9,6 +9,8 @@ export interface Slot extends Label {
   id: string;
   tool: string;
   key: string;
+  /** The keys of the object that it stands in. */
+  siblings: string[];
   shape: Shape;
   /** What its schema, and the list around it, say in prose. */
   description: string;

@@ -1,51 +1,21 @@
-import { dirname } from "node:path";
-import { pathToFileURL } from "node:url";
 import { remembering } from "../../contracts/core/remembering.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
-import {
-  asksForFileUri,
-  guessKind,
-  isDocument,
-  isLocator,
-  type Kind,
-  mayBeFolder,
-  namesSomethingNew,
-} from "../guess/field.js";
-import { extensionOf, guessFileTypes } from "../guess/file-types.js";
-import { type Form, formsIn, guessForms, guessNumberForm, valuesIn } from "../guess/forms.js";
+import { guessKind, isDocument, isLocator, type Kind, mayBeFolder } from "../guess/field.js";
+import { type Form, formsIn, guessForms, guessNumberForm, jsonExamplesIn, valuesIn } from "../guess/forms.js";
 import { type Guess, unsure } from "../guess/guess.js";
 import { guessPositionPart } from "../guess/positions.js";
 import { guessSqlVerbs } from "../guess/sql.js";
-import type { Intent } from "../guess/tool.js";
+import { type Intent, startsInBackground } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
-import type { AskedType, GivenFile, GivenFiles } from "./given-files.js";
-import type { Memory } from "./memory.js";
+import { pathStyles } from "./path-styles.js";
 import { isPaging, type Slot } from "./slots.js";
-import type { Database } from "./sql.js";
+import type { Style, ValueContext } from "./value-context.js";
 import * as words from "./vocabulary.js";
 
 /** Long in seconds. In milliseconds it is still short enough to wait for, which some tools do. */
 const LONG_DEADLINE = 2000;
-
-/** One way to make up a value. `weight` is how well it suits the slot, before anything was tried. */
-export interface Style {
-  name: string;
-  weight: number;
-  values: readonly (string | number)[];
-}
-
-/** What the values of a call may draw on. */
-export interface Surroundings {
-  intent: Intent;
-  /** Absent outside the sandbox. */
-  folders?: string[];
-  files?: GivenFiles;
-  /** Absent if nothing may be fed back. */
-  memory?: Memory;
-  database?: Database;
-}
 
 /** `part`, `excerpt` and `suffixed` are made from earlier values. */
 const SUITED: Record<Kind, Record<string, number>> = {
@@ -66,17 +36,8 @@ const SUITED: Record<Kind, Record<string, number>> = {
   query: { part: 4, name: 0.4, label: 0.4, awkward: 0.3, glob: 0.1 },
   excerpt: { excerpt: 6, sentence: 0.3, name: 0.1 },
   glob: { glob: 3, part: 1 },
-  path: {
-    absoluteFile: 3,
-    file: 2,
-    numberedFile: 0.6,
-    absoluteFolder: 0.2,
-    folder: 0.1,
-    base: 0.6,
-    typedFile: 8,
-    suffixed: 0.3,
-  },
-  folder: { absoluteFolder: 2, folder: 2, base: 3, slug: 0.2, absoluteFile: 0.1 },
+  path: { suffixed: 0.3 },
+  folder: { slug: 0.2 },
   url: { url: 3, page: 1, remoteUrl: 0.05, host: 0.1 },
   email: { email: 3 },
   date: { date: 2, dateTime: 2, time: 0.1, name: 0.05 },
@@ -94,14 +55,11 @@ export function namesAPlace(slot: Slot): boolean {
 }
 
 /** Without `folders` there is no sandbox, and nothing that names a place is made up. */
-export function textStyles(slot: Slot, { folders, files, database, memory, intent }: Surroundings): Style[] {
+export function textStyles(slot: Slot, context: ValueContext): Style[] {
+  const { folders, database, intent } = context;
   if (!folders && namesAPlace(slot)) return [];
   if (database && slot.kind === "sql")
     return database.statementsFor(slot.tool, guessSqlVerbs(slot.toolProse), `${slot.toolProse} ${slot.description}`);
-  // A server that names its own folder may refuse any other.
-  const bases = folders ? [...(memory?.folders ?? []), ...folders].slice(0, 1) : [];
-  const under = (names: string[]): string[] => bases.flatMap((base) => names.map((name) => `${base}/${name}`));
-  const numbered = Array.from({ length: 30 }, (_, index) => `item${index + 1}`);
   const { pattern, minLength = 0 } = slot.shape;
   const values: Record<string, readonly string[]> = {
     ...words.FORMS,
@@ -114,18 +72,12 @@ export function textStyles(slot: Slot, { folders, files, database, memory, inten
     text: slot.isItem ? [] : words.TEXTS,
     awkward: slot.kind === "text" && !slot.isItem ? [...words.AWKWARD_TEXTS, words.LONG_TEXT] : words.AWKWARD_TEXTS,
     marked: [words.MARKED_TEXT],
-    command: folders ? words.COMMANDS : [],
-    numbered,
+    command: folders ? [...words.COMMANDS, ...(startsInBackground(slot.tool) ? [words.LASTING_COMMAND] : [])] : [],
+    numbered: words.NUMBERED,
     digits: folders ? ["1", "2", "3", "99"] : [],
     uuid: ["00000000-0000-4000-8000-000000000000"],
     glob: folders ? words.GLOBS : words.SLUGS,
-    file: folders ? words.FILES : [],
-    folder: words.FOLDERS,
-    absoluteFile: under(words.FILES),
-    absoluteFolder: under(words.FOLDERS),
-    base: intent === "read" ? bases : [],
-    typedFile: under(namesOfAskedTypes(slot)),
-    numberedFile: under(numbered.map((name) => `${name}.md`)),
+    absoluteFile: folders?.slice(0, 1).map((base) => `${base}/${words.FILES[0]}`) ?? [],
     url: folders ? [`${SITE_ORIGIN}/`] : [],
     page: folders ? [`${SITE_ORIGIN}/about`, `${SITE_ORIGIN}/absent`] : [],
     remoteUrl: folders ? words.SLUGS.map((slug) => `https://example.invalid/${slug}`) : [],
@@ -142,8 +94,9 @@ export function textStyles(slot: Slot, { folders, files, database, memory, inten
   }));
   return [
     ...styles,
+    { name: "example", weight: 8, values: folders ? jsonExamplesIn(slot.description) : [] },
     { name: "offered", weight: 2, values: offered(slot, folders !== undefined) },
-    ...(files && intent !== "create" && !namesSomethingNew(slot) ? fileStyles(slot, files) : []),
+    ...pathStyles(slot, context),
   ];
 }
 
@@ -160,60 +113,26 @@ function weightsFor(slot: Slot, intent: Intent): Record<string, number> {
     ...always,
     ...(intent === "read" && ["text", "name"].includes(slot.kind) && { part: 5 }),
     ...SUITED[mayBeFolder(slot, slot.description) ? "folder" : slot.kind],
-    ...(intent === "read" && { typedFile: 0.5 }),
     ...(isDocument(slot) && { text: 5, awkward: 0.4, marked: 0.6 }),
     ...weighing(formsIn(slot.complaints), slot.kind === "date" ? 6 : 1),
     ...weighing(asked.value, slot.kind === "name" || slot.kind === "date" ? 8 : 3),
   };
 }
 
-export function formsOf({ key, kind, description, shape }: Slot): Guess<Form[]> {
+export function formsOf({ key, owner, kind, description, shape }: Slot): Guess<Form[]> {
   // "The path of a JSON file" asks for no JSON.
   if (["path", "folder"].includes(guessKind(key).value)) return unsure([]);
-  const forms = guessForms(key, `${description} ${shape.format ?? ""}`);
+  // The `name` of a branch is a branch.
+  const forms = guessForms(key === "name" ? `${owner.at(-1) ?? ""} name` : key, `${description} ${shape.format ?? ""}`);
   return ["path", "url", "email"].includes(kind) && forms.sure !== "unsure" ? unsure([]) : forms;
 }
 
-function typesAskedBy({ complaints, description, toolProse }: Slot): AskedType[] {
-  return guessFileTypes(`${complaints} ${description} ${toolProse}`).value;
-}
-
-/** Names for a new file of the type that a tool writes, if it names one or two. A tool that names more takes any. */
-function namesOfAskedTypes(slot: Slot): string[] {
-  const types = slot.kind === "path" ? typesAskedBy(slot).filter((type) => type !== "code") : [];
-  return types.length > 2
-    ? []
-    : types.flatMap((type) => ["report", "plan"].map((stem) => `${stem}.${extensionOf(type)}`));
-}
-
-/** The files that exist, in each way of naming them. Those of the type that the tool asks for come far ahead. */
-function fileStyles(slot: Slot, files: GivenFiles): Style[] {
-  const takesFileUri = slot.kind === "url" && asksForFileUri(slot.description);
-  if (!takesFileUri && slot.kind !== "path" && slot.kind !== "folder") return [];
-  const asked = files.ofTypes(typesAskedBy(slot));
-  const isFolder = mayBeFolder(slot, slot.description);
-  return [
-    { name: "asked file", weight: 12, chosen: asked },
-    {
-      name: "other file",
-      weight: asked.length > 0 ? 0.3 : 3,
-      chosen: files.all.filter((file) => !asked.includes(file)),
-    },
-  ].flatMap(({ name, weight, chosen }) => {
-    const style = (form: string, share: number, spell: (file: GivenFile) => string): Style => ({
-      name: `${name} ${form}`,
-      weight: weight * share,
-      values: [...new Set(chosen.map(spell))],
-    });
-    if (takesFileUri) return [style("uri", 1, ({ path }) => pathToFileURL(path).href)];
-    if (isFolder) return [style("folder", 0.5, ({ path }) => dirname(path))];
-    return [style("absolute", 1, ({ path }) => path), style("relative", 0.3, ({ relativePath }) => relativePath)];
-  });
-}
-
 /** The values that the schema and its prose hold out. An example may name a real thing, so it needs the sandbox. */
-function offered({ shape, description, complaints }: Slot, sandboxed: boolean): string[] {
-  const examples = [...[shape.examples ?? []].flat(), ...valuesIn(description), ...valuesIn(complaints)];
+function offered({ shape, description, complaints, siblings }: Slot, sandboxed: boolean): string[] {
+  const examples = [
+    ...[shape.examples ?? []].flat(),
+    ...[description, complaints].flatMap(valuesIn).filter((value) => !siblings.includes(value)),
+  ];
   const all = [shape.default, ...(sandboxed ? examples : [])].filter((value) => typeof value === "string");
   return all.filter((value) => !/^[/~]|\.\.|:\/\//.test(value));
 }
@@ -222,7 +141,7 @@ function ofLength(sentence: string, length: number): string {
   return sentence.padEnd(Math.min(length, LONGEST_VALUE), `, ${sentence}`).slice(0, length);
 }
 
-export function numberStyles(slot: Slot, { folders, intent }: Surroundings): Style[] {
+export function numberStyles(slot: Slot, { folders, intent }: ValueContext): Style[] {
   const { shape } = slot;
   const form = guessNumberForm(slot.key).value;
   const style = (values: (number | undefined)[], weight = 3): Style => ({
@@ -244,11 +163,6 @@ export function numberStyles(slot: Slot, { folders, intent }: Surroundings): Sty
   if (isPaging(slot) || guessPositionPart(slot.key, shape).value) return [style(small), style([...edges, 10], 1)];
   const between = least !== undefined && most !== undefined ? (least + most) / 2 : undefined;
   return [style(small), style([...edges, between, 7, 10, 42, 100, -1, -4, 2.5, 0.25], 2)];
-}
-
-/** A short one would make the answer depend on the machine's speed. */
-export function isDeadline({ words: terms }: Pick<Slot, "words">): boolean {
-  return guessNumberForm(terms.join(" ")).value === "deadline";
 }
 
 function boundsOf(shape: Shape): [number | undefined, number | undefined] {

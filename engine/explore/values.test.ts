@@ -69,6 +69,20 @@ test.each([
   expect(new Set(calls.map((args) => "barcode" in args)).size).toBe(2);
 });
 
+test("a thing that one tool's refusal lists is given to another", () => {
+  const answer: Tool["answer"] = ({ vault }) => (vault === "home" ? "Done" : new Error("No"));
+  const search = tool("search", { vault: string }, () => new Error("Unknown vault. Available vaults: home"));
+  expect(accepted([search, tool("create_note", { vault: string }, answer)]).length).toBeGreaterThan(15);
+});
+
+test("the members of an inner object go together too", () => {
+  const source = { type: "object", properties: { pages: string, a: string, b: string, text: string, id: string } };
+  const read = tool("read", { source }, ({ source: { text, id } }) =>
+    (text === undefined) === (id === undefined) ? new Error("Source is missing 'text' or 'id'") : "Done",
+  );
+  expect(accepted([read]).length).toBeGreaterThan(20);
+});
+
 test("a getter is asked about a kind of row that comes late in a long list", () => {
   const rows = Array.from({ length: 300 }, (_, index) => ({
     id: `row${index}`,

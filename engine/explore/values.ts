@@ -3,11 +3,12 @@ import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessCause } from "../guess/cause.js";
 import { guessFileTypes } from "../guess/file-types.js";
-import { formsIn, listsValues } from "../guess/forms.js";
+import { formsIn, listsValues, thingsListedIn } from "../guess/forms.js";
 import { isLikely } from "../guess/guess.js";
 import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 import { buildValue } from "../schema/build-value.js";
+import { propertiesOf } from "../schema/shapes.js";
 import { ArgumentRules } from "./argument-rules.js";
 import type { GivenFiles } from "./given-files.js";
 import { Memory, type Scalar } from "./memory.js";
@@ -44,7 +45,7 @@ export class Values {
   /** Absent outside the sandbox, where a statement could reach real rows. */
   private readonly database?: Database;
   private readonly rules = new Map<string, ArgumentRules>();
-  /** What each tool said before its rules were first needed. */
+  /** The refusal of a call that we did not make up, until the rules of its tool are first needed. */
   private readonly earlyRefusals = new Map<string, [JsonObject, string]>();
   private readonly complaints = new Map<string, Set<string>>();
   private readonly draws = new WeakMap<JsonObject, Draw>();
@@ -87,6 +88,7 @@ export class Values {
         anchors: [],
         choices: [],
         picks: [],
+        objects: [],
       };
       const density = random.pick(DENSITIES) ?? 0;
       const prose = `${tool.name} ${tool.description ?? ""}`;
@@ -94,7 +96,8 @@ export class Values {
         root,
         prose,
         tool: tool.name,
-        rules: this.rulesOf(tool),
+        rulesOf: this.rulesOf,
+        siblings: [],
         id: tool.name,
         key: "",
         owner: nounsOf(tool.name),
@@ -134,8 +137,12 @@ export class Values {
 
     // An error of the back end mentions URLs and JSON without asking for any.
     if (isLikely(guessCause(own), "network", "internal", "bug")) return;
-    if (this.rules.has(tool)) this.rules.get(tool)?.hearRefusal(args, own);
-    else this.earlyRefusals.set(tool, [args, own]);
+    const objects = this.draws.get(args)?.objects;
+    for (const { rules, built } of objects ?? []) rules.hearRefusal(built, own);
+    if (!objects && this.rules.has(tool)) this.rules.get(tool)?.hearRefusal(args, own);
+    else if (!objects) this.earlyRefusals.set(tool, [args, own]);
+    const listed = this.folders && thingsListedIn(text);
+    if (listed) this.memory.note(listed.kind, listed.names);
     const types = guessFileTypes(own).value;
     if (picks.some(({ slot }) => slot.kind === "path")) this.files?.choose(types);
     const known = this.complaints.get(tool) ?? new Set();
@@ -152,15 +159,17 @@ export class Values {
     });
   }
 
-  private rulesOf(tool: Named): ArgumentRules {
-    const known = this.rules.get(tool.name);
+  private readonly rulesOf = (id: string, schema: JsonObject, description: string): ArgumentRules => {
+    const key = `${id} ${Object.keys(propertiesOf(schema))}`;
+    const known = this.rules.get(key);
     if (known) return known;
-    const rules = new ArgumentRules(tool);
-    const early = this.earlyRefusals.get(tool.name);
+    const rules = new ArgumentRules(id, schema, description);
+    const early = this.earlyRefusals.get(id);
     if (early) rules.hearRefusal(...early);
-    this.rules.set(tool.name, rules);
+    // The id of the arguments themselves is the tool's name, under which a later refusal finds them.
+    this.rules.set(key, rules).set(id, rules);
     return rules;
-  }
+  };
 
   /** Says how well arguments from `argumentsFor` did, from 0 to 1. */
   credit(args: JsonObject, reward: number): void {

@@ -4,6 +4,8 @@ export const NAMES = ["Alpha", "beta", "Gamma Ray", "alpha", "Émile", "Alpha Tw
 
 export const SLUGS = ["alpha", "beta", "gamma", "alpha-two", "omega", "delta"];
 
+export const NUMBERED = Array.from({ length: 30 }, (_, index) => `item${index + 1}`);
+
 export const LABELS = ["work", "Person", "urgent", "work/plans", "idea", "Work", "café"];
 
 export const SENTENCES = [
@@ -93,12 +95,17 @@ export const FORMS = {
   phone: ["+12025550142", "+12025550187"],
   mimeType: ["text/plain", "application/json", "image/png"],
   extension: [".md", "txt"],
+  sheet: ["Sheet1", "Budget"],
+  cells: ["A1:B3", "A1:A1", "B2"],
   selector: ["h1", "a", "input", "button", "body"],
   program: ["1 + 2", "() => 1 + 2", "print(1 + 2)", "function add(a, b) {\n  return a + b;\n}\n"],
 };
 
-/** For a shell in the sandbox. `cat` keeps running, and answers what it is sent. */
-export const COMMANDS = ["echo alpha", "echo beta; exit 3", "echo gamma; cat"];
+/** For a shell in the sandbox. */
+export const COMMANDS = ["echo alpha", "echo beta | wc -c", "echo gamma; exit 3"];
+
+/** It keeps running, and answers what it is sent. */
+export const LASTING_COMMAND = "echo ready; cat";
 
 export const NUMBERS = {
   latitude: [59.91, 40.71, -33.87],

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../contracts/core/json.js";
+import { guessPathSpelling } from "./field.js";
 import { guessFileTypes, holdsSecret, worthAsExample } from "./file-types.js";
-import { guessForms, guessNumberForm } from "./forms.js";
+import { guessForms, guessNumberForm, jsonExamplesIn, thingsListedIn } from "./forms.js";
 import { guessFirstNumber, guessPositionPart, positionsIn } from "./positions.js";
 import { tokensIn } from "./prose.js";
 import { variedRows } from "./rows.js";
@@ -42,6 +43,24 @@ test.each([
   ["Reads a file, and returns JSON. Go on with the next", [], "unsure"],
 ])("%j asks for %j, %s", (prose, value, sure) => {
   expect(guessFileTypes(prose)).toEqual({ value, sure });
+});
+
+test.each([
+  ["fileAbsolutePath", "", "absolute"],
+  ["path", "Must be relative to the vault", "relative"],
+  ["filename", "Just the name, without any path separators", "bare"],
+  ["uri", "Such as file:///a.ts", "uri"],
+  ["path", "Absolute or relative", undefined],
+])("the path %s, described as %j, is written %s", (key, prose, spelling) => {
+  expect(guessPathSpelling(key, prose).value).toBe(spelling);
+});
+
+test("an example of JSON, and the things that a refusal lists, are read from prose", () => {
+  expect(jsonExamplesIn('As JSON, such as [{ "name": "a]" }] or [].')).toEqual(['[{"name":"a]"}]']);
+  expect(thingsListedIn("Unknown vault: x. Available vaults: 'home', work.")).toEqual({
+    kind: "vaults",
+    names: ["home", "work"],
+  });
 });
 
 test("a file that may be private, or is not the project's own work, is no example", () => {
@@ -89,12 +108,15 @@ const taking = (name: string, key?: string, description?: string) => ({
   name,
   inputSchema: key ? { required: [key], properties: { [key]: { type: "string", description } } } : {},
 });
-const TOOLS = ["connect", "list_connections", "open_project", "start_process", "new_tab"].map((name) => taking(name));
+const TOOLS = ["connect", "list_connections", "open_project", "start_process", "new_tab", "page_snapshot"].map((name) =>
+  taking(name),
+);
 
 test.each([
   [taking("find", "connectionId"), "", ["connect"], "unsure"],
   [taking("read_output", "pid"), "", ["start_process"], "unsure"],
-  [taking("click", "target_id", "As returned by new_tab"), "", ["new_tab"], "likely"],
+  [taking("click", "target_id", "As returned by new_tab"), "", ["new_tab", "page_snapshot"], "likely"],
+  [taking("click", "target", "The reference from the page snapshot"), "", ["page_snapshot"], "unsure"],
   [taking("build"), "Call open_project first", ["open_project"], "likely"],
   [taking("build"), "No active project", ["open_project"], "unsure"],
   [taking("find"), "Not connected", ["connect"], "unsure"],

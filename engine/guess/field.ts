@@ -143,7 +143,8 @@ export function refersToAnother(label: Label, description: string): boolean {
 }
 
 /** Whether a path is that of a folder, by the words of its tool or by its description. */
-export function mayBeFolder({ kind, owner }: Label, description: string): boolean {
+export function mayBeFolder({ kind, words, owner }: Label, description: string): boolean {
+  if (kind === "path" && words.some((word) => word.startsWith("file"))) return false;
   const saysFolder = /\b(director|folder|repository|project root)/i.test(description) && !/\bfile/i.test(description);
   return kind === "folder" || (kind === "path" && (saysFolder || owner.some((word) => /^dir|folder|tree/.test(word))));
 }
@@ -153,6 +154,15 @@ export function isDocument({ kind, words }: Label): boolean {
   return kind === "text" && /content|body|^text$/.test(words.join(" "));
 }
 
-export function asksForFileUri(description: string): boolean {
-  return /file:\/\/|\b(file|document) UR[IL]/i.test(description);
+/** `bare` is a name without any folder. */
+export type PathSpelling = "absolute" | "relative" | "bare" | "uri";
+
+/** How a path is to be written, by its key and by what its description or a refusal says. */
+export function guessPathSpelling(key: string, prose: string): Guess<PathSpelling | undefined> {
+  const text = startOf(`${phraseOf(key)} ${prose}`);
+  if (/file:\/\/|\b(file|document) UR[IL]/i.test(text)) return likely("uri");
+  if (/\b(without|no|not contain)( any)? (path|slash|folder|director)/i.test(text)) return likely("bare");
+  const [isAbsolute, isRelative] = [/\b(absolute|full path)/i.test(text), /\brelative\b/i.test(text)];
+  if (isAbsolute !== isRelative) return likely(isAbsolute ? "absolute" : "relative");
+  return unsure(undefined);
 }

@@ -1,3 +1,4 @@
+import { parseJson } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { type Guess, likely, unsure } from "./guess.js";
 import { startOf, termsOf } from "./words.js";
@@ -10,7 +11,9 @@ const BY_KEY = [
   ["person", /^((first|last|full|given|family|display|author|contact|customer) name|author|assignee|recipient)$/],
   ["slug", /^(owner|org|organi[sz]ation|login|user|username|user name|slug)$/],
   ["slug", /^(repo|repository|package|library|namespace|bucket|channel)( name)?$/, /^(?!.*\b(path|url|director))/is],
-  ["identifier", /^(table|column|field|collection|database|db|schema|variable|symbol|function|class|sheet)( name)?$/],
+  ["identifier", /^(table|column|field|collection|database|db|schema|variable|symbol|function|class)( name)?$/],
+  ["sheet", /\b(sheet|worksheet)( name)?$/],
+  ["cells", /\b(range|cell)$/, /\b(cells?|[A-Z]\d:[A-Z]\d{1,3})\b/],
   ["identifier", /^new name$/, /\b(symbol|variable|function|identifier)/i],
   ["city", /^(city|location|place|address|origin|destination)$/, /^$|\b(city|place|address|location name)/i],
   ["country", /^country( code)?$/],
@@ -22,7 +25,7 @@ const BY_KEY = [
   ["selector", /\bselector$/],
   ["command", /^(shell |bash )?(command|cmd)( line)?$/],
   ["program", /^(source code|script|snippet|program)$/],
-  ["program", /^(code|source|function)$/, /\b(source|script|snippet|program|python|component|code to|=>)/i],
+  ["program", /^(code|source|function)$/, /script|=>|\b(source|snippet|program|python|component|code to)/i],
   ["sentence", /^(title|subject|headline)$/],
 ] as const;
 
@@ -82,6 +85,28 @@ export function guessNumberForm(key: string): Guess<NumberForm | undefined> {
   return form ? likely(form) : unsure(undefined);
 }
 
+const LONGEST_EXAMPLE = 1500;
+
+/** The JSON object or list that a description gives as an example, if it is one that parses. */
+export const jsonExamplesIn = remembering((description: string): string[] => {
+  const start = description.search(/\{\s{0,9}"|\[\s{0,9}[{"]/);
+  const rest =
+    start < 0 || !/json/i.test(startOf(description)) ? "" : description.slice(start, start + LONGEST_EXAMPLE);
+  const ends = [...rest.matchAll(/[\]}]/g)].map(({ index }) => rest.slice(0, index + 1));
+  const example = ends.map(parseJson).find((value) => value !== undefined);
+  return example === undefined ? [] : [JSON.stringify(example)];
+});
+
+/** The things that a refusal says exist, as in "Available vaults: home, work". `kind` is then "vaults". */
+export function thingsListedIn(refusal: string): { kind: string; names: string[] } | undefined {
+  const [, kind, list = ""] =
+    /\b(?:available|valid|known|allowed|existing) ([a-z]{1,30})(?: are)?: ?\[?([^\n\]]{1,400})/i.exec(
+      startOf(refusal),
+    ) ?? [];
+  const names = list.split(",").map((name) => name.trim().replace(/^["'`]|["'`]?\.?$/g, ""));
+  return kind ? { kind, names: names.filter((name) => /^[\w.-]{1,60}$/.test(name)) } : undefined;
+}
+
 /** Whether a refusal lists the values that would be accepted. */
 export function listsValues(refusal: string): boolean {
   return (
@@ -96,7 +121,7 @@ const LIST =
 export const valuesIn = remembering((whole: string): string[] => {
   const prose = startOf(whole);
   return [
-    ...[...prose.matchAll(/(?<!\w)(["'`])([^"'`\n]{1,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
+    ...[...prose.matchAll(/(?<!\w)(["'`])(?![\s,])([^"'`\n]{2,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
     ...[...prose.matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
     ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
   ];

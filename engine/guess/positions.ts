@@ -19,7 +19,7 @@ export function guessPositionPart(key: string, schema: JsonObject): Guess<Positi
   if (/^((start|end|from|to) )?line( number| no| num| start| end)?$/.test(phrase) && isNumber) return likely("line");
   if (/^((start|end) )?(column|col|character|char)( number)?$/.test(phrase) && isNumber) return likely("column");
   if (/^(position|range|location|start|end)$/.test(phrase) && schema.properties) return likely("position");
-  if (schema.type !== "string" || schema.enum) return likely(undefined);
+  if (schema.type !== "string" || schema.enum || String(schema.description).includes("=>")) return likely(undefined);
   if (/^(symbol|function|class|method|variable|identifier)( name)?$|^old name$/.test(phrase)) return likely("name");
   const isAboutSymbol = /\b(symbol|function|class|identifier)s?\b/i.test(startOf(String(schema.description ?? "")));
   return unsure(isAboutSymbol && /^(name|query)$/.test(phrase) ? "name" : undefined);

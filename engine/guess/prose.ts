@@ -12,7 +12,7 @@ export interface Token {
 
 /** Each has the group `value` or `inLine`, and `key` or `owner` where the prose names it. */
 const TOKENS: [key: string, pattern: RegExp][] = [
-  ["path", /^(?<value>\/[^:]*[^\s:.])$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
+  ["path", /^(?<value>\/(?![/*])[^:]*[^\s:.])$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
   [
     "",
     /\b(?<key>(?:[A-Za-z]{1,30}[ _])?[A-Za-z]{1,30})["'*`]{0,3}\s?[:=]["'*`\s]{0,8}(?<value>[\w-]+(?:[.=+/][\w=-]+)*)(?![\w:/])/g,
@@ -24,7 +24,7 @@ const TOKENS: [key: string, pattern: RegExp][] = [
   ],
   ["id", /(?:\b(?<owner>[A-Za-z]{1,30}) [#[("'`]{0,3})?(?<![\w./-])(?<value>[A-Za-z_-]*\d[\w-]*)(?![\w/-]|\.\w)/g],
   ["id", /\b(?:id|ID) ["'`]?(?<value>[\w-]{4,})/g],
-  ["name", /["'`](?<value>[^"'`]{2,40})["'`]|^(?:[-*•]|\[\w+\]) (?<inLine>[^:|]{1,40})$/g],
+  ["name", /["'`](?<value>[^"'`]{2,40})["'`]|^\s{0,8}(?:[-*•]|\[\w+\]) (?<inLine>[^:|]{1,40})$/g],
 ];
 
 /** The paths, ids, names and labelled values in a line, such as the `e7` of `button "Send" [ref=e7]`. */

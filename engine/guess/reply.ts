@@ -141,6 +141,8 @@ const SOUNDS_REFUSED = [
   /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on|or) )/i,
   /^(?!(\w{1,20} )?(no|tests?|build|checks?|job|pipeline|run|\d+) )(\w{1,30} ){1,3}(failed( with .{1,40})?|error)(:|\.?$)/i,
 ];
+/** The words for an error or a failure in the other languages that servers most often use. */
+const ERROR_IN_OTHER_WORDS = /(错误|錯誤|失败|失敗|エラー|오류|실패|ошибка|\berreur|\bfehler|\berro)( ?[:：,，]|$)/i;
 /** A line of a log, or a compiler's message about a place in a file. */
 const REPORT_LINE =
   /^\W{0,4}(\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|(info|debug|warn|warning|notice)\b\]?[: ])|^\s{0,8}(--> )?[\w./-]{1,200}:\d{1,6}:\d|^\s{0,8}\d{1,6}:\d{1,4} /i;
@@ -151,7 +153,7 @@ const MOST_LINES_OF_AN_ERROR = 12;
 function guessFromProse(whole: string, call: Asked): Guess<boolean> {
   const text = startOf(whole).trim();
   const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "");
-  const [first = "", ...rest] = lines.map((line) => line.replace(/^\W{1,8}|\*\*/g, "").trimEnd());
+  const [first = "", ...rest] = lines.map((line) => line.replace(/^[^\p{L}\d]{1,8}|\*\*/gu, "").trimEnd());
   const startsAsError = (line: string): boolean => STARTS_AS_ERROR.some((pattern) => pattern.test(line));
   const isShort = lines.length <= MOST_LINES_OF_A_REFUSAL && first.length <= LONGEST_SENTENCE;
   if (isEcho(first, call) || lines.some((line) => REPORT_LINE.test(line))) return AN_ANSWER;
@@ -164,6 +166,10 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
     if (lines.length <= MOST_LINES_OF_AN_ERROR || hasStackTrace(text)) return likely(true);
     // A long text may be a document that starts with such words.
     return unsure(guessCause(first).value !== undefined || /^Error\b/.test(first));
+  }
+  if (!isAboutErrors(call) && lines.length <= MOST_LINES_OF_A_REFUSAL) {
+    const isErrorHeading = (line: string): boolean => /^#{1,4} (\w{1,20} )?Error$/.test(line);
+    if (ERROR_IN_OTHER_WORDS.test(first.slice(0, 40)) || lines.slice(0, 2).some(isErrorHeading)) return unsure(true);
   }
   // An error that stopped the work may stand between a heading and some advice.
   const stopsWork = (line: string): boolean => startsAsError(line) && isLikely(guessCause(line), "network", "bug");

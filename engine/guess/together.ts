@@ -10,7 +10,8 @@ export type ArgumentSets = string[][];
 
 const EACH_ALONE =
   /\b(mutually exclusive|not both|instead of|alternative to|in place of|unless|(can(not|'t)|must not|do not) (be )?(use|combine|specif|provide)|required (if|when) (no|\S{1,60} is (not|omitted|absent|missing)))/i;
-const A_CHOICE = /\b(either|one of|provide|provided|specify|specified|supply|give|pass|required|needs?|must)\b/i;
+const A_CHOICE =
+  /\b(either|one of|missing|provide|provided|specify|specified|supply|give|pass|required|needs?|must)\b/i;
 const A_DEMAND = /\b(requires?|required|missing|needs?|must|together|provide|specify)\b/i;
 
 /** The rules that a description or a refusal gives for which of these arguments go together. */
@@ -72,6 +73,15 @@ export function guessMakers(tool: Named, tools: Named[], refusal = ""): Guess<st
   const named = others.filter(({ name }) => [...advice, ...before].some((text) => namesTool(text, name)));
   if (named.length > 0) return likely(named.map(({ name }) => name));
 
+  // Such as "the reference from the page snapshot".
+  const sources = advice
+    .slice(1)
+    .flatMap((text) => /\bfrom (?:the |an? )?((?:[a-z]{1,30} ?){1,2})/.exec(startOf(String(text)))?.[1] ?? []);
+  const showing = others.filter(({ name }) =>
+    sources.some((source) => nounsOf(name).at(-1) === termsOf(source).at(-1)),
+  );
+  if (showing.length > 0) return unsure(showing.map(({ name }) => name));
+
   const [, lacking = ""] =
     /\bno (?:active |open |current )?(\w{1,30})|\bnot (connected|initiali[sz]ed|logged)/i
       .exec(startOf(refusal))
@@ -92,7 +102,11 @@ function handlesTakenBy({ inputSchema }: Named): string[] {
   const required = isObject(inputSchema) && Array.isArray(inputSchema.required) ? inputSchema.required : [];
   return required
     .filter((key) => typeof key === "string")
-    .filter((key) => guessKind(key).value === "id" || termsOf(key).some((word) => HANDLE.test(word)));
+    .filter(
+      (key) =>
+        guessKind(key, Object(at(inputSchema, "properties", key))).value === "id" ||
+        termsOf(key).some((word) => HANDLE.test(word)),
+    );
 }
 
 function thingsNamedBy(key: string): string[] {

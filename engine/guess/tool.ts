@@ -21,11 +21,11 @@ const GETTING_VERBS = "get read describe show fetch retrieve view lookup recall 
 const VERBS: Record<Intent, string> = {
   read: `${LISTING_VERBS} ${GETTING_VERBS}`,
   create:
-    "create add new write insert put save store start init make register plan planning remember upload connect launch spawn",
+    "create add new write insert put save store start init make register plan planning remember upload connect launch spawn navigate",
   change: `update edit set modify patch replace mark merge send post publish run exec execute move rename toggle append
     complete approve assign enable disable apply submit sync restart refresh`,
   remove:
-    "delete forget prune wipe cancel archive remove drop clear reset close destroy purge stop terminate kill disconnect",
+    "delete forget prune wipe cancel archive remove drop clear reset close destroy purge stop terminate kill disconnect undo",
 };
 const INTENT_OF_VERB = new Map(
   Object.entries(VERBS).flatMap(([intent, verbs]) => verbs.split(/\s+/).map((verb) => [verb, intent as Intent])),
@@ -36,6 +36,7 @@ const REPORT_NOUN = /^(count|stats?|status|info|details?|history|summary|overvie
 
 function guessFromName(name: string): Guess<Intent> {
   const words = wordsOf(name);
+  if (words.at(-1) === "back") return likely("remove");
   // `get_or_create` and `find_and_replace` do what their second verb says.
   const [first, ...joined] = words
     .flatMap((word, index) => (INTENT_OF_VERB.has(word) ? [{ word, index }] : []))
@@ -111,6 +112,11 @@ export function startsProcess(tool: string): boolean {
   return (
     /\b(start|run|exec|execute|spawn|launch)\b/.test(phrase) && /\b(process|command|shell|job|script)/.test(phrase)
   );
+}
+
+/** Whether it also answers while that process still runs. */
+export function startsInBackground(tool: string): boolean {
+  return startsProcess(tool) && /\b(start|spawn|launch)\b/.test(phraseOf(tool));
 }
 
 /** Whether a tool says that it runs or expands a text, and so may rightly give back another. */

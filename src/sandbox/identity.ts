@@ -8,8 +8,20 @@ import { git } from "../files/git.js";
 export const SANDBOX_USER = "crosscheck";
 export const SANDBOX_HOST = "sandbox";
 
+const SANDBOX_EMAIL = `${SANDBOX_USER}@example.com`;
+
+/** Without a name and an address, git refuses to commit in a repository that a tool has just made. */
+export const IDENTITY_VARIABLES = {
+  USER: SANDBOX_USER,
+  LOGNAME: SANDBOX_USER,
+  GIT_AUTHOR_NAME: SANDBOX_USER,
+  GIT_AUTHOR_EMAIL: SANDBOX_EMAIL,
+  GIT_COMMITTER_NAME: SANDBOX_USER,
+  GIT_COMMITTER_EMAIL: SANDBOX_EMAIL,
+};
+
 /** It stands in for a repository's own config, so that a server can still commit. */
-export const GIT_CONFIG = `[user]\n\tname = ${SANDBOX_USER}\n\temail = ${SANDBOX_USER}@example.com\n`;
+export const GIT_CONFIG = `[user]\n\tname = ${SANDBOX_USER}\n\temail = ${SANDBOX_EMAIL}\n`;
 
 const FIRST_PERSONAL_ID = 1000;
 const NOBODY = 65_534;

@@ -8,7 +8,7 @@ import { startChild } from "../driver/child.js";
 import { type Machine, Users } from "../driver/machine.js";
 import { isWithin, kindOf } from "../files/paths.js";
 import { Cell, type CellPlan } from "./cell.js";
-import { identityFiles, SANDBOX_USER } from "./identity.js";
+import { IDENTITY_VARIABLES, identityFiles } from "./identity.js";
 import { type Layer, layersFor } from "./layers.js";
 import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
@@ -23,7 +23,7 @@ export class Sandbox implements Machine {
   readonly network = new Network(this.programs);
   readonly nameServer = this.network.nameServer;
   /** Added to the variables of each launch. */
-  readonly variables: Record<string, string> = { ...offlineVariables(), USER: SANDBOX_USER, LOGNAME: SANDBOX_USER };
+  readonly variables: Record<string, string> = { ...offlineVariables(), ...IDENTITY_VARIABLES };
   /** By path, the text that launches see in place of a file under /etc. */
   readonly systemFiles = identityFiles().set("/etc/resolv.conf", "nameserver 127.0.0.1\nsearch .\n");
   private readonly plans = new Map<string, CellPlan>();

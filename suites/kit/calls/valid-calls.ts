@@ -34,20 +34,20 @@ const KEPT = { items: 40, characters: 16_000, depth: 8 };
 /** An attempt, with as much of its answer as later calls may draw on. */
 type Sent = { attempt: Attempt; answer?: Answer };
 
-function startOf(value: unknown, depth = 0): unknown {
+function shortened(value: unknown, depth = 0): unknown {
   if (typeof value === "string") {
     if (value.length <= KEPT.characters) return value;
     const json = jsonIn(value);
     // A copy, since a slice of a string keeps the whole string alive.
     return json === undefined
       ? structuredClone(value.slice(0, KEPT.characters))
-      : JSON.stringify(startOf(json, depth + 1));
+      : JSON.stringify(shortened(json, depth + 1));
   }
   if (typeof value !== "object" || value === null) return value;
   if (depth > KEPT.depth) return null;
-  if (Array.isArray(value)) return variedRows(value, KEPT.items).map((item) => startOf(item, depth + 1));
+  if (Array.isArray(value)) return variedRows(value, KEPT.items).map((item) => shortened(item, depth + 1));
   const entries = Object.entries(value).slice(0, KEPT.items * 4);
-  return Object.fromEntries(entries.map(([key, inner]) => [key, startOf(inner, depth + 1)]));
+  return Object.fromEntries(entries.map(([key, inner]) => [key, shortened(inner, depth + 1)]));
 }
 
 /**
@@ -69,7 +69,12 @@ export class ValidCaller {
     if (samples.length + tools.length === 0) return;
     const { seed, sandbox } = this.context.settings;
     const inside = sandbox && (await this.caller.currentSession()).child?.sandbox;
-    const [folders, files] = [sandbox && (inside?.folders ?? []), inside && originalsIn(inside, tools)];
+    const store = (name: string, content: Buffer): string => {
+      const path = this.context.scratchPath(name);
+      this.context.ports.files.write(path, content);
+      return path;
+    };
+    const [folders, files] = [sandbox && (inside?.folders ?? []), inside && originalsIn(inside, tools, store)];
     const explorer = new Explorer(tools, { seed, folders, files, samples });
     this.explorer = explorer;
     for (const call of samples) this.learn(await this.send(call, { isSample: true }));
@@ -155,7 +160,7 @@ export class ValidCaller {
     let answer: Answer | undefined;
     let outcome = await outcomeOf(this.caller, call, mayWait, (reply) => {
       const { refused, value, text } = answerOf(reply);
-      answer = { refused, value: startOf(value), text: String(startOf(text)) };
+      answer = { refused, value: shortened(value), text: String(shortened(text)) };
     });
     if (!isSample && endsTheServer({ name: tool })) {
       this.caller.release();
