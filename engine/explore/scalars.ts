@@ -29,6 +29,8 @@ export interface Draw extends ValueContext {
   choices: Choice[];
   /** The choices behind each text and number. */
   picks: Picked[];
+  /** Until the tool has done its work once, the likeliest values come first, and no awkward ones. */
+  hasWorked: boolean;
   /** Each object of the arguments, with the rules for its members. */
   objects: { rules: ArgumentRules; built: JsonObject }[];
   /** The one place in a file that the call is about, once an argument has needed it. */
@@ -57,10 +59,14 @@ export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Dr
     return [pid, String(pid)].find((one) => pid !== undefined && one !== undefined && fits(one));
   }
   const trusted = (source: Source): number => source.weight * trust.of(`${slot.id} source`, source.name) ** 2;
+  const sharpness = draw.hasWorked ? 1 : 1.5;
   const groups = [fedBack(slot, fits, draw), madeUp(slot, fits, draw)];
   const best = (sources: Source[]): number => Math.max(0, ...sources.map(trusted));
-  const group = random.pick(groups, (sources) => best(sources) * (sources === groups[0] ? wishForOld(slot, draw) : 1));
-  const source = random.pick(group ?? [], (one) => trusted(one) ** (group === groups[0] ? 2 : 1));
+  const group = random.pick(
+    groups,
+    (sources) => (best(sources) * (sources === groups[0] ? wishForOld(slot, draw) : 1)) ** sharpness,
+  );
+  const source = random.pick(group ?? [], (one) => trusted(one) ** (group === groups[0] ? 2 : sharpness));
   const choices: Choice[] = [];
   const value = source?.take(choices);
   if (!source || value === undefined || !fits(value)) return undefined;
@@ -185,8 +191,9 @@ function madeUp(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sourc
 }
 
 /** Once a slot has taken ordinary values, awkward ones are due until one has worked or several have been refused. */
-function dueness(slot: Slot, source: string, { trust }: Draw): number {
+function dueness(slot: Slot, source: string, { trust, hasWorked }: Draw): number {
   if (source !== "marked" && source !== "suffixed") return 1;
+  if (!hasWorked) return 0;
   const [all, its] = [trust.tally(`${slot.id} source`), trust.tally(`${slot.id} source`, source)];
   return all.wins >= 1 && its.wins === 0 && its.tries < AWKWARD_TRIES ? DUE : 1;
 }

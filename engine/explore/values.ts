@@ -47,6 +47,7 @@ export class Values {
   private readonly rules = new Map<string, ArgumentRules>();
   /** The refusal of a call that we did not make up, until the rules of its tool are first needed. */
   private readonly earlyRefusals = new Map<string, [JsonObject, string]>();
+  private readonly worked = new Set<string>();
   private readonly complaints = new Map<string, Set<string>>();
   private readonly draws = new WeakMap<JsonObject, Draw>();
 
@@ -72,7 +73,7 @@ export class Values {
   ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
     const { random, folders, files, database } = this;
-    const trust = random.chance(NAIVE) ? new Trust() : this.trust;
+    const trust = this.worked.has(tool.name) && random.chance(NAIVE) ? new Trust() : this.trust;
     const memory = fedBack ? this.memory : undefined;
     for (let tries = 0; tries < TRIES; tries++) {
       const draw: Draw = {
@@ -88,6 +89,7 @@ export class Values {
         anchors: [],
         choices: [],
         picks: [],
+        hasWorked: this.worked.has(tool.name),
         objects: [],
       };
       const density = random.pick(DENSITIES) ?? 0;
@@ -120,6 +122,7 @@ export class Values {
   /** Keeps the values of a call that worked, and returns those that say what it was about. */
   learn(call: ToolCall, answer?: Answer, intent = guessIntent({ name: call.tool }).value): Scalar[] {
     if (answer) this.database?.learn(call, answer);
+    if (!answer?.refused) this.worked.add(call.tool);
     return answer?.refused ? [] : this.memory.learn(call, answer, intent);
   }
 

@@ -115,7 +115,7 @@ const TOOLS = ["connect", "list_connections", "open_project", "start_process", "
 test.each([
   [taking("find", "connectionId"), "", ["connect"], "unsure"],
   [taking("read_output", "pid"), "", ["start_process"], "unsure"],
-  [taking("click", "target_id", "As returned by new_tab"), "", ["new_tab", "page_snapshot"], "likely"],
+  [taking("click", "target_id", "As returned by new_tab"), "", ["new_tab"], "likely"],
   [taking("click", "target", "The reference from the page snapshot"), "", ["page_snapshot"], "unsure"],
   [taking("build"), "Call open_project first", ["open_project"], "likely"],
   [taking("build"), "No active project", ["open_project"], "unsure"],

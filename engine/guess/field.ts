@@ -145,7 +145,8 @@ export function refersToAnother(label: Label, description: string): boolean {
 /** Whether a path is that of a folder, by the words of its tool or by its description. */
 export function mayBeFolder({ kind, words, owner }: Label, description: string): boolean {
   if (kind === "path" && words.some((word) => word.startsWith("file"))) return false;
-  const saysFolder = /\b(director|folder|repository|project root)/i.test(description) && !/\bfile/i.test(description);
+  const saysFolder =
+    /\b(director|folder|repository|project root)/i.test(description) && !/\bfile|\w\.[a-z]{2,4}\b/i.test(description);
   return kind === "folder" || (kind === "path" && (saysFolder || owner.some((word) => /^dir|folder|tree/.test(word))));
 }
 
