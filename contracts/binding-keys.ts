@@ -21,6 +21,7 @@ export const BINDING_KEYS = {
   readBytes: "question",
   calls: "question",
   goModules: "question",
+  fileInfo: "question",
   extras: "group",
   views: "capability",
   evidence: "capability",

@@ -1,3 +1,4 @@
+import type { Written } from "./binary/binding.js";
 import type { Contract } from "./core/binding.js";
 import type { Check } from "./core/check.js";
 import { mcpGdb } from "./mcp-gdb/contract.js";
@@ -6,6 +7,7 @@ import { rea } from "./rea/contract.js";
 
 /** Every key that a binding may have. */
 export type AnyBinding = ReaBinding;
+export type WrittenBinding = Written<AnyBinding>;
 export type AnyCheck = Check<AnyBinding>;
 
 export const BUILT_IN_CONTRACTS: Contract<AnyBinding>[] = [rea, mcpGdb];

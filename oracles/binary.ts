@@ -40,6 +40,8 @@ export interface Layout extends Encoding {
   readonly relocatable: boolean;
   /** Some tools give addresses that count from here. It is 0 outside PE. */
   readonly imageBase: bigint;
+  /** The address at which it starts to run, if it has one. */
+  readonly entry?: bigint;
   /** It is one slice of a universal file. */
   readonly isSlice?: boolean;
   readonly sections: readonly Section[];
@@ -116,4 +118,23 @@ export function bytesAt({ source, mappings }: Layout, address: bigint, length: n
 export function codeHolding({ sections, mappings }: Layout, address: bigint): Mapping | undefined {
   const code = (sections.length > 0 ? sections : mappings).filter(({ executable }) => executable);
   return regionHolding(code, address);
+}
+
+/** Undefined for an address that has no byte in the file. */
+export function offsetAt({ mappings }: Layout, address: bigint): number | undefined {
+  const mapping = regionHolding(mappings, address);
+  return mapping && mapping.offset + Number(address - mapping.address);
+}
+
+/** The sections that the loader fills with zeros. ELF's `.tbss` is none: its addresses are those of other sections. */
+export function zeroFilled({ sections, mappings }: Layout): Section[] {
+  return sections.filter(
+    (section) =>
+      section.loaded &&
+      section.fileSize === 0 &&
+      section.size > 0 &&
+      section.writable &&
+      section.name !== ".tbss" &&
+      !regionHolding(mappings, section.address + BigInt(section.size >> 1)),
+  );
 }

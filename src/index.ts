@@ -5,7 +5,7 @@ export { ServerFault, Skip } from "../contracts/core/outcome.js";
 export type { Ports } from "../contracts/core/ports.js";
 export type { Step } from "../contracts/core/scenario.js";
 export type { Session, ToolReply } from "../contracts/core/session.js";
-export type { AnyBinding as Binding } from "../contracts/index.js";
+export type { WrittenBinding as Binding } from "../contracts/index.js";
 export { compare } from "./compare/index.js";
 export type { CompareOptions } from "./compare/options.js";
 export type { CompareReport } from "./compare/report.js";

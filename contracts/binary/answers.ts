@@ -15,15 +15,15 @@ export interface ReportedSymbol {
 export interface ReportedInstruction {
   address: Integer;
   /** Hex, in the file's order. */
-  bytes: string;
+  bytes?: string;
   /** The mnemonic and its operands, in any syntax. */
   text?: string;
 }
 
 export interface ReportedSection {
   name: string;
-  address: Integer;
-  size: Integer;
+  address?: Integer;
+  size?: Integer;
   offset?: Integer;
 }
 
@@ -36,11 +36,28 @@ export interface ReportedImport {
 
 export interface ReportedFunction {
   name: string;
-  address: Integer;
+  address?: Integer;
   size?: Integer;
 }
 
-export type ReportedString = { text: string; offset: Integer } | { text: string; address: Integer };
+/** With no position, the text must be somewhere in the file. */
+export interface ReportedString {
+  text: string;
+  offset?: Integer;
+  address?: Integer;
+}
+
+export interface ReportedFile {
+  sha256?: string;
+  sha1?: string;
+  md5?: string;
+  size?: Integer;
+  /** In any tool's words, such as "ELF64" or "Mach-O". */
+  format?: string;
+  /** Likewise, such as "AMD64". */
+  architecture?: string;
+  entry?: Integer;
+}
 
 export interface ReportedCall {
   /** The address of the call instruction. */

@@ -2,6 +2,7 @@ import type { Binding, BoundServer, Promises } from "../core/binding.js";
 import type { ToolReply } from "../core/session.js";
 import type {
   ReportedCall,
+  ReportedFile,
   ReportedFunction,
   ReportedGoBuild,
   ReportedImport,
@@ -11,18 +12,70 @@ import type {
   ReportedString,
   ReportedSymbol,
 } from "./answers.js";
+import type {
+  Container,
+  DescribedCall,
+  DescribedOpen,
+  DescribedQuestion,
+  Placeholder,
+  Strictness,
+} from "./description.js";
 
-export const CONTAINERS = ["elf", "pe", "macho", "wasm"] as const;
-export type Container = (typeof CONTAINERS)[number];
+export { CONTAINERS, type Container } from "./description.js";
 
-/** `container` is for a server that has a tool for each. Absent, it means ELF. */
+/**
+ * `container` is for a server that has a tool for each. Absent, it means ELF.
+ * Call `onCut` if the server says that it left rows out, and the answer is not failed for what it lacks.
+ */
 export type Asker<Answer, More = unknown> = (
   server: BoundServer,
-  question: { path: string; container?: Container } & More,
+  question: { path: string; container?: Container; onCut?(): void } & More,
 ) => Promise<Answer>;
 
-/** Returns text that shows addresses and raw bytes, in objdump's or GDB's form, or else a row for each instruction. */
-export type Disassembler = Asker<string | ReportedInstruction[], { symbol: string }>;
+/** A range of a file, in each of the ways that a tool may take it. Addresses and offsets are `0x` text. */
+export interface Place {
+  address: string;
+  length: number;
+  /** The address after its last byte. */
+  end: string;
+  /** From the image's base. */
+  rva: string;
+  /** Absent for memory that has no bytes in the file. */
+  offset?: string;
+  section?: string;
+  sectionOffset?: string;
+}
+
+export type FunctionPlace = { symbol: string; instructions?: number } & Partial<Place>;
+
+/** Returns text with a line for each instruction, or else rows. Each has its address, and may have its bytes. */
+export type Disassembler = Asker<string | ReportedInstruction[], FunctionPlace>;
+
+/** One way to ask a question. A binding's function is one, and so is each tool that a binding describes. */
+export interface Source<Ask = unknown> extends Strictness, Pick<DescribedQuestion, "containers" | "machines"> {
+  ask: Ask;
+  /** The tool, where the binding describes one. */
+  tool?: string;
+  /** What its arguments are made from. */
+  takes?: Placeholder[];
+  /** The file is opened first, so the server has a state. */
+  opens?: boolean;
+  /** What the server adds to the addresses of a position-independent ELF file. */
+  loadAddress?: bigint;
+  /** Nobody wrote it down. */
+  isInferred?: boolean;
+}
+
+/** Given to a described question as `file`, it keeps the file open for the next question that is given it. */
+export interface OpenFile {
+  handle?: string | number;
+  isOpen?: boolean;
+}
+
+/** The function that a description is compiled to also has its sources. */
+export function sourcesOf<Ask>(ask: Ask): Source<Ask>[] {
+  return (ask as { sources?: Source<Ask>[] }).sources ?? [{ ask }];
+}
 
 /** Something that the server owns until it is closed. */
 export interface Resource {
@@ -67,12 +120,13 @@ export interface Questions {
   imports: Asker<ReportedImport[]>;
   functions: Asker<ReportedFunction[]>;
   strings: Asker<ReportedString[]>;
-  /** Returns hex. */
-  readBytes: Asker<string, { address: string; length: number }>;
+  /** Returns hex, or a hex dump. */
+  readBytes: Asker<string, Pick<Place, "address" | "length"> & Partial<Place>>;
   /** Returns the direct calls that a function makes. */
-  calls: Asker<ReportedCall[], { symbol: string }>;
+  calls: Asker<ReportedCall[], FunctionPlace>;
   /** Returns a Go binary's build info, or null where the server says that it has none. */
   goModules: Asker<ReportedGoBuild | null>;
+  fileInfo: Asker<ReportedFile>;
 }
 
 export type Question = keyof Questions;
@@ -88,3 +142,21 @@ export interface BinaryBinding extends Binding, Partial<Questions> {
   /** The variables that tell the server where its programs are. */
   programVariables?: { gdb?: string; objdump?: string; rizin?: string };
 }
+
+export type Described = DescribedQuestion | DescribedQuestion[];
+type SingleQuestion = Exclude<Question, "disassemblers">;
+
+/** The keys of a binding that may be data in place of functions. */
+export type Description = { [Key in SingleQuestion]?: Described } & {
+  disassemblers?: Record<string, Described>;
+  /** Made before each question. */
+  open?: DescribedOpen | DescribedOpen[];
+  close?: DescribedCall;
+  /** Where the server puts a position-independent ELF file, such as Ghidra's "0x100000". */
+  loadAddress?: string;
+};
+
+/** A binding as a config gives it, where each question is a function or is described. */
+export type Written<Bound extends BinaryBinding> = Omit<Bound, Question> & {
+  [Key in SingleQuestion]?: Questions[Key] | Described;
+} & Pick<Description, "open" | "close" | "loadAddress"> & { disassemblers?: Record<string, Disassembler | Described> };

@@ -12,7 +12,8 @@ const file = z.string().startsWith("/");
 const handles = new Map();
 
 function tool(name, description, inputSchema, answer) {
-  server.registerTool(name, { description, inputSchema }, async (args) => {
+  const annotations = { readOnlyHint: !["open_file", "close_file"].includes(name), openWorldHint: false };
+  server.registerTool(name, { description, inputSchema, annotations }, async (args) => {
     const value = await answer(args);
     return { content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }] };
   });

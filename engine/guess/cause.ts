@@ -24,7 +24,7 @@ const CAUSES: [Guess<Cause>, ...RegExp[]][] = [
   [
     likely("bug"),
     /is not (a function|defined|iterable|subscriptable)|cannot (read propert|destructure|convert undefined)/i,
-    /has no attribute|nil pointer/i,
+    /has no attribute|nil pointer|unsupported operand type|object is not callable|index out of range|NullPointerException/i,
   ],
   [likely("internal"), /internal (server )?error|\b50[0-4]\b|not implemented/i],
   [

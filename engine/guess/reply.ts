@@ -136,6 +136,8 @@ const STARTS_AS_ERROR = [
 /** These are refusals only where they are all that the reply says. */
 const SOUNDS_REFUSED = [
   /^(invalid|unknown|unsupported|missing|cannot|can't|could not|couldn't|there is no|no such|sorry|failed)\b/i,
+  /^no (\w{1,20} ){0,2}(file|binary|program|database|target|document|project)s? (is |has been )?(currently )?(open|opened|loaded|selected)\b/i,
+  /^(please |you must )?(open|load) an? \w{1,20} first\b|^(please )?(call|use) (the )?\w{1,40} (method |tool )?(first|before)\b/i,
   /^please (provide|specify|set|configure|connect|log ?in|authenticate)\b/i,
   /^no (active|open|current|valid) (session|connection|page|browser)\b|^no .{0,40}\b(configured|provided|specified)\b/i,
   /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on|or) )/i,

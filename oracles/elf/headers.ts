@@ -39,6 +39,7 @@ export interface Headers extends Encoding {
   readonly type: "relocatable" | "executable" | "shared" | "core" | "other";
   readonly machine: number;
   readonly flags: number;
+  readonly entry: bigint;
   readonly segments: readonly Segment[];
   readonly sections: readonly Section[];
 }
@@ -103,7 +104,15 @@ export function readHeaders(source: ByteSource, parser: EntryParser = elfyParser
 
   const fields = new Fields(bytes, encoding);
   const type = FILE_TYPES[fields.u16(16)] ?? "other";
-  return { ...encoding, type, machine: fields.u16(18), flags: header.flags, segments, sections };
+  return {
+    ...encoding,
+    type,
+    machine: fields.u16(18),
+    flags: header.flags,
+    entry: fields.word(24),
+    segments,
+    sections,
+  };
 }
 
 function readHeaderBytes(source: ByteSource): Buffer {

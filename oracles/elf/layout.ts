@@ -75,5 +75,8 @@ export function readLayouts(source: ByteSource, headers: Headers = readHeaders(s
       }),
     );
   const identity = { source, bits, byteOrder, machine: MACHINE_NAMES[machine] ?? `machine-${machine}` };
-  return [{ ...identity, container: "elf", relocatable: type === "relocatable", imageBase: 0n, sections, mappings }];
+  const entry = headers.entry || undefined;
+  return [
+    { ...identity, entry, container: "elf", relocatable: type === "relocatable", imageBase: 0n, sections, mappings },
+  ];
 }

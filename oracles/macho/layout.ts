@@ -31,6 +31,7 @@ const MACHINES: Record<number, string> = {
   16777234: "ppc64",
 };
 const SEGMENT_COMMAND = { 32: 0x1, 64: 0x19 } as const;
+const MAIN_COMMAND = 0x8000_0028;
 const ZEROFILL_TYPES = [0x1, 0xc, 0x12];
 const HOLDS_INSTRUCTIONS = 0x8000_0400;
 const PROTECTION = { write: 2, execute: 4 } as const;
@@ -68,12 +69,15 @@ function readSlice(source: ByteSource, start: number): MachoLayout {
       .filter(({ type }) => type === SEGMENT_COMMAND[encoding.bits])
       .map((command) => readSegment(source, start, command));
     const mappings = segments.map(({ mapping }) => mapping).filter(({ size }) => size > 0);
+    const headerAddress = mappings.find(({ offset }) => offset === start)?.address ?? 0n;
+    const main = commands.find(({ type }) => type === MAIN_COMMAND)?.fields;
     return {
       ...{ source, container: "macho", ...encoding, imageBase: 0n, start, commands, mappings },
       machine: MACHINES[header.u32(4)] ?? `machine-${header.u32(4)}`,
       relocatable: header.u32(12) === OBJECT_FILE,
       sections: segments.flatMap(({ sections }) => sections).map(withNameVariants),
-      headerAddress: mappings.find(({ offset }) => offset === start)?.address ?? 0n,
+      headerAddress,
+      entry: main && encoding.bits === 64 ? headerAddress + main.word(8) : undefined,
     };
   });
 }

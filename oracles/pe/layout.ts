@@ -47,7 +47,8 @@ export function readLayouts(source: ByteSource): PeLayout[] {
     ];
     const machine = MACHINES[coff.readUInt16LE(4)] ?? `machine-${coff.readUInt16LE(4)}`;
     const identity = { source, container: "pe", machine, bits, byteOrder: "little", relocatable: false } as const;
-    return [{ ...identity, imageBase, sections, mappings, directories, symbolTable }];
+    const entry = optional.readUInt32LE(16) ? imageBase + BigInt(optional.readUInt32LE(16)) : undefined;
+    return [{ ...identity, entry, imageBase, sections, mappings, directories, symbolTable }];
   });
 }
 

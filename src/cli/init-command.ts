@@ -19,6 +19,7 @@ import { say, showNotes, showProgress, showStatus } from "./output.js";
 import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 import { STARTER } from "./starter.js";
+import { withBinding } from "./starter-binding.js";
 import { StarterFiles } from "./starter-files.js";
 import { type Plan, planStarter } from "./starter-plan.js";
 import { closingLines, recordInCiLines } from "./starter-summary.js";
@@ -178,6 +179,13 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
     const { result: first, text } = await writtenAside(plan.config.baseline, (baseline) =>
       run({ ...resolved, config: { ...resolved.config, baseline, updateBaseline: true } }),
     );
+    if (first?.inferredBinding && !resolved.config.binding && !stop.aborted) {
+      // The baseline must be that of the written binding, which is judged more strictly.
+      const bound = withBinding(plan, first.inferredBinding);
+      files.write(STARTER.config, bound.text);
+      init.leftOut.push(...bound.lines);
+      return makeGreen(init);
+    }
     if (text !== undefined) files.write(plan.config.baseline, text);
     const last = first?.verdict === "pass" && text !== undefined ? await run(resolved) : first;
     if (last !== first && last?.verdict === "pass") return { report: first, isGreen: true };

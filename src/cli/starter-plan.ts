@@ -69,7 +69,7 @@ function whereToRecord(scenarios: Config["scenarios"]): string | undefined {
 }
 
 /** Comments and the other keys stay as they were typed. */
-function withChangedKeys(text: string, before: Config, after: Config): string {
+export function withChangedKeys(text: string, before: Config, after: Config): string {
   const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +(?=")/m.exec(text)?.[0].length ?? 2 };
   return KEY_ENTRIES.filter(([name]) => !isDeepStrictEqual(before[name], after[name])).reduce(
     (edited, [name]) => applyEdits(edited, modify(edited, [name], after[name], { formattingOptions })),

@@ -4,7 +4,7 @@ import { HOST_NAMES } from "../../contracts/core/host.js";
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { Rename } from "../../contracts/core/rename.js";
 import type { Budget, Entry, OwnerSource, Service, Sweep } from "../../contracts/core/settings.js";
-import type { AnyBinding } from "../../contracts/index.js";
+import type { WrittenBinding } from "../../contracts/index.js";
 import type { Check } from "../custom-checks.js";
 import { UsageError } from "../usage-error.js";
 import {
@@ -65,7 +65,7 @@ export const KEYS = {
     ["rea", "mcp-gdb", "none"],
     flag("Target", "--contract <name>", "hold the server to all of a contract"),
   ),
-  binding: custom<AnyBinding>(({ binding }) => binding),
+  binding: custom<WrittenBinding>(({ binding }) => binding),
   rename: custom<Partial<Rename>>(({ keys, textsByName: names }) => keys({ tools: names, env: names }).partial(), {
     merge: (base, over) => ({ tools: { ...base.tools, ...over.tools }, env: { ...base.env, ...over.env } }),
   }),

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { CONTAINERS } from "../../contracts/binary/binding.js";
+import { CONTAINERS, DESCRIBED_FIELDS, PLACEHOLDERS } from "../../contracts/binary/description.js";
 import { BINDING_KEYS } from "../../contracts/binding-keys.js";
 import { PHASES, RUN_NEEDS } from "../../contracts/core/check.js";
+import { namesIn } from "../../engine/binding/arguments.js";
 import { keys, oneOf } from "./validation.js";
 
 export { keys, z };
@@ -84,12 +85,55 @@ export const checks = z.array(
 
 const debuggee = keys({ run: fn, hold: fn, kill: fn }).partial();
 const containers = z.array(oneOf(CONTAINERS));
-const BY_KIND = { question: fn, group: z.record(z.string(), fn), capability: z.unknown(), description: z.unknown() };
+const call = {
+  tool: text,
+  args: z
+    .record(z.string(), z.unknown())
+    .superRefine((args, context) => {
+      const unknown = namesIn({ args }).find((name) => !(PLACEHOLDERS as readonly string[]).includes(name));
+      if (unknown) context.addIssue(`unknown {${unknown}}; the gate fills in ${PLACEHOLDERS.join(", ")}`);
+    })
+    .optional(),
+};
+const pointer = text.startsWith("/", 'expected a JSON pointer, such as "/sections/*"');
+const described = keys({
+  ...call,
+  ...keys({
+    ...{
+      rows: pointer,
+      line: text,
+      under: text,
+      fields: keys(Object.fromEntries(DESCRIBED_FIELDS.map((field) => [field, text.optional()]))),
+      hex: texts,
+      base64: texts,
+    },
+    ...{ containers, machines: texts, missing: oneOf(["fail", "warn", "ignore"]), unknown: oneOf(["fail", "ignore"]) },
+    guessed: z.union([z.literal(true), texts]),
+  }).partial().shape,
+});
+
+/** A union would say only "invalid input", so the value's kind chooses the schema that speaks. */
+function byKind(schemaFor: (value: unknown) => z.ZodType): z.ZodType {
+  return z.unknown().superRefine((value, context) => {
+    for (const issue of schemaFor(value).safeParse(value).error?.issues ?? []) context.addIssue({ ...issue });
+  });
+}
+const oneOrMore = (schema: z.ZodType): z.ZodType =>
+  byKind((value) => (Array.isArray(value) ? z.array(schema).min(1) : schema));
+const question = byKind((value) =>
+  typeof value === "object"
+    ? oneOrMore(described)
+    : z.custom(() => typeof value === "function", "expected a function, or { tool, args, ... }"),
+);
+const BY_KIND = { question, group: z.record(z.string(), question), capability: z.unknown(), description: z.unknown() };
 
 export const binding = keys({
   ...Object.fromEntries(Object.entries(BINDING_KEYS).map(([key, kind]) => [key, BY_KIND[kind]])),
   resources: z.record(z.string(), z.looseObject({ open: fn, use: fn, close: fn, debuggee: debuggee.optional() })),
   containers: z.union([containers, z.record(z.string(), containers)], `expected a list of ${CONTAINERS.join(", ")}`),
+  open: oneOrMore(keys({ ...call, handle: text.optional() })),
+  close: keys(call),
+  loadAddress: text.regex(/^0x[\da-f]{1,16}$/i, 'expected an address, such as "0x100000"'),
   extras: z.record(z.string(), z.unknown()),
   tools: z.record(z.string(), texts),
   programVariables: z.record(z.string(), text),

@@ -52,9 +52,10 @@ export async function runResolvedControls(given: Resolved, options: ControlsOpti
 
   const plantAll = async (setup: TargetSetup, redact: Redact): Promise<ControlsReport> => {
     const { settings, stop } = setup;
-    const { target, unmodified } = await Target.with(setup, async (first) => ({
-      target: { settings, binding: first.chosen.binding, server: first.probed.facts },
+    const { unmodified, target, inferred } = await Target.with(setup, async (first) => ({
       unmodified: await runChecks(first, checks, onProgress),
+      target: { settings, binding: first.chosen.binding, server: first.probed.facts },
+      inferred: first.chosen.inferred ?? {},
     }));
     const trials = (stop?.aborted ? [] : checks).flatMap((check, index) =>
       check.controls
@@ -66,7 +67,7 @@ export async function runResolvedControls(given: Resolved, options: ControlsOpti
       if (stop?.aborted) return;
       const names = { check: trial.check.id, fault: trial.control.name };
       onProgress?.({ done: results.size, total: trials.length, current: `${names.check} · ${names.fault}` });
-      const { report, ...score } = await runTrial(resolved, setup, trial);
+      const { report, ...score } = await runTrial(resolved, { ...setup, inferred }, trial);
       if (!stop?.aborted) results.set(trial, { ...names, ...score, report: fault ? report : undefined });
     };
     const runsAlone = ({ check }: FaultTrial): boolean =>

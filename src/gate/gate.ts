@@ -116,6 +116,7 @@ async function reportOf(
     seed: settings.seed,
     launches: target.pool.launcher.launches,
     contract: conformanceOf(target, checks, results),
+    inferredBinding: target.chosen.inferred,
     coverage: { ...coverageOf(target, results, config), offers: offersOf(target, results) },
     checks: results,
   };

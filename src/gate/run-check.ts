@@ -20,6 +20,7 @@ import { NEEDS_LAUNCH } from "../target/launcher.js";
 import { Scope } from "../target/scope.js";
 import type { Target } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
+import { type Inference, inferBinding, needsInference } from "./infer-binding.js";
 
 /** The one check that reports a catalog which cannot be read at all. */
 export const CATALOG_READER = "catalog.lists-complete";
@@ -85,8 +86,9 @@ async function observeOutcome(target: Target, check: AnyCheck, scope: Scope): Pr
     throw catalogFault;
   }
   if (catalogFault) throw new Skip(`the catalog cannot be read (see ${CATALOG_READER})`);
+  const inference = needsInference(check, target) ? await inferBinding(target) : undefined;
   for (const need of check.needs) {
-    const reason = unmet(need, target);
+    const reason = unmet(need, target, inference);
     if (reason) throw new Skip(reason);
   }
   const outcome = await target.scoped(scope, (context) => check.run(context));
@@ -100,7 +102,11 @@ function softened({ chosen, setup }: Target, check: AnyCheck, finding: Finding):
     : finding;
 }
 
-function unmet(need: Need<AnyBinding>, { setup: { settings }, probed, chosen }: Target): string | undefined {
+function unmet(
+  need: Need<AnyBinding>,
+  { setup: { settings }, probed, chosen }: Target,
+  inference?: Inference,
+): string | undefined {
   if (need === "launch" || need === "processes") {
     if (settings.url) return NEEDS_LAUNCH;
     return need === "processes" ? WHY_NO_PROC : undefined;
@@ -117,10 +123,12 @@ function unmet(need: Need<AnyBinding>, { setup: { settings }, probed, chosen }: 
   if (chosen.binding[need]) return undefined;
   const under = [...capabilitiesOf(chosen.whole)].filter(([, keys]) => keys.includes(need)).map(([name]) => name);
   const reasons = new Set([need, ...under].flatMap((name) => chosen.dropped.get(name) ?? []));
-  return [...reasons].join("; ") || whyNotBound(need, chosen.name !== undefined);
+  return [...reasons].join("; ") || whyNotBound(need, chosen.name !== undefined, inference);
 }
 
-function whyNotBound(key: keyof AnyBinding, hasBinding: boolean): string {
+function whyNotBound(key: keyof AnyBinding, hasBinding: boolean, inference?: Inference): string {
+  if (!hasBinding && inference !== undefined)
+    return typeof inference === "string" ? inference : `no tool was seen to answer "${key}", and no binding names one`;
   const isReas = BINDING_KEYS[key] === "capability";
   if (!hasBinding)
     return isReas

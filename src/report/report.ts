@@ -1,3 +1,4 @@
+import type { Description } from "../../contracts/binary/binding.js";
 import type { ToolChanges } from "../../contracts/core/answer-changes.js";
 import type { LineCoverage } from "../../contracts/core/code.js";
 import type { Finding, SkippedPart } from "../../contracts/core/outcome.js";
@@ -136,6 +137,8 @@ export interface GateReport {
   seed: number;
   launches: number;
   contract: Conformance | null;
+  /** The questions about binaries that no binding named, as the config key `binding` would describe them. */
+  inferredBinding?: Description;
   coverage: Coverage;
   baseline?: BaselineUse;
   /** What `--update-scenarios` wrote, added and removed, as sentences. */

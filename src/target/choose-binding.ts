@@ -1,9 +1,16 @@
+import type { Description } from "../../contracts/binary/binding.js";
 import { BINDING_KEYS } from "../../contracts/binding-keys.js";
 import type { Contract } from "../../contracts/core/binding.js";
 import type { ForkNames } from "../../contracts/core/rename.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { type AnyBinding, BUILT_IN_CONTRACTS, withImpliedPromises } from "../../contracts/index.js";
+import {
+  type AnyBinding,
+  BUILT_IN_CONTRACTS,
+  type WrittenBinding,
+  withImpliedPromises,
+} from "../../contracts/index.js";
+import { compileBinding } from "../../engine/binding/compile.js";
 import { UsageError } from "../usage-error.js";
 
 export interface ChosenBinding {
@@ -16,13 +23,18 @@ export interface ChosenBinding {
   absentTools: Record<string, string[]>;
   /** The capabilities taken out, and why. */
   dropped: Map<string, string>;
+  /** The questions that were added to `binding`, since the server's replies show which tool answers them. */
+  inferred?: Description;
 }
 
-export function chooseBinding(settings: Settings, custom: AnyBinding | undefined, tools: Named[]): ChosenBinding {
+export function chooseBinding(settings: Settings, written: WrittenBinding | undefined, tools: Named[]): ChosenBinding {
+  const custom = written && compileBinding<AnyBinding>(written, tools);
+  // A binding that only describes tools, as the one that `init` writes does, adds to a built-in one.
+  const isOwn = written !== undefined && !isOnlyDescription(written);
   const listed = new Set(tools.map(({ name }) => name));
   const asContractNames = new Set([...listed].map(settings.names.contractTool));
   const contract = BUILT_IN_CONTRACTS.find(({ name, recognises }) =>
-    settings.contract ? name === settings.contract : !custom && recognises(asContractNames),
+    settings.contract ? name === settings.contract : !isOwn && recognises(asContractNames),
   );
   const whole = withForkNames(withImpliedPromises({ ...contract?.binding, ...custom }), settings.names);
   const dropped = droppedByConfig(whole, settings.without);
@@ -37,6 +49,35 @@ export function chooseBinding(settings: Settings, custom: AnyBinding | undefined
   const cheap = binding.cheapCalls?.valid.tool;
   if (cheap !== undefined && (!listed.has(cheap) || settings.isDenied(cheap))) delete binding.cheapCalls;
   return { name: contract?.name ?? (custom && "custom"), whole, binding, absentTools, dropped };
+}
+
+function isOnlyDescription(written: WrittenBinding): boolean {
+  const { disassemblers = {}, open: _open, close: _close, loadAddress: _loadAddress, ...rest } = written;
+  const questions = [...Object.values(rest), ...Object.values(disassemblers)];
+  const areQuestions = Object.keys(rest).every((key) => BINDING_KEYS[key as keyof AnyBinding] === "question");
+  return areQuestions && questions.length > 0 && questions.every((given) => typeof given === "object");
+}
+
+/** What is written always wins, and what the config drops stays dropped. */
+export function withInferred(
+  chosen: ChosenBinding,
+  found: Description,
+  { without }: Settings,
+  tools: Named[],
+): ChosenBinding {
+  const isWanted = ([key]: [string, unknown]): boolean =>
+    !chosen.binding[key as keyof AnyBinding] && !without.includes(key);
+  const { open, close, loadAddress, ...questions } = found;
+  const wanted = Object.entries(questions).filter(isWanted);
+  if (wanted.length === 0) return chosen;
+  const inferred: Description = {
+    ...(open && { open }),
+    ...(close && { close }),
+    ...(loadAddress && { loadAddress }),
+    ...Object.fromEntries(wanted),
+  };
+  const added = Object.entries(compileBinding<AnyBinding>(inferred, tools, true)).filter(isWanted);
+  return { ...chosen, inferred, binding: { ...chosen.binding, ...Object.fromEntries(added) } };
 }
 
 /** The tools that a binding lists get the server's names here. Those that its functions call get them in `throughBinding`. */
@@ -55,13 +96,18 @@ function withForkNames(binding: AnyBinding, names: ForkNames): AnyBinding {
 
 function droppedByConfig(binding: AnyBinding, without: string[]): Map<string, string> {
   const known = [...capabilitiesOf(binding).keys(), ...Object.keys(binding).filter(isGroup)];
-  const unknown = without.find((name) => !known.includes(name));
+  // Any question may be inferred, so any may be dropped.
+  const unknown = without.find((name) => !known.includes(name) && !mayBeInferred(name));
   if (unknown !== undefined) {
     throw new UsageError(
       `"without" names ${unknown}, which is no capability of this contract (it has: ${known.join(", ") || "none"})`,
     );
   }
   return new Map(without.map((name) => [name, `the config drops ${name}`]));
+}
+
+export function mayBeInferred(key: string): boolean {
+  return BINDING_KEYS[key as keyof AnyBinding] === "question" || key === "disassemblers" || key === "resources";
 }
 
 function isGroup(key: string): boolean {

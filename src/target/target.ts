@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Description } from "../../contracts/binary/binding.js";
 import type { Context, Observation, ServerFacts } from "../../contracts/core/context.js";
 import { Skip } from "../../contracts/core/outcome.js";
 import type { Ports } from "../../contracts/core/ports.js";
@@ -6,7 +7,7 @@ import type { Child } from "../../contracts/core/process.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { whenAborted } from "../../contracts/core/time.js";
-import type { AnyBinding, AnyCheck } from "../../contracts/index.js";
+import type { AnyCheck, WrittenBinding } from "../../contracts/index.js";
 import { boundTools } from "../../engine/explore/tool-access.js";
 import type { Scratch } from "../driver/files.js";
 import { UsageError } from "../usage-error.js";
@@ -21,7 +22,9 @@ import { inCheckOrder, keptInCheckOrder } from "./traffic-order.js";
 
 export interface TargetSetup {
   settings: Settings;
-  customBinding?: AnyBinding;
+  customBinding?: WrittenBinding;
+  /** What an earlier run inferred of the same server, which a planted fault must not change. */
+  inferred?: Description;
   customCheckIds?: string[];
   ports: Ports;
   scratch: Scratch;
@@ -40,7 +43,7 @@ export class Target {
     readonly setup: TargetSetup,
     readonly pool: SessionPool,
     readonly probed: Probe,
-    readonly chosen: ChosenBinding,
+    public chosen: ChosenBinding,
   ) {}
 
   /** Starts the server, hands the run to `use`, and leaves nothing running. It gives up as soon as `meanwhile` fails. */

@@ -1,72 +1,91 @@
-import type { BinaryBinding, Container, Question } from "../../contracts/binary/binding.js";
+import { type Asker, type OpenFile, type Question, type Source, sourcesOf } from "../../contracts/binary/binding.js";
 import type { BinaryContext } from "../../contracts/binary/check.js";
 import type { BoundServer } from "../../contracts/core/binding.js";
-import { refusal } from "../../contracts/core/declined.js";
+import { Declined, refusal } from "../../contracts/core/declined.js";
 import { at, excerpt, isObject } from "../../contracts/core/json.js";
-import { BindingError, combined, judgePart, type Outcome, Skip, skipping } from "../../contracts/core/outcome.js";
+import {
+  BindingError,
+  caught,
+  combined,
+  judged,
+  judgePart,
+  type Outcome,
+  Skip,
+  skipping,
+} from "../../contracts/core/outcome.js";
 import type { Session } from "../../contracts/core/session.js";
+import { guessCause } from "../../engine/guess/cause.js";
+import { isLikely } from "../../engine/guess/guess.js";
 import { CONTAINER_NAMES } from "../../oracles/byte-source.js";
 import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
 import { aboutCapability } from "./capability.js";
 import type { OpenedInput } from "./inputs/inputs.js";
 import { skipIfDeclined, whyDeclineFile } from "./inputs/skip-reasons.js";
+import { askWithFileOpen } from "./open-file.js";
+import { afterAnotherFile } from "./second-file.js";
+import { unlessGuessed } from "./strictness.js";
+import { questionFor, reads, supportFor } from "./support.js";
 
-/** Undefined where the binding does not take this question about this container. */
-export function supportFor(
-  { containers, extras = {} }: BinaryBinding,
-  question: Question,
-  container: Container,
-): { extra?: string } | undefined {
-  const own = (Array.isArray(containers) ? containers : containers?.[question]) ?? ["elf"];
-  if (own.includes(container)) return {};
-  const found = Object.entries(extras).find(
-    ([, extra]) => extra.question === question && extra.containers.includes(container),
-  );
-  return found && { extra: found[0] };
-}
-
-/** Judges each file that the binding reads. Of the others, only those that the user named count as skipped. */
-export async function judgeFiles<Input extends OpenedInput>(
+/** Judges each file that each source of the question reads. Of the others, only those that the user named count as skipped. */
+export async function judgeFiles<Input extends OpenedInput, Ask>(
   { binding }: BinaryContext,
-  question: Question,
+  [question, ask]: [Question, Ask],
   inputs: Input[],
-  judge: (input: Input, subject: string) => Promise<Outcome>,
+  judge: (input: Input, subject: string, source: Source<Ask>) => Promise<Outcome>,
   label: string = question,
 ): Promise<Outcome> {
   const outcomes: Outcome[] = [];
   const comparedByExtra: Record<string, number> = {};
+  const inferred = new Set<string>();
+  const warned = new Set<string>();
+  // These warnings speak of a tool, and would be the same for each file of a container.
+  const isNew = (code: string, { tool }: Source, { container }: Input): boolean => {
+    if (code !== "incomplete-answer" && code !== "guessed-field-wrong") return true;
+    const key = `${code} ${tool} ${container}`;
+    const isFirst = !warned.has(key);
+    warned.add(key);
+    return isFirst;
+  };
   for (const input of inputs) {
-    const subject = `${label} · ${input.name}`;
-    const support = supportFor(binding, question, input.container);
-    if (!support) {
+    const sources = sourcesOf(ask).filter((source) => reads(binding, question, source, input));
+    if (sources.length === 0 && input.isNamed) {
       const reason = `the binding's "containers" does not say that "${question}" reads ${CONTAINER_NAMES[input.container]} files`;
-      if (input.isNamed) outcomes.push(skipping({ subject, reason }));
-      continue;
+      outcomes.push(skipping({ subject: `${label} · ${input.name}`, reason }));
     }
-    const outcome = await judgePart(subject, () => judge(input, subject));
-    const { extra } = support;
-    if (extra) comparedByExtra[extra] = (comparedByExtra[extra] ?? 0) + outcome.compared;
-    // A server may lack an extra, so its skip must not count against --require.
-    if (extra && input.container !== "elf" && !input.isNamed && isOnlySkipped(outcome)) {
-      outcomes.push({ ...outcome, skipped: [], notes: outcome.skipped?.map(({ reason }) => reason) });
-    } else outcomes.push(extra ? aboutCapability(extra, outcome) : outcome);
+    for (const source of sources) {
+      const subject = `${source.tool ?? label} · ${input.name}`;
+      const whole = await judgePart(subject, () => judge(input, subject, source));
+      const outcome = { ...whole, findings: whole.findings.filter(({ code }) => isNew(code, source, input)) };
+      if (source.isInferred) inferred.add(`${source.tool}`);
+      const extra = source.containers ? undefined : supportFor(binding, question, input.container)?.extra;
+      if (extra) comparedByExtra[extra] = (comparedByExtra[extra] ?? 0) + outcome.compared;
+      // A server may lack an extra, so its skip must not count against --require.
+      if (extra && input.container !== "elf" && !input.isNamed && isOnlySkipped(outcome)) {
+        outcomes.push({ ...outcome, skipped: [], notes: outcome.skipped?.map(({ reason }) => reason) });
+      } else outcomes.push(extra ? aboutCapability(extra, outcome) : outcome);
+    }
   }
   if (inputs.length > 0 && outcomes.length === 0) {
     const containers = [...new Set(inputs.map(({ container }) => CONTAINER_NAMES[container]))].join(" or ");
     throw new Skip(`the binding has no "${question}" for ${containers} files on this server`);
   }
   const all = combined(outcomes);
-  return { ...all, notes: [...new Set(all.notes)], measurements: comparedByExtra };
+  const note = inferred.size > 0 ? [`Inferred from the replies of ${[...inferred].join(", ")}.`] : [];
+  return { ...all, notes: [...new Set(all.notes), ...note], measurements: comparedByExtra };
 }
 
 function isOnlySkipped({ skipped = [] }: Outcome): boolean {
   return skipped.length > 0 && !skipped.some(({ erred }) => erred);
 }
 
-interface Asking<Answer> {
+interface Asking<Given, More, Answer> {
   question: Question;
   input: OpenedInput;
-  ask(server: BoundServer, file: { path: string; container: Container }): Promise<Answer>;
+  source: Source<Asker<Given, More>>;
+  /** What the question has beside the file. */
+  more?: More;
+  /** Puts the answer into the form that is judged. */
+  read?(given: Given): Answer;
   /** Why a sound server may decline, beyond what holds for any question about this file. */
   mayDecline?: string;
   /** By default, one that is given back at once. */
@@ -74,19 +93,45 @@ interface Asking<Answer> {
 }
 
 /** Asks through the binding, and gives each finding the call that held the answer. */
-export async function judgeAnswer<Answer>(
+export async function judgeAnswer<Given, More = unknown, Answer = Given>(
   context: BinaryContext,
-  { question, input, ask, mayDecline, session }: Asking<Answer>,
-  judge: (answer: Answer) => Outcome,
+  { question, input, source, more, read, mayDecline, session }: Asking<Given, More, Answer>,
+  judge: (answer: Answer, source: Source) => Outcome,
 ): Promise<Outcome> {
   const { ports } = context;
   const trace = new AnswerTrace();
-  const use = (server: BoundServer): Promise<Answer> =>
-    unlessRefused(trace.watching(server), (watched) => ask(watched, { path: input.path, container: input.container }));
-  const answer = await skipIfDeclined(mayDecline ?? whyDeclineFile(input, ports.files), () =>
-    session ? context.through(session, use) : askOnce(context, use),
-  );
-  return trace.under(judge(ports.answer ? (ports.answer(question, answer, input) as Answer) : answer));
+  let held: Source = source;
+  const onCut = (): void => {
+    held = { ...source, missing: "ignore" };
+  };
+  const use = (server: BoundServer, file?: OpenFile): Promise<Given> =>
+    unlessRefused(trace.watching(server), (watched) =>
+      source.ask(watched, questionFor(question, source, input, { ...(more as More), onCut, file })),
+    );
+  const staysOpen = !session && (await needsOwnLaunch(context, source, input));
+  const answer = await skipIfDeclined(mayDecline ?? whyDeclineFile(input, ports.files), () => {
+    if (staysOpen) return askWithFileOpen(context, input, use);
+    return session ? context.through(session, use) : askOnce(context, use);
+  }).catch(caught(Declined));
+  if (answer instanceof Declined) {
+    // Nobody has said that an inferred tool reads every such file, so it may refuse one on purpose.
+    if (!source.isInferred || isLikely(guessCause(answer.message), "bug")) throw answer;
+    return judged(0, {
+      ...answer.toFinding(),
+      subject: `${source.tool} · ${input.name}`,
+      severity: "warn",
+      fault: false,
+    });
+  }
+  const truthful = read ? read(answer) : (answer as unknown as Answer);
+  const planted = ports.answer ? (ports.answer(question, truthful, { ...input, source: held }) as Answer) : truthful;
+  return trace.under(unlessGuessed(held, judge(planted, held)));
+}
+
+/** A small file is opened in any session, unless the server remembers earlier files. `binary.second-file` reports that fault. */
+async function needsOwnLaunch(context: BinaryContext, { opens }: Source, input: OpenedInput): Promise<boolean> {
+  if (!opens || context.settings.url) return false;
+  return !input.isGenerated || (await context.observe(afterAnotherFile)).findings.some(({ fault }) => !fault);
 }
 
 /** A binding that looks for rows in a refusal finds none. That is a refusal still. */

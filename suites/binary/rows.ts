@@ -4,6 +4,7 @@ import { excerpt } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { type Finding, judged, type Outcome } from "../../contracts/core/outcome.js";
 import { counted } from "../../contracts/core/wording.js";
+import { hex } from "../../oracles/fields.js";
 
 /** A finding that does not know its subject yet. */
 export type Mistake = Omit<Finding, "subject"> & { code: string };
@@ -33,8 +34,11 @@ function factsByName(rows: Row[]): Map<string, string[]> {
 
 /** A finding for each of the first mistakes. One more stands for the rest, and its signature changes when they do. */
 export function findingsOf(subject: string, mistakes: Mistake[]): Finding[] {
-  const findings = mistakes.slice(0, LISTED_MISTAKES).map((mistake) => ({ subject, ...mistake }));
-  const rest = mistakes.slice(LISTED_MISTAKES);
+  const failuresFirst = mistakes.toSorted(
+    (one, other) => Number(Boolean(one.severity)) - Number(Boolean(other.severity)),
+  );
+  const findings = failuresFirst.slice(0, LISTED_MISTAKES).map((mistake) => ({ subject, ...mistake }));
+  const rest = failuresFirst.slice(LISTED_MISTAKES);
   if (rest.length === 0) return findings;
   const identities = rest.map(({ code, signature }) => `${code} ${signature}`).sort();
   const signature = createHash("sha256").update(JSON.stringify(identities)).digest("hex").slice(0, 12);
@@ -68,4 +72,13 @@ export function integerIn(value: unknown): bigint | undefined {
 export function spelled(value: unknown, format: (integer: bigint) => string): string {
   const integer = integerIn(value);
   return integer === undefined ? `"${excerpt(value)}"` : format(integer);
+}
+
+/** As in "12 bytes at 0x40", with whichever of the two a row has. */
+export function extentOf({ address, size }: { address?: unknown; size?: unknown }, withNeither: string): string {
+  const parts = [
+    size !== undefined && `${spelled(size, String)} bytes`,
+    address !== undefined && spelled(address, hex),
+  ];
+  return parts.filter(Boolean).join(" at ") || withNeither;
 }

@@ -1,5 +1,11 @@
 import { expect, test } from "vitest";
-import { compareExports } from "./compare-exports.js";
+import { findingsOf } from "../rows.js";
+import { compareElfExports } from "./compare-exports.js";
+
+function compareExports(subject, truth, reported, globals = []) {
+  const { compared, mistakes } = compareElfExports(truth, reported, globals);
+  return { compared, findings: findingsOf(subject, mistakes) };
+}
 
 const HIGH = 0xffff_ffff_8100_0011n;
 const row = (name, value, size = 8n) => ({ name, value, size, nameIsUtf8: true });

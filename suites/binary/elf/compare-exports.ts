@@ -1,23 +1,12 @@
 import type { ReportedSymbol } from "../../../contracts/binary/answers.js";
-import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import type { Export } from "../../../oracles/binary.js";
 import { type ElfExport, hex } from "../../../oracles/elf/index.js";
 import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { findingsOf, integerIn, type Mistake, spelled } from "../rows.js";
+import { integerIn, type Mistake, spelled } from "../rows.js";
 
 type Exported = Pick<ElfExport, "name" | "nameIsUtf8" | "value" | "size" | "binding" | "version" | "optional">;
 
 const NOT_UTF8 = "a name that is not UTF-8";
-
-export function compareExports(
-  subject: string,
-  truth: Exported[],
-  reported: ReportedSymbol[],
-  globals: Export[] = [],
-): Outcome {
-  const { compared, mistakes } = compareElfExports(truth, reported, globals);
-  return judged(compared, findingsOf(subject, mistakes));
-}
 
 /** Compares in any order. A name that has several versions must be listed for each. The `globals` may be listed too. */
 export function compareElfExports(truth: Exported[], reported: ReportedSymbol[], globals: Export[]): Comparison {
@@ -53,8 +42,8 @@ export function compareElfExports(truth: Exported[], reported: ReportedSymbol[],
     ),
     ...globals.map(({ name, address, size = 0 }) => expect(`${name}`, address, BigInt(size), true)),
   ];
-  const { mistakes } = matchRows({ noun: "export", expected, keyOf, factsOf, mayRepeat: true }, reported);
+  const { compared, mistakes } = matchRows({ noun: "export", expected, keyOf, factsOf, mayRepeat: true }, reported);
   const message = `the server lists no weak symbol, and the file exports ${weak.length}`;
   const warnings: Mistake[] = weak.length > 0 ? [{ code: "no-weak-exports", message, severity: "warn" }] : [];
-  return { compared: truth.length || reported.length, mistakes: [...mistakes, ...warnings] };
+  return { compared: compared + warnings.length, mistakes: [...mistakes, ...warnings] };
 }

@@ -1,10 +1,8 @@
 import { type BinaryCheck, defineBinaryCheck } from "../../../contracts/binary/check.js";
 import { POLICY } from "../../../contracts/core/check.js";
-import { judgeAnswer, judgeFiles, requireRows } from "../asking.js";
+import { judgeLists } from "../facts/judge-lists.js";
 import * as faults from "../faults/in-the-answers.js";
 import { elfInputs, withoutSectionTable } from "../inputs/questions.js";
-import { emptyWithoutSectionTable } from "../rows.js";
-import { compareExports } from "./compare-exports.js";
 import { judgeListings } from "./listings.js";
 
 const disassemblyBytes = defineBinaryCheck({
@@ -25,17 +23,7 @@ const exportedSymbols = defineBinaryCheck({
   counts: "symbols",
   async run(context) {
     const inputs = [...(await context.observe(elfInputs)), ...withoutSectionTable(context)];
-    return judgeFiles(context, "symbols", inputs, (input, subject) =>
-      judgeAnswer(context, { question: "symbols", input, ask: context.binding.symbols }, (answer) => {
-        const outcome = compareExports(
-          subject,
-          input.elf.exports(),
-          requireRows("symbols", answer),
-          input.elf.globals(),
-        );
-        return answer.length > 0 || input.elf.hasSectionHeaders ? outcome : emptyWithoutSectionTable(subject, outcome);
-      }),
-    );
+    return judgeLists(context, ["symbols", context.binding.symbols], inputs);
   },
   controls: [faults.wrongExportSize, faults.roundedAddress, faults.droppedExport],
 });

@@ -1,48 +1,23 @@
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
-import { type Binary, bytesAt, type Mapping } from "../../../oracles/binary.js";
+import { type Binary, bytesAt } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
+import { bytesInDump } from "../../../oracles/listing/index.js";
 import { byteCount, spaced } from "../../../oracles/listing/verdict.js";
-import type { BinaryInput } from "../inputs/inputs.js";
-
-export interface Range {
-  name: string;
-  address: bigint;
-  length: number;
-}
-
-const LONGEST = 37;
-
-/**
- * An unaligned range in the largest section of code, and one in that of constants. A tool may apply relocations to
- * writable data, so that is read only in a file of ours, which has none.
- */
-export function rangesToRead({ slices: [binary], isGenerated }: BinaryInput): Range[] {
-  const loaded = binary.sections
-    .filter(({ loaded }) => loaded)
-    .map((section) => ({ ...section, size: section.fileSize }));
-  const regions: Mapping[] = binary.sections.length > 0 ? loaded : [...binary.mappings];
-  const kinds: Record<string, (region: Mapping) => boolean | undefined> = {
-    code: ({ executable }) => executable,
-    constants: ({ executable, writable }) => !executable && !writable,
-    data: ({ writable }) => writable && isGenerated,
-  };
-  return Object.entries(kinds).flatMap(([name, isOfKind]) => {
-    const [largest] = regions.filter(isOfKind).sort((one, other) => other.size - one.size);
-    if (!largest || largest.size < 8) return [];
-    const ranges = [1, 2, 3, 0].map((quarter): Range => {
-      const start = Math.floor((largest.size * quarter) / 4) | 1;
-      return { name, address: largest.address + BigInt(start), length: Math.min(LONGEST, largest.size - start - 1) };
-    });
-    // In a run of equal bytes, a read from the wrong place would pass.
-    return ranges.find(({ address, length }) => new Set(bytesAt(binary, address, length)).size > 2) ?? [];
-  });
-}
+import type { Range } from "../inputs/places.js";
 
 /** Hex with or without `0x` and separators. Undefined for any other text. */
 export function bytesIn(text: string): Buffer | undefined {
-  const digits = text.replace(/0x|[\s,]/gi, "");
+  const short = /0x([\da-f])\b/gi;
+  const digits = text.replace(short, "0$1").replace(/0x|\\x|[\s,]/gi, "");
   return /^[\da-f]*$/i.test(digits) && digits.length % 2 === 0 ? Buffer.from(digits, "hex") : undefined;
+}
+
+/** The bytes of an answer, which is plain hex or a dump. A dump with no text beside it is hex too, only longer. */
+export function bytesOfAnswer(answer: string, length: number): Buffer | undefined {
+  const plain = bytesIn(answer);
+  const hasAddresses = /^\s*(0x)?[\da-f]{5,16}:?\s/i.test(answer);
+  return plain && (plain.length <= length || !hasAddresses) ? plain : (bytesInDump(answer, length) ?? plain);
 }
 
 export function judgeBytes(
@@ -51,7 +26,8 @@ export function judgeBytes(
   { name, address, length }: Range,
   answer: string,
 ): Outcome {
-  const reported = bytesIn(answer);
+  const reported = bytesOfAnswer(answer, length);
+  if (name === "zeros") return judgeZeros(subject, address, reported ?? Buffer.alloc(0));
   const truths = slices.map((slice) => bytesAt(slice, address, length));
   if (reported && truths.some((truth) => truth.length > 0 && truth.equals(reported))) return judged(length);
   const [expected, actual] = [spaced(truths[0]), reported ? spaced(reported) : excerpt(answer)];
@@ -69,4 +45,20 @@ export function judgeBytes(
     expected,
     actual,
   });
+}
+
+/** The file has no bytes there, so an answer with none is as good as a refusal. */
+function judgeZeros(subject: string, address: bigint, reported: Buffer): Outcome {
+  return judged(
+    reported.length,
+    reported.some(Boolean) && {
+      code: "wrong-bytes",
+      subject,
+      signature: "zeros",
+      message: `the memory at ${hex(address)} is zero-filled, and the server reads ${spaced(reported.subarray(0, 8))} there`,
+      advice: "Give zeros for memory that has no bytes in the file, or refuse to read it.",
+      expected: spaced(Buffer.alloc(reported.length)),
+      actual: spaced(reported),
+    },
+  );
 }

@@ -73,10 +73,7 @@ export function compareCalls(reading: Reading, name: string, reported: ReportedC
           severity: certain.has(call) ? undefined : "warn",
         }),
       );
-    const failuresFirst = [...wrong, ...missing].sort(
-      (one, other) => Number(Boolean(one.severity)) - Number(Boolean(other.severity)),
-    );
-    return { compared: reported.length + missing.length, mistakes: failuresFirst };
+    return { compared: reported.length + missing.length, mistakes: [...wrong, ...missing] };
   });
 }
 

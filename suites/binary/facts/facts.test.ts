@@ -7,7 +7,8 @@ import { bytesAt } from "../../../oracles/binary.js";
 import { openBinaries } from "../../../oracles/open.js";
 import { requireRows } from "../asking.js";
 import { compareGoBuild } from "../go/build-truth.js";
-import { judgeBytes, rangesToRead } from "./bytes.js";
+import { rangesToRead } from "../inputs/places.js";
+import { judgeBytes } from "./bytes.js";
 import { compareCalls } from "./calls.js";
 import { compareFunctions } from "./functions.js";
 import { judgeListedInstructions } from "./instructions.js";
@@ -300,10 +301,10 @@ describe("strings and bytes", () => {
     ["all without their first", whole.map((text) => row(text.slice(1), text, 1)), "strings-cut first"],
   ])("strings: %s", (_, rows, findings) => expect(judging(compareStrings)(slices, rows)).toBe(findings));
 
-  test("bytes are asked of code, constants and data, and must all be there", () => {
+  test("bytes are asked of code, constants, data and zero-filled memory, and must all be there", () => {
     const ranges = rangesToRead({ slices: pe, isGenerated: true });
-    expect(ranges.map(({ name }) => name)).toEqual(["code", "constants", "data"]);
-    expect(rangesToRead({ slices: pe })).toHaveLength(2);
+    expect(ranges.map(({ name }) => name)).toEqual(["code", "constants", "data", "zeros"]);
+    expect(rangesToRead({ slices: pe })).toHaveLength(3);
     const range = { name: "code", address: 0x180001000n, length: 3 };
     const codes = (answer) =>
       judgeBytes("s", pe, range, answer)

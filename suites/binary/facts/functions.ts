@@ -1,17 +1,16 @@
 import type { ReportedFunction } from "../../../contracts/binary/answers.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
+import { isMadeUpFunctionName } from "../../../engine/guess/binary-replies.js";
 import { type Binary, bytesAt, type CodeSymbol, codeHolding, regionHolding } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
 import { canDecode, decode, type Instruction } from "../../../oracles/instructions/decode.js";
 import type { Comparison } from "../match-rows.js";
-import { integerIn, type Mistake, spelled } from "../rows.js";
+import { extentOf, integerIn, type Mistake } from "../rows.js";
 import { type Reading, spellingsOf } from "./readings.js";
 
 export type Sized = CodeSymbol & { size: number };
 
-/** What analysers call a function that they found for themselves. */
-const MADE_UP_NAME = /^$|^(entry|(fcn|func?|function|sub|nullsub|loc|lab)[._]?(0x)?[\da-f]+$)/i;
 /** Any other may be demangled past knowing. */
 const C_NAME = /^(?!_*[ZR])[\w.]+$/;
 
@@ -40,8 +39,9 @@ export function compareFunctions(reading: Reading, reported: ReportedFunction[])
   const placeOf = ({ name, address }: CodeSymbol): string => (binary.relocatable ? `${address} ${name}` : `${address}`);
   const byPlace = groupBy(functions, placeOf);
   const listed = new Set<string>();
-  const factsOf = ({ address, size }: Omit<ReportedFunction, "name">): string =>
-    size === undefined ? spelled(address, hex) : `${spelled(size, String)} bytes at ${spelled(address, hex)}`;
+  const factsOf = (row: Omit<ReportedFunction, "name">): string => extentOf(row, "a function");
+  const withAddresses = reported.some(({ address }) => address !== undefined);
+  const imported = new Set(binary.imports().map(({ name }) => name));
 
   function mistakeIn(row: ReportedFunction): Mistake | undefined {
     const given = `${row.name ?? ""}`;
@@ -49,7 +49,7 @@ export function compareFunctions(reading: Reading, reported: ReportedFunction[])
     const address = addressOf(row.address);
     const named = byName.get(name)?.map(({ symbol }) => symbol) ?? [];
     const startsThere = (symbol: CodeSymbol): boolean =>
-      address === symbol.address || address === (symbol.value ?? -1n);
+      !withAddresses || address === symbol.address || address === (symbol.value ?? -1n);
     const there = named.length > 0 ? named.filter(startsThere) : (byPlace.get(`${address}`) ?? []);
     const mistake = (code: string, truth: string): Mistake => ({
       code,
@@ -63,17 +63,20 @@ export function compareFunctions(reading: Reading, reported: ReportedFunction[])
         size === undefined || integerIn(row.size ?? size) === BigInt(size);
       if (!there.some(hasSize)) return mistake("wrong-function", `the file has ${factsOf(there[0])}`);
       const isMisnamed =
-        named.length === 0 && !MADE_UP_NAME.test(name) && there.every((symbol) => cannotBeCalled(symbol, name));
+        named.length === 0 && !isMadeUpFunctionName(name) && there.every((symbol) => cannotBeCalled(symbol, name));
       return isMisnamed ? mistake("wrong-function", `the file calls that function ${there[0].name}`) : undefined;
     }
     if (named[0]) return mistake("wrong-function", `the file has it at ${hex(named[0].address)}`);
+    const stubOf = /^(?:sym\.)?imp\.(.+)$|^(.+)@plt$/.exec(given)?.slice(1).join("");
+    if (stubOf && !byName.has(stubOf) && !mayBeImported(stubOf, imported))
+      return mistake("invented-function", "the file imports no such function");
+    if (!withAddresses) return undefined;
     const doubt = address === undefined ? "that is no address" : whyNoFunction(binary, functions, name, address);
     if (doubt === undefined) return undefined;
-    const isStray = address !== undefined && MADE_UP_NAME.test(name) && isPadding(binary, functions, address);
+    const isStray = address !== undefined && isMadeUpFunctionName(name) && isPadding(binary, functions, address);
     return isStray ? mistake(IN_PADDING, "the file has padding there") : mistake("invented-function", doubt);
   }
 
-  const imported = new Set(binary.imports().map(({ name }) => name));
   const isImport = ({ name, address }: ReportedFunction): boolean =>
     integerIn(address) === 0n && imported.has(`${name}`.replace(/@.*/, ""));
   const rows = reported.filter((row) => !isImport(row));
@@ -96,6 +99,12 @@ export function compareFunctions(reading: Reading, reported: ReportedFunction[])
   return { compared: rows.length + missing.length, mistakes: [...wrong, ...missing] };
 }
 
+/** Tools put a library's name before an import's, take off its `_`, demangle it, and know names for ordinals. */
+function mayBeImported(name: string, imported: Set<string | null>): boolean {
+  if (imported.has(name) || imported.has(null) || !/^[\w.-]+$/.test(name)) return true;
+  return [...imported].some((own) => !C_NAME.test(`${own}`) || name.includes(`${own}`.replace(/^_+/, "")));
+}
+
 /** Debug information and tools add prefixes to a name, and drop a clone's suffix. */
 function cannotBeCalled(symbol: CodeSymbol, name: string): boolean {
   const [stem = ""] = symbol.name.replace(/^_+/, "").split(".");
@@ -108,7 +117,7 @@ function whyNoFunction(binary: Binary, functions: Sized[], name: string, address
   if (!codeHolding(binary, address)) return "the file has no code there";
   const around = functionAround(functions, address);
   if (!around || binary.machine === "arm") return undefined;
-  if (!MADE_UP_NAME.test(name)) return `that address is inside ${around.name}`;
+  if (!isMadeUpFunctionName(name)) return `that address is inside ${around.name}`;
   const isInside = instructionsOf(binary, around).some(
     (one) => address > one.address && address - one.address < one.length,
   );

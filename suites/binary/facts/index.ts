@@ -1,56 +1,29 @@
-import type { ReportedCall } from "../../../contracts/binary/answers.js";
-import type { Asker } from "../../../contracts/binary/binding.js";
 import { type BinaryCheck, type BinaryContext, defineBinaryCheck } from "../../../contracts/binary/check.js";
 import { POLICY } from "../../../contracts/core/check.js";
-import { combined, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
-import { hex } from "../../../oracles/fields.js";
+import { isObject } from "../../../contracts/core/json.js";
+import { caught, combined, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { canDecode } from "../../../oracles/instructions/decode.js";
 import { judgeAnswer, judgeFiles, requireRows, wrongShape } from "../asking.js";
 import { judgeDisassemblers, judgeListingOf } from "../elf/listings.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type BinaryInput, withFunctions } from "../inputs/inputs.js";
+import { functionPlace, placeOf, rangesToRead } from "../inputs/places.js";
 import { binaryInputs, symbolFiles, withoutSectionTable } from "../inputs/questions.js";
-import {
-  NO_FUNCTION_NAMES,
-  NO_SECTION_TABLE,
-  whyDeclineCode,
-  whyNotDisassembled,
-  whyNotSelectable,
-} from "../inputs/skip-reasons.js";
-import type { Comparison } from "../match-rows.js";
-import { emptyWithoutSectionTable } from "../rows.js";
-import { judgeBytes, rangesToRead } from "./bytes.js";
+import { NO_FUNCTION_NAMES, whyDeclineCode, whyNotDisassembled, whyNotSelectable } from "../inputs/skip-reasons.js";
+import { findingsOf } from "../rows.js";
+import { afterAnotherFile } from "../second-file.js";
+import { heldTo, withGuessedFields } from "../strictness.js";
+import { judgeBytes } from "./bytes.js";
 import { compareCalls } from "./calls.js";
-import { compareFunctions } from "./functions.js";
+import { compareFileInfo } from "./file-info.js";
 import { judgeListedInstructions } from "./instructions.js";
-import { compareExports, compareImports } from "./linkage.js";
-import { judgeReadings, type Reading } from "./readings.js";
-import { compareSections } from "./sections.js";
-import { compareStrings } from "./strings.js";
+import { judgeLists } from "./judge-lists.js";
+import { noThrow } from "./no-throw.js";
+import { judgeReadings } from "./readings.js";
 
 /** Only the custom sections of a wasm file are read. */
 function withTables(inputs: BinaryInput[]): BinaryInput[] {
   return inputs.filter(({ container }) => container !== "wasm");
-}
-
-/** Asks a question whose answer is a list, of each file. */
-function judgeLists<Row>(
-  context: BinaryContext,
-  [question, ask]: ["sections" | "imports" | "symbols" | "functions" | "strings", Asker<Row[]>],
-  inputs: BinaryInput[],
-  compare: (reading: Reading, rows: Row[]) => Comparison,
-): Promise<Outcome> {
-  return judgeFiles(context, question, inputs, (input, subject) => {
-    const lacksSections = input.elf?.hasSectionHeaders === false;
-    if (lacksSections && (question === "sections" || question === "functions")) throw new Skip(NO_SECTION_TABLE);
-    const mayDecline =
-      question === "imports" && input.slices[0].relocatable ? "an object file imports nothing yet" : undefined;
-    return judgeAnswer(context, { question, input, ask, mayDecline }, (answer) => {
-      const rows = requireRows(question, answer);
-      const outcome = judgeReadings(subject, input.slices, (reading) => compare(reading, rows));
-      return lacksSections && rows.length === 0 ? emptyWithoutSectionTable(subject, outcome) : outcome;
-    });
-  });
 }
 
 /** Judges each function of a file whose code can be decoded. */
@@ -78,7 +51,7 @@ const sections = defineBinaryCheck({
   counts: "sections",
   async run(context) {
     const inputs = [...(await context.observe(binaryInputs)), ...(await context.observe(symbolFiles))];
-    return judgeLists(context, ["sections", context.binding.sections], inputs, compareSections);
+    return judgeLists(context, ["sections", context.binding.sections], inputs);
   },
   controls: [faults.movedSection, faults.lostSection],
 });
@@ -91,7 +64,7 @@ const imports = defineBinaryCheck({
   counts: "imports",
   async run(context) {
     const inputs = [...withTables(await context.observe(binaryInputs)), ...withoutSectionTable(context)];
-    return judgeLists(context, ["imports", context.binding.imports], inputs, compareImports);
+    return judgeLists(context, ["imports", context.binding.imports], inputs);
   },
   controls: [faults.lostImport, faults.inventedImport],
 });
@@ -104,7 +77,7 @@ const exports = defineBinaryCheck({
   counts: "exports",
   async run(context) {
     const inputs = withTables(await context.observe(binaryInputs)).filter(({ elf }) => !elf);
-    const outcome = await judgeLists(context, ["symbols", context.binding.symbols], inputs, compareExports);
+    const outcome = await judgeLists(context, ["symbols", context.binding.symbols], inputs);
     if (outcome.compared + outcome.findings.length + (outcome.skipped?.length ?? 0) > 0) return outcome;
     throw new Skip(outcome.notes?.[0] ?? "no PE or Mach-O file with exports was asked about");
   },
@@ -119,46 +92,54 @@ const functions = defineBinaryCheck({
   counts: "functions",
   async run(context) {
     const inputs = [...withTables(await context.observe(binaryInputs)), ...(await context.observe(symbolFiles))];
-    return judgeLists(context, ["functions", context.binding.functions], inputs, compareFunctions);
+    return judgeLists(context, ["functions", context.binding.functions], inputs);
   },
   controls: [faults.movedFunction, faults.lostFunction],
 });
 
 const strings = defineBinaryCheck({
   id: "binary.strings",
-  claim: "Every string that the server lists lies at the offset or address that it gives.",
+  claim: "Every string that the server lists is in the file, at the offset or address that it gives.",
   source: POLICY,
   needs: ["strings"],
   counts: "strings",
   run: async (context) =>
-    judgeLists(context, ["strings", context.binding.strings], await context.observe(binaryInputs), compareStrings),
-  controls: [faults.stringsOffByOne],
+    judgeLists(context, ["strings", context.binding.strings], await context.observe(binaryInputs)),
+  controls: [faults.stringsOffByOne, faults.inventedString],
 });
 
 const bytes = defineBinaryCheck({
   id: "binary.bytes",
-  claim: "The bytes that the server reads at an address are the file's.",
+  claim:
+    "The bytes that the server reads at an address are the file's. Zero-filled memory reads as zeros, or is refused.",
   source: POLICY,
   needs: ["readBytes"],
   counts: "bytes",
-  run: async (context) =>
-    judgeFiles(context, "readBytes", withTables(await context.observe(binaryInputs)), async (input, subject) => {
-      const ranges = input.slices[0].relocatable ? [] : rangesToRead(input);
+  async run(context) {
+    const inputs = withTables(await context.observe(binaryInputs));
+    return judgeFiles(context, ["readBytes", context.binding.readBytes], inputs, async (input, subject, source) => {
+      const [binary] = input.slices;
+      const isByOffset = source.takes?.some((name) => name === "offset" || name === "sectionOffset");
+      const ranges = binary.relocatable
+        ? []
+        : rangesToRead(input).filter(({ name }) => name !== "zeros" || !isByOffset);
       if (ranges.length === 0) throw new Skip("it has no bytes at an address to ask for");
       const outcomes: Outcome[] = [];
       for (const range of ranges) {
-        const ask: Asker<string> = (server, file) =>
-          context.binding.readBytes(server, { ...file, address: hex(range.address), length: range.length });
-        outcomes.push(
-          await judgeAnswer(context, { question: "readBytes", input, ask }, (answer) => {
-            if (typeof answer !== "string") throw wrongShape("readBytes", "hex text", answer);
-            return judgeBytes(subject, input.slices, range, answer);
-          }),
-        );
+        const mayDecline = range.name === "zeros" ? "the file has no bytes there" : undefined;
+        const asking = { question: "readBytes", input, source, more: placeOf(binary, range), mayDecline } as const;
+        const judging = judgeAnswer(context, asking, (answer) => {
+          if (typeof answer !== "string") throw wrongShape("readBytes", "hex text", answer);
+          return judgeBytes(subject, input.slices, range, answer);
+        });
+        // For zero-filled memory a refusal is a right answer, and no part that was left out.
+        const outcome = mayDecline ? await judging.catch(caught(Skip)) : await judging;
+        if (!(outcome instanceof Skip)) outcomes.push(outcome);
       }
       return combined(outcomes);
-    }),
-  controls: [faults.bytesOffByOne],
+    });
+  },
+  controls: [faults.bytesOffByOne, faults.zerosReadAsFf],
 });
 
 const calls = defineBinaryCheck({
@@ -168,25 +149,56 @@ const calls = defineBinaryCheck({
   needs: ["calls"],
   counts: "calls",
   run: async (context) =>
-    judgeFiles(context, "calls", await inputsWithCode(context), (input) => {
+    judgeFiles(context, ["calls", context.binding.calls], await inputsWithCode(context), (input, _, source) => {
       const { elf, slices } = input;
       if (slices[0].relocatable) throw new Skip("the calls of an object file have no targets yet");
-      return judgeFunctions("calls", input, (symbol, subject) => {
-        const ask: Asker<ReportedCall[]> = (server, file) => context.binding.calls(server, { ...file, symbol });
-        return judgeAnswer(
-          context,
-          { question: "calls", input, ask, mayDecline: whyDeclineCode(input, symbol) },
-          (answer) => {
-            const rows = requireRows("calls", answer);
-            const doubt = elf ? (whyNotDisassembled(elf) ?? whyNotSelectable(elf, symbol)) : NO_FUNCTION_NAMES;
-            if (doubt && rows.length === 0) throw new Skip(`the server lists no call, and ${doubt}`);
-            const name = elf?.lookUp(symbol).candidates[0]?.name ?? symbol;
-            return judgeReadings(subject, slices, (reading) => compareCalls(reading, name, rows));
-          },
-        );
+      return judgeFunctions(source.tool ?? "calls", input, (symbol, subject) => {
+        const [more, mayDecline] = [functionPlace(input, symbol), whyDeclineCode(input, symbol, source)];
+        return judgeAnswer(context, { question: "calls", input, source, more, mayDecline }, (answer, held) => {
+          const rows = requireRows("calls", answer);
+          const doubt = elf ? (whyNotDisassembled(elf) ?? whyNotSelectable(elf, symbol)) : NO_FUNCTION_NAMES;
+          if (doubt && rows.length === 0) throw new Skip(`the server lists no call, and ${doubt}`);
+          const name = elf?.lookUp(symbol).candidates[0]?.name ?? symbol;
+          return judgeReadings(subject, slices, (reading) => heldTo(held, compareCalls(reading, name, rows)));
+        });
       });
     }),
   controls: [faults.wrongCallTarget, faults.lostCall],
+});
+
+const fileInfo = defineBinaryCheck({
+  id: "binary.file-info",
+  claim: "A file's digest, size, format, architecture and entry point are right wherever a reply states them.",
+  source: POLICY,
+  needs: ["fileInfo"],
+  counts: "facts",
+  async run(context) {
+    const inputs = [...(await context.observe(binaryInputs)), ...(await context.observe(symbolFiles))];
+    return judgeFiles(context, ["fileInfo", context.binding.fileInfo], inputs, (input, subject, source) =>
+      judgeAnswer(context, { question: "fileInfo", input, source }, (answer) => {
+        if (!isObject(answer)) throw wrongShape("fileInfo", "an object", answer);
+        const { compared, mistakes } = withGuessedFields(source, [answer], ([facts = {}]) =>
+          compareFileInfo(input.slices, facts),
+        );
+        return judged(compared, findingsOf(subject, mistakes));
+      }),
+    );
+  },
+  controls: [faults.wrongFileInfo],
+});
+
+const secondFile = defineBinaryCheck({
+  id: "binary.second-file",
+  claim: "After one file is closed and another opened, the answers are about the second.",
+  source: POLICY,
+  needs: [],
+  counts: "answers",
+  async run(context) {
+    const outcome = await context.observe(afterAnotherFile);
+    if (outcome.compared + outcome.findings.length + (outcome.skipped?.length ?? 0) > 0) return outcome;
+    throw new Skip("no tool is known to answer a question about a binary");
+  },
+  controls: [faults.remembersFormerFile],
 });
 
 const instructions = defineBinaryCheck({
@@ -198,14 +210,14 @@ const instructions = defineBinaryCheck({
   async run(context) {
     const { binding, settings } = context;
     const inputs = await inputsWithCode(context);
-    return judgeDisassemblers(context, Object.entries(binding.disassemblers), inputs, (name, disassemble, input) => {
+    return judgeDisassemblers(context, Object.entries(binding.disassemblers), inputs, (name, source, input) => {
       const variable = binding.programVariables?.[name as "gdb"];
       const foreign = input.elf && whyNotDisassembled(input.elf);
       // This machine's own GDB takes any code for this machine's, which is no fault of the server's.
       if (foreign && variable && !settings.env[settings.names.variable(variable)]) throw new Skip(foreign);
       return judgeFunctions(name, input, (symbol, subject) =>
-        judgeListingOf(context, disassemble, input, symbol, (listing) =>
-          judgeListedInstructions(subject, input, symbol, listing),
+        judgeListingOf(context, source, input, symbol, (listing, held) =>
+          judgeListedInstructions(subject, input, symbol, listing, held),
         ),
       );
     });
@@ -213,4 +225,16 @@ const instructions = defineBinaryCheck({
   controls: [faults.wrongArchitecture, faults.onlyNops, faults.wrongListedTarget],
 });
 
-export const factChecks: BinaryCheck[] = [sections, imports, exports, functions, strings, bytes, calls, instructions];
+export const factChecks: BinaryCheck[] = [
+  fileInfo,
+  sections,
+  imports,
+  exports,
+  functions,
+  strings,
+  bytes,
+  calls,
+  instructions,
+  secondFile,
+  noThrow,
+];

@@ -1,9 +1,13 @@
 // Imports in any container, and exports outside ELF.
 import type { ReportedImport, ReportedSymbol } from "../../../contracts/binary/answers.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import { groupBy } from "../../../contracts/core/lists.js";
+import { counted } from "../../../contracts/core/wording.js";
+import { isUnknownLibrary } from "../../../engine/guess/binary-replies.js";
 import type { Export, Import } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
 import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { integerIn, spelled } from "../rows.js";
+import { integerIn, type Mistake, spelled } from "../rows.js";
 import { type Reading, spellingsOf } from "./readings.js";
 
 const NO_NAME = /^(|<none>|\[noname\])$/i;
@@ -33,7 +37,11 @@ export function compareImports({ binary }: Reading, reported: ReportedImport[]):
   const isFrom = ({ library }: Import, row: ReportedImport): boolean => {
     // Where an ELF file does not say, it may be any library that the file needs.
     const possible = library ? [library] : binary.container === "elf" ? libraries : [];
-    return !row.library || possible.length === 0 || possible.some((one) => isLibrary(`${row.library}`, one));
+    return (
+      isUnknownLibrary(`${row.library ?? ""}`) ||
+      possible.length === 0 ||
+      possible.some((one) => isLibrary(`${row.library}`, one))
+    );
   };
   const factsOf = ({ library }: Pick<ReportedImport, "library">): string =>
     library ? `an import from ${library}` : "an import";
@@ -64,7 +72,18 @@ export function compareImports({ binary }: Reading, reported: ReportedImport[]):
     factsOf,
     mayRepeat: true,
   };
-  return matchRows(table, reported.map(bare));
+  const { compared, mistakes } = matchRows(table, reported.map(bare));
+  return { compared, mistakes: [...mistakes, ...repeatsFromNowhere(reported.map(bare))] };
+}
+
+/** A model would count each of these twice, and look for a library that does not exist. */
+function repeatsFromNowhere(rows: ReportedImport[]): Mistake[] {
+  const isFromNowhere = ({ library }: ReportedImport): boolean => Boolean(library) && isUnknownLibrary(`${library}`);
+  const repeats = [...groupBy(rows, ({ name }) => `${name}`).values()].filter((same) => same.length > 1);
+  const [example, ...others] = repeats.flatMap((same) => same.find(isFromNowhere) ?? []);
+  if (!example) return [];
+  const message = `the server lists ${counted(others.length + 1, "import")} again under the library "${example.library}", such as ${excerpt(`${example.name}`)}`;
+  return [{ code: "import-repeated-without-library", message, severity: "warn" }];
 }
 
 export function compareExports({ binary, addressOf }: Reading, reported: ReportedSymbol[]): Comparison {

@@ -11,7 +11,7 @@ export interface Reading {
 }
 
 /** An answer may be about any one slice of a universal file, or all. In PE it may give RVAs, if it does so throughout. */
-function readingsOf(slices: [Binary, ...Binary[]]): Reading[] {
+export function readingsOf(slices: [Binary, ...Binary[]]): Reading[] {
   const [first] = slices;
   const whole: Binary = {
     ...first,

@@ -2,7 +2,7 @@ import type { ReportedSection } from "../../../contracts/binary/answers.js";
 import type { Section } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
 import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { integerIn, spelled } from "../rows.js";
+import { extentOf, integerIn, spelled } from "../rows.js";
 import type { Reading } from "./readings.js";
 
 /** The oracle reads only the custom sections of a wasm file. */
@@ -16,7 +16,7 @@ export function compareSections(reading: Reading, reported: ReportedSection[]): 
     container !== "wasm" || !STANDARD_WASM.test(name) || sections.some((section) => section.name === name);
   const hasOffsets = reported.some(({ offset }) => offset !== undefined);
   const factsOf = ({ address, size, offset }: ReportedSection): string =>
-    `${spelled(size, String)} bytes at ${spelled(address, hex)}${hasOffsets ? `, offset ${spelled(offset, hex)}` : ""}`;
+    extentOf({ address, size }, "a section") + (hasOffsets ? `, offset ${spelled(offset, hex)}` : "");
   const expected = sections.map(
     (section): Expected<ReportedSection> => ({
       name: section.segment ? `${section.segment},${section.name}` : section.name,

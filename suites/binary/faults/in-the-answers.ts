@@ -1,37 +1,44 @@
 // Wrong facts, planted on what a binding returns, so that they work through any binding.
-import type { Integer, ReportedInventory, ReportedPackage } from "../../../contracts/binary/answers.js";
-import type { Question, Questions } from "../../../contracts/binary/binding.js";
+import type { Integer, ReportedFile, ReportedInventory, ReportedPackage } from "../../../contracts/binary/answers.js";
+import type { Question, Questions, Source } from "../../../contracts/binary/binding.js";
 import type { BinaryControl } from "../../../contracts/binary/check.js";
 import { at } from "../../../contracts/core/json.js";
 import type { Line } from "../../../oracles/instructions/judge.js";
 import { readText } from "../../../oracles/instructions/read-text.js";
 import type { ListingSource } from "../../../oracles/listing/index.js";
 import { tampered } from "../../kit/faults/tamper.js";
-import { bytesIn } from "../facts/bytes.js";
+import { bytesOfAnswer } from "../facts/bytes.js";
 import { sizedFunctions } from "../facts/functions.js";
 import { linesIn } from "../facts/instructions.js";
 import { spellingsOf } from "../facts/readings.js";
 import type { BinaryInput } from "../inputs/inputs.js";
+import { LONGEST_RANGE } from "../inputs/places.js";
 import { integerIn } from "../rows.js";
 
 type AnswerTo<Key extends Question> = Key extends "disassemblers"
   ? ListingSource
   : Awaited<ReturnType<Questions[Exclude<Key, "disassemblers">]>>;
 
+/** The file that was asked about, and how strictly the answer is judged. */
+type Asked = BinaryInput & { source: Source };
 type Named = { name: string | null };
 
 /** `change` returns the wrong answer, or nothing where it finds nothing to change. A `tamper` of this name goes first. */
 function inAnswers<Key extends Question>(
   name: string,
   question: Key,
-  change: (answer: AnswerTo<Key>, input: BinaryInput) => AnswerTo<Key> | undefined | false,
+  change: (answer: AnswerTo<Key>, input: Asked) => AnswerTo<Key> | undefined | false,
+  needs?: "missing" | "unknown",
 ): BinaryControl {
   return {
     name,
     plant(ports, fired, target) {
       if (target.binding.tamper?.[name]) return tampered(name).plant(ports, fired, target);
       const answer = (asked: string, truth: unknown, input: unknown): unknown => {
-        const wrong = asked === question && change(truth as AnswerTo<Key>, input as BinaryInput);
+        const { source } = input as Asked;
+        // A fault that the binding lets pass, or only warn, would prove nothing of the check.
+        const isJudged = !source.guessed && (!needs || (source[needs] ?? "fail") === "fail");
+        const wrong = asked === question && isJudged && change(truth as AnswerTo<Key>, input as Asked);
         if (wrong === undefined || wrong === false) return truth;
         fired();
         return wrong;
@@ -41,7 +48,11 @@ function inAnswers<Key extends Question>(
   };
 }
 
-function changing<Row>(rows: Row[], isIt: (row: Row) => unknown, change: (row: Row) => Row | Row[]): Row[] | undefined {
+function changing<Row>(
+  rows: Row[],
+  isIt: (row: Row, index: number) => unknown,
+  change: (row: Row) => Row | Row[],
+): Row[] | undefined {
   const index = rows.findIndex(isIt);
   return index < 0 ? undefined : rows.flatMap((row, place) => (place === index ? change(row) : row));
 }
@@ -80,10 +91,14 @@ function inLines(name: string, change: (lines: Line[], machine: string) => Line[
 }
 
 export const flippedByte = inLines("flipped-byte", (lines) =>
-  changing(lines, Boolean, (line) => ({
-    ...line,
-    bytes: Buffer.from(line.bytes.map((byte, index) => (index === 0 ? byte ^ 1 : byte))),
-  })),
+  changing(
+    lines,
+    ({ bytes }) => bytes.length > 0,
+    (line) => ({
+      ...line,
+      bytes: Buffer.from(line.bytes.map((byte, index) => (index === 0 ? byte ^ 1 : byte))),
+    }),
+  ),
 );
 export const droppedLine = inLines("dropped-line", (lines) => lines.length > 1 && lines.toSpliced(1, 1));
 
@@ -91,7 +106,7 @@ export const droppedLine = inLines("dropped-line", (lines) => lines.length > 1 &
 export const wrongArchitecture = inLines("wrong-architecture", (lines) =>
   changing(
     lines,
-    ({ bytes }) => bytes.length > 1,
+    ({ address, bytes }, index) => (bytes.length || Number((lines[index + 1]?.address ?? 0n) - address)) > 1,
     ({ address, bytes, text }) => [
       { address, bytes: bytes.subarray(0, 1), text: "dec %eax" },
       { address: address + 1n, bytes: bytes.subarray(1), text: text || "nop" },
@@ -126,12 +141,17 @@ export const roundedAddress = inAnswers("rounded-address", "symbols", (rows) =>
     (row) => ({ ...row, address: Number(row.address) }),
   ),
 );
-export const droppedExport = inAnswers("dropped-export", "symbols", (rows, input) => {
-  const certain = input.elf
-    ?.exports()
-    .filter(({ binding, version, optional }) => binding === "global" && !version?.needed && !optional);
-  return without(rows, firstOf(rows, input, certain ?? []));
-});
+export const droppedExport = inAnswers(
+  "dropped-export",
+  "symbols",
+  (rows, input) => {
+    const certain = input.elf
+      ?.exports()
+      .filter(({ binding, version, optional }) => binding === "global" && !version?.needed && !optional);
+    return without(rows, firstOf(rows, input, certain ?? []));
+  },
+  "missing",
+);
 
 function certainExports({ slices: [binary] }: BinaryInput): Named[] {
   return binary.exports().filter(({ address, optional, doubtful }) => address !== null && !optional && !doubtful);
@@ -140,58 +160,125 @@ function certainExports({ slices: [binary] }: BinaryInput): Named[] {
 export const movedExport = inAnswers("moved-export", "symbols", (rows, input) =>
   changing(rows, placedAnd(firstOf(rows, input, certainExports(input))), moved),
 );
-export const lostExport = inAnswers("lost-export", "symbols", (rows, input) =>
-  without(rows, firstOf(rows, input, certainExports(input))),
+export const lostExport = inAnswers(
+  "lost-export",
+  "symbols",
+  (rows, input) => without(rows, firstOf(rows, input, certainExports(input))),
+  "missing",
 );
 
 const isCode = ({ name }: Named): boolean => /(^\.|__)text$/.test(`${name}`);
 
-export const movedSection = inAnswers("moved-section", "sections", (rows) => changing(rows, isCode, moved));
-export const lostSection = inAnswers("lost-section", "sections", (rows) => without(rows, isCode));
+export const movedSection = inAnswers("moved-section", "sections", (rows) => changing(rows, placedAnd(isCode), moved));
+export const lostSection = inAnswers("lost-section", "sections", (rows) => without(rows, isCode), "missing");
 
-export const lostImport = inAnswers("lost-import", "imports", (rows, input) => {
-  const certain = input.slices[0]
-    .imports()
-    .filter(({ optional, doubtful, delayed }) => !optional && !doubtful && !delayed);
-  return without(rows, firstOf(rows, input, certain));
-});
-export const inventedImport = inAnswers("invented-import", "imports", (rows) => [
-  ...rows,
-  { name: "never_imported", library: "none" },
-]);
+export const lostImport = inAnswers(
+  "lost-import",
+  "imports",
+  (rows, input) => {
+    const certain = input.slices[0]
+      .imports()
+      .filter(({ optional, doubtful, delayed }) => !optional && !doubtful && !delayed);
+    return without(rows, firstOf(rows, input, certain));
+  },
+  "missing",
+);
+export const inventedImport = inAnswers(
+  "invented-import",
+  "imports",
+  (rows) => [...rows, { name: "never_imported", library: "libnever.so" }],
+  "unknown",
+);
 
 export const movedFunction = inAnswers("moved-function", "functions", (rows, input) =>
   // By two, since on ARM an odd address is the same function's.
-  changing(rows, firstOf(rows, input, input.slices[0].codeSymbols()), (row) => moved(moved(row))),
+  changing(rows, placedAnd(firstOf(rows, input, input.slices[0].codeSymbols())), (row) => moved(moved(row))),
 );
-export const lostFunction = inAnswers("lost-function", "functions", (rows, { slices: [binary] }) => {
-  const lost = sizedFunctions(binary).at(-1);
-  return lost && without(rows, ({ address }) => [lost.address, lost.value].includes(integerIn(address) ?? -1n));
-});
+export const lostFunction = inAnswers(
+  "lost-function",
+  "functions",
+  (rows, { slices: [binary] }) => {
+    const lost = sizedFunctions(binary).at(-1);
+    return (
+      lost &&
+      without(rows, ({ name, address }) =>
+        address === undefined ? name === lost.name : [lost.address, lost.value].includes(integerIn(address) ?? -1n),
+      )
+    );
+  },
+  "missing",
+);
 
 export const stringsOffByOne = inAnswers(
   "strings-off-by-one",
   "strings",
   (rows) =>
-    rows.length > 0 &&
+    rows.some(({ offset, address }) => (offset ?? address) !== undefined) &&
     rows.map((row) =>
-      integerIn(at(row, "offset")) === undefined
-        ? moved(row as { text: string; address: Integer })
-        : { text: row.text, offset: next(at(row, "offset") as Integer) },
+      integerIn(row.offset) === undefined ? moved(row) : { text: row.text, offset: next(row.offset) },
     ),
 );
+export const inventedString = inAnswers(
+  "invented-string",
+  "strings",
+  (rows) =>
+    changing(
+      rows,
+      ({ text }) => text,
+      (row) => ({ ...row, text: `never in ${row.text}` }),
+    ),
+  "unknown",
+);
+
+/** No range that the gate asks for is longer. */
+const bytesOf = (answer: string): Buffer => bytesOfAnswer(answer, LONGEST_RANGE) ?? Buffer.alloc(0);
+
 export const bytesOffByOne = inAnswers(
   "bytes-off-by-one",
   "readBytes",
-  (answer) => `${bytesIn(answer)?.toString("hex", 1)}00`,
+  (answer) => bytesOf(answer).some(Boolean) && `${bytesOf(answer).toString("hex", 1)}00`,
 );
+export const zerosReadAsFf = inAnswers(
+  "zeros-read-as-ff",
+  "readBytes",
+  (answer) => !bytesOf(answer).some(Boolean) && "ff".repeat(LONGEST_RANGE),
+);
+
+export const wrongFileInfo = inAnswers("wrong-file-info", "fileInfo", (facts, { container, slices }) => {
+  const wrong: ReportedFile = {
+    ...{ sha256: "0".repeat(64), sha1: "0".repeat(40), md5: "0".repeat(32), size: 1, entry: 1 },
+    format: container === "elf" ? "PE" : "ELF",
+    architecture: slices[0].machine === "mips" ? "x86" : "mips",
+  };
+  const stated = Object.entries(wrong).filter(([field]) => at(facts, field) !== undefined);
+  return stated.length > 0 && Object.fromEntries(stated);
+});
+
+export const remembersFormerFile: BinaryControl = {
+  name: "remembers-former-file",
+  plant(ports, fired) {
+    const firsts = new Map<unknown, unknown>();
+    const answer = (_question: string, truth: unknown, input: unknown): unknown => {
+      const { ask } = (input as Asked).source;
+      if (firsts.has(ask)) fired();
+      else firsts.set(ask, truth);
+      return firsts.get(ask);
+    };
+    return { ...ports, answer };
+  },
+};
 
 export const wrongCallTarget = inAnswers(
   "wrong-call-target",
   "calls",
   (rows) => rows.length > 0 && rows.map((row) => ({ ...row, to: next(row.to) })),
 );
-export const lostCall = inAnswers("lost-call", "calls", (rows, { elf }) => elf && rows.length > 0 && rows.slice(1));
+export const lostCall = inAnswers(
+  "lost-call",
+  "calls",
+  (rows, { elf }) => elf && rows.length > 0 && rows.slice(1),
+  "missing",
+);
 
 function inPackages(
   inventory: ReportedInventory | null,
@@ -202,12 +289,16 @@ function inPackages(
   return packages && { ...inventory, packages };
 }
 
-export const droppedPackage = inAnswers("dropped-package", "inventory", (inventory) =>
-  inPackages(
-    inventory,
-    (row) => row === inventory?.packages.at(-1),
-    () => [],
-  ),
+export const droppedPackage = inAnswers(
+  "dropped-package",
+  "inventory",
+  (inventory) =>
+    inPackages(
+      inventory,
+      (row) => row === inventory?.packages.at(-1),
+      () => [],
+    ),
+  "missing",
 );
 export const droppedEdge = inAnswers("dropped-edge", "inventory", (inventory) =>
   inventory?.edges?.length
@@ -232,11 +323,14 @@ export const inventedInventory = inAnswers(
   (inventory) => !inventory && { packages: [] },
 );
 
-export const lostModule = inAnswers("lost-module", "goModules", (build) =>
-  build?.dependencies.length ? { ...build, dependencies: build.dependencies.slice(1) } : undefined,
+export const lostModule = inAnswers(
+  "lost-module",
+  "goModules",
+  (build) => (build?.dependencies.length ? { ...build, dependencies: build.dependencies.slice(1) } : undefined),
+  "missing",
 );
 export const wrongGoVersion = inAnswers("wrong-go-version", "goModules", (build) =>
-  build ? { ...build, goVersion: "go1.0" } : undefined,
+  build?.goVersion ? { ...build, goVersion: "go1.0" } : undefined,
 );
 export const inventedBuildInfo = inAnswers(
   "invented-build-info",

@@ -9,15 +9,16 @@ import { judgeReadings } from "../facts/readings.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type BinaryInput, namesFiles, realInputs } from "../inputs/inputs.js";
 import { generated } from "../inputs/questions.js";
+import { heldTo } from "../strictness.js";
 import { compareGoBuild } from "./build-truth.js";
 
 function judgeBuilds(context: BinaryContext<"goModules">, inputs: BinaryInput[]): Promise<Outcome> {
-  return judgeFiles(context, "goModules", inputs, (input, subject) =>
-    judgeAnswer(context, { question: "goModules", input, ask: context.binding.goModules }, (answer) => {
+  return judgeFiles(context, ["goModules", context.binding.goModules], inputs, (input, subject, source) =>
+    judgeAnswer(context, { question: "goModules", input, source }, (answer, held) => {
       if (answer !== null && !(Array.isArray(answer?.dependencies) && answer.dependencies.every(isObject)))
         throw wrongShape("goModules", "{ goVersion, dependencies } or null", answer);
       try {
-        return judgeReadings(subject, input.slices, ({ binary }) => compareGoBuild(binary, answer));
+        return judgeReadings(subject, input.slices, ({ binary }) => heldTo(held, compareGoBuild(binary, answer)));
       } catch (error) {
         throw error instanceof OracleError ? new Skip(error.message) : error;
       }

@@ -21,13 +21,14 @@ export interface OpenedInput extends Input {
   slices: [Binary, ...Binary[]];
   /** The user named it. */
   isNamed?: boolean;
+  isFirstNamed?: boolean;
+  elf?: ElfFile;
   isGenerated?: boolean;
 }
 
 export interface BinaryInput extends OpenedInput {
   /** The functions to disassemble. */
   symbols: string[];
-  elf?: ElfFile;
 }
 
 export interface ElfInput extends BinaryInput {
@@ -63,7 +64,11 @@ export function namesFiles({ elf, binary = [] }: FileSettings): boolean {
 export function realInputs(settings: FileSettings): BinaryInput[] {
   const { elf, binary = [] } = settings;
   const files = namesFiles(settings)
-    ? named([...elf, ...binary]).map((file) => ({ ...opened(file, elf.includes(file.path)), isNamed: true }))
+    ? named([...elf, ...binary]).map((file, index) => ({
+        ...opened(file, elf.includes(file.path)),
+        isNamed: true,
+        isFirstNamed: index === 0,
+      }))
     : systemFile();
   for (const symbol of settings.symbols) requireSymbol(symbol, files, settings);
   return files.map((file) => ({ ...file, symbols: symbolsFor(file, settings) }));

@@ -52,7 +52,7 @@ function defaults(context: BinaryContext, questions: () => Question[]): BinaryIn
 }
 
 /** An observation: the files that the user named, or else one of the system's. */
-async function realFiles(context: BinaryContext): Promise<BinaryInput[]> {
+export async function realFiles(context: BinaryContext): Promise<BinaryInput[]> {
   if (!namesFiles(context.settings)) requireSharedFiles(context);
   return realInputs(context.settings);
 }
@@ -72,6 +72,16 @@ export async function elfInputs(context: BinaryContext): Promise<ElfInput[]> {
 /** An observation: the real files, and then a small program in each container. */
 export async function binaryInputs(context: BinaryContext): Promise<BinaryInput[]> {
   return [...(await context.observe(realFiles)), ...defaults(context, programQuestions)];
+}
+
+/** A small program in each container that has tables, whatever the user named. None if the server cannot see our files. */
+export function generatedPrograms(context: BinaryContext): BinaryInput[] {
+  try {
+    return programQuestions().flatMap((file) => (file.functions.length > 0 ? generated(context, file) : []));
+  } catch (error) {
+    if (error instanceof Skip) return [];
+    throw error;
+  }
 }
 
 export function withoutSectionTable(context: BinaryContext): ElfInput[] {

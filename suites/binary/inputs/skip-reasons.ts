@@ -1,3 +1,4 @@
+import type { Source } from "../../../contracts/binary/binding.js";
 import type { BinaryContext } from "../../../contracts/binary/check.js";
 import { Declined } from "../../../contracts/core/declined.js";
 import { MIB } from "../../../contracts/core/limits.js";
@@ -67,11 +68,16 @@ export function whyDeclineFile({ path, slices }: OpenedInput, files: Pick<Files,
   return (files.size(path) ?? 0) > 256 * MIB ? "the file is over 256 MiB" : undefined;
 }
 
-export function whyDeclineCode({ elf }: BinaryInput, symbol: string): string | undefined {
-  if (!elf) return NO_FUNCTION_NAMES;
+export function whyDeclineCode(
+  { elf }: BinaryInput,
+  symbol: string,
+  { takes }: Pick<Source, "takes"> = {},
+): string | undefined {
+  const isByName = !takes || takes.includes("symbol");
+  if (!elf) return isByName ? NO_FUNCTION_NAMES : undefined;
   const isLarge = elf.lookUp(symbol).candidates.some(({ size }) => size > LARGE_FUNCTION_BYTES);
   if (isLarge) return `the function is over ${LARGE_FUNCTION_BYTES / 1024} KiB`;
-  return whyNotDisassembled(elf) ?? whyNotSelectable(elf, symbol);
+  return whyNotDisassembled(elf) ?? (isByName ? whyNotSelectable(elf, symbol) : undefined);
 }
 
 export function whyDeclineInventory(input: RustInput, files: Pick<Files, "size">): string | undefined {

@@ -1,3 +1,4 @@
+import { type InventoryReader, type Source, sourcesOf } from "../../../contracts/binary/binding.js";
 import { type BinaryCheck, type BinaryContext, defineBinaryCheck } from "../../../contracts/binary/check.js";
 import { POLICY } from "../../../contracts/core/check.js";
 import { isObject } from "../../../contracts/core/json.js";
@@ -11,12 +12,13 @@ import {
   type Question,
   sameLengthQuestions,
 } from "../../../fixtures/artifacts/index.js";
-import { judgeAnswer, judgeFiles, supportFor, wrongShape } from "../asking.js";
+import { judgeAnswer, judgeFiles, wrongShape } from "../asking.js";
 import { cachesByPath } from "../faults/caches-by-path.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type RustInput, withInventory } from "../inputs/inputs.js";
 import { rustInputs, written } from "../inputs/questions.js";
 import { whyDeclineInventory } from "../inputs/skip-reasons.js";
+import { reads } from "../support.js";
 import { judgeInventory } from "./inventory-truth.js";
 
 /** Asks for a file's inventory, and judges the answer by what the file holds now. */
@@ -24,18 +26,30 @@ function judgeFile(
   context: BinaryContext<"inventory">,
   input: RustInput,
   subject: string,
+  source: Source<InventoryReader>,
   session?: Session,
 ): Promise<Outcome> {
   const { files } = context.ports;
-  const asking = { question: "inventory", input, ask: context.binding.inventory, session } as const;
-  return judgeAnswer(context, { ...asking, mayDecline: whyDeclineInventory(input, files) }, (reported) => {
+  const mayDecline = whyDeclineInventory(input, files);
+  return judgeAnswer(context, { question: "inventory", input, source, session, mayDecline }, (reported, held) => {
+    // A described tool's refusal is read as "none".
+    if (reported === null && source.tool && mayDecline && input.inventory)
+      throw new Skip(`the server reports none, and ${mayDecline}`);
     if (reported !== null && !(Array.isArray(reported?.packages) && reported.packages.every(isObject)))
       throw wrongShape("inventory", "{ packages } or null", reported);
     const sha256 = sha256Of(input.path, files);
     // The answer may be about any slice of a universal file.
-    const outcomes = input.inventories.map((inventory) => judgeInventory(subject, { inventory, sha256 }, reported));
+    const outcomes = input.inventories.map((inventory) =>
+      judgeInventory(subject, { inventory, sha256 }, reported, held),
+    );
     return outcomes.reduce((best, outcome) => (outcome.findings.length < best.findings.length ? outcome : best));
   });
+}
+
+function judgeInventories(context: BinaryContext<"inventory">, inputs: RustInput[]): Promise<Outcome> {
+  return judgeFiles(context, ["inventory", context.binding.inventory], inputs, (input, subject, source) =>
+    judgeFile(context, input, subject, source),
+  );
 }
 
 function generated(context: BinaryContext, questions: Question[]): RustInput[] {
@@ -51,7 +65,7 @@ const inventory = defineBinaryCheck({
   async run(context) {
     const others = context.settings.rust.length > 0 ? [] : generated(context, otherInventoryQuestions());
     const inputs = [...(await context.observe(rustInputs)), ...others];
-    return judgeFiles(context, "inventory", inputs, (input, subject) => judgeFile(context, input, subject));
+    return judgeInventories(context, inputs);
   },
   controls: [faults.droppedEdge, faults.guessedKind, faults.droppedPackage],
 });
@@ -65,7 +79,7 @@ const noInventory = defineBinaryCheck({
   run(context) {
     const others = programQuestions().filter(({ name }) => !name.endsWith(".elf"));
     const inputs = generated(context, [noInventoryQuestion(), ...others]);
-    return judgeFiles(context, "inventory", inputs, (input, subject) => judgeFile(context, input, subject));
+    return judgeInventories(context, inputs);
   },
   controls: [faults.inventedInventory],
 });
@@ -77,15 +91,17 @@ const fileReplaced = defineBinaryCheck({
   needs: ["inventory"],
   counts: "packages and edges",
   async run(context) {
-    if (!supportFor(context.binding, "inventory", "elf"))
-      throw new Skip("the binding reads no inventory from ELF files");
     const [a, b] = sameLengthQuestions();
     const file = written(context, { name: "replaced.elf", bytes: a.bytes });
+    const source = sourcesOf(context.binding.inventory).find((one) =>
+      reads(context.binding, "inventory", one, withInventory(file)),
+    );
+    if (!source) throw new Skip("the binding reads no inventory from ELF files");
     const session = await context.session();
     const outcomes: Outcome[] = [];
     for (const [step, { bytes }] of Object.entries({ A: a, "B after A": b, "A again": a })) {
       context.ports.files.write(file.path, bytes);
-      outcomes.push(await judgeFile(context, withInventory(file), `inventory · ${step}`, session));
+      outcomes.push(await judgeFile(context, withInventory(file), `inventory · ${step}`, source, session));
       if (outcomes.at(-1)?.findings.length) break;
     }
     return combined(outcomes);

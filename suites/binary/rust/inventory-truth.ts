@@ -1,8 +1,10 @@
 import type { ReportedInventory, ReportedPackage } from "../../../contracts/binary/answers.js";
+import type { Strictness } from "../../../contracts/binary/description.js";
 import { at, excerpt, firstDifference, type JsonObject } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import type { Inventory } from "../../../oracles/rust/index.js";
 import { compareRows, findingsOf, type Mistake, type Row } from "../rows.js";
+import { heldTo } from "../strictness.js";
 
 /** What a field means when a report gives it for some packages and not for others. */
 const UNSTATED = {
@@ -22,6 +24,7 @@ export function judgeInventory(
   subject: string,
   truth: { inventory: Inventory | null; sha256: string },
   reported: ReportedInventory | null,
+  strictness: Strictness = {},
 ): Outcome {
   const { inventory, sha256 } = truth;
   if (!inventory) {
@@ -38,7 +41,8 @@ export function judgeInventory(
     ...graphMistakes(inventory, reported),
     ...fieldMistakes({ recordedFormat, section, sha256 }, reported),
   ];
-  return judged(packages.length + (reported.edges ? edges.length : 0), findingsOf(subject, mistakes));
+  const held = heldTo(strictness, { compared: packages.length + (reported.edges ? edges.length : 0), mistakes });
+  return judged(held.compared, findingsOf(subject, held.mistakes));
 }
 
 function fieldMistakes(truth: JsonObject, reported: object): Mistake[] {

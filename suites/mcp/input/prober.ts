@@ -48,8 +48,8 @@ export interface ProberOptions {
   proven?: string;
   /** How the tool refused a valid call, if it has refused them all. */
   usualRefusal?: string;
-  /** A binding describes the tool, so a refusal has to be flagged as one. */
-  isBound: boolean;
+  /** The binding has a call that is known to work, so no refusal is for want of an open file, and each has to be flagged. */
+  mustFlagRefusals?: boolean;
 }
 
 /** The first probes cover one constraint of each kind. Wrong types, which even a careless server trips on, come late. */
@@ -175,7 +175,7 @@ export class Prober {
 
   private channelOf(reply: ToolReply): Channel | undefined {
     if (reply.isError) return reply.error ? "protocol error" : "tool error";
-    if (this.options.isBound) return undefined;
+    if (this.options.mustFlagRefusals) return undefined;
     if (saysNo(reply)) return "plain error";
     return isRealAnswer(answerOf(reply)) ? undefined : "prose";
   }

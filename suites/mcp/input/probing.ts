@@ -14,7 +14,6 @@ import {
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { LATE } from "../../../contracts/core/time.js";
 import {
-  boundTools,
   generatedTools,
   isLeftToBinding,
   isMetered,
@@ -75,8 +74,7 @@ async function probeTool(
 ): Promise<Outcome> {
   const plan = await planFor(tool, context);
   const attempts = (await context.observe(validCalls)).filter((attempt) => attempt.tool === tool.name);
-  const isBound = boundTools(context).has(tool.name);
-  const own = answered.filter((one) => one.tool === tool.name && (isBound || !one.outcome.saysNo));
+  const own = answered.filter((one) => one.tool === tool.name && !one.outcome.saysNo);
   // After this session's writes, the latest call is the likeliest to work still.
   const first = own.at(exploration ? -1 : 0);
   const start = first?.call.args ?? samplesOf(context).find((sample) => sample.tool === tool.name)?.args;
@@ -91,7 +89,6 @@ async function probeTool(
     thorough: !metered && (reads || Boolean(context.settings.sandbox)),
     proven: reads && first?.standsAlone && !exploration ? JSON.stringify(first.call.args) : undefined,
     usualRefusal: first ? undefined : attempts.find(wasAnswered)?.outcome.text,
-    isBound,
   });
   await prober.send(probes);
   for (let tries = 0; exploration && first && prober.isUnfinished && tries < NEW_STARTS; tries++) {
@@ -132,7 +129,7 @@ async function probeBoundCalls(context: Context, round: ProbeRound): Promise<Out
       seed: context.settings.seed,
       allowance: Infinity,
       thorough: false,
-      isBound: true,
+      mustFlagRefusals: true,
     });
     await prober.send(probes);
     // The next call may depend on this one.

@@ -1,0 +1,62 @@
+import { defineBinaryCheck } from "../../../contracts/binary/check.js";
+import { POLICY } from "../../../contracts/core/check.js";
+import { Declined } from "../../../contracts/core/declined.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import { groupBy } from "../../../contracts/core/lists.js";
+import { type Finding, judged } from "../../../contracts/core/outcome.js";
+import { isForOtherFiles } from "../../../engine/guess/binary-tools.js";
+import { guessCause } from "../../../engine/guess/cause.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
+import type { Attempt } from "../infer/attempt.js";
+
+function findingOf(attempts: Attempt[]): Finding | [] {
+  const subject = attempts[0]?.call.tool ?? "";
+  const ending = attempts.find(({ fault }) => fault && !(fault instanceof Declined));
+  if (ending?.fault)
+    return { ...ending.fault.toFinding(), subject, message: `on ${ending.input.name}: ${ending.fault.message}` };
+  // Where a tool is asked about one file in several ways, only the right way has to work.
+  const refused = [...groupBy(attempts, ({ input }) => input.path).values()]
+    .flatMap((ways) => (ways.every(({ fault }) => fault) ? ways.slice(0, 1) : []))
+    .filter(({ signature, input }) => !isForOtherFiles(signature.tool, input.container));
+  const wordsOf = ({ fault }: Attempt): string => fault?.message.replace(/^.*? refused a valid call: /, "") ?? "";
+  const thrown = refused.filter((attempt) => isLikely(guessCause(wordsOf(attempt)), "bug"));
+  const lacksOwnFile = (attempt: Attempt): boolean =>
+    isLikely(guessCause(wordsOf(attempt)), "missing-file") && !wordsOf(attempt).includes(attempt.input.name);
+  const [first] = thrown.length > 0 ? thrown : attempts.every(({ fault }) => fault) ? refused.filter(lacksOwnFile) : [];
+  if (!first) return [];
+  const { exchange } = first.fault ?? {};
+  const said = excerpt(wordsOf(first), 200);
+  if (thrown.length === 0)
+    return {
+      code: "lacks-own-file",
+      subject,
+      message: `it answers about no binary, for want of another file: ${said}`,
+      severity: "warn",
+      exchange,
+    };
+  const message = `it throws on ${thrown.map(({ input }) => input.name).join(", ")}: ${said}`;
+  return { code: "throws-on-binary", subject, message, exchange };
+}
+
+export const noThrow = defineBinaryCheck({
+  id: "binary.no-throw",
+  claim: "No tool throws, hangs or ends the server when it is asked about a sound binary.",
+  source: POLICY,
+  needs: [],
+  counts: "calls",
+  async run(context) {
+    const { surveyTools } = await import("../infer/survey.js");
+    const { attempts } = await context.observe(surveyTools);
+    const findings = [...groupBy(attempts, ({ call }) => call.tool).values()].flatMap(findingOf);
+    return judged(attempts.filter(({ fault }) => !fault).length, findings);
+  },
+  controls: [
+    rewriteToolResult("throws-on-elf", (result, { tool, args }) => {
+      if (result.isError || !JSON.stringify(args).includes(".elf")) return false;
+      const content = [{ type: "text", text: "'Header' object has no attribute 'machine'" }];
+      Object.assign(result, { isError: true, content, structuredContent: undefined });
+      return tool;
+    }),
+  ],
+});

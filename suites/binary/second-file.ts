@@ -1,0 +1,91 @@
+import { type Asker, type Question, type Source, sourcesOf } from "../../contracts/binary/binding.js";
+import type { BinaryContext } from "../../contracts/binary/check.js";
+import { Declined } from "../../contracts/core/declined.js";
+import { excerpt } from "../../contracts/core/json.js";
+import { caught, combined, judged, judgePart, type Outcome } from "../../contracts/core/outcome.js";
+import { FORMER, successiveQuestions } from "../../fixtures/artifacts/index.js";
+import { AnswerTrace } from "../kit/calls/ask.js";
+import { aboutCapability } from "./capability.js";
+import type { BinaryInput } from "./inputs/inputs.js";
+import { functionPlace } from "./inputs/places.js";
+import { generated } from "./inputs/questions.js";
+import { requireProgram } from "./inputs/skip-reasons.js";
+import { questionFor, reads } from "./support.js";
+
+/** The answers to these hold the file's names. Any other is simply different for each file. */
+const LISTS = ["sections", "imports", "symbols", "functions", "strings"] as const;
+const CONTAINERS = ["elf", "pe", "macho"] as const;
+
+interface Asked {
+  question: Question;
+  label: string;
+  source: Source<Asker<unknown>>;
+}
+
+/** An observation: each question is asked about one file and then about another, in one session. */
+export async function afterAnotherFile(context: BinaryContext): Promise<Outcome> {
+  const { binding } = context;
+  const singles = ([...LISTS, "readBytes", "calls", "fileInfo"] as const).map(
+    (key) => [key, key, binding[key]] as const,
+  );
+  const listers = Object.entries(binding.disassemblers ?? {}).map(
+    ([name, ask]) => ["disassemblers", name, ask] as const,
+  );
+  const all = [...singles, ...listers].flatMap(([question, label, ask]): Asked[] =>
+    ask ? sourcesOf(ask as Asker<unknown>).map((source) => ({ question, label, source })) : [],
+  );
+  const outcomes: Outcome[] = [];
+  // A tool that reads several containers has a source for each.
+  const isFirstOfTool = ({ question, source }: Asked, index: number): boolean =>
+    !source.tool || all.findIndex((one) => one.question === question && one.source.tool === source.tool) === index;
+  for (const asked of all.filter(isFirstOfTool)) {
+    const subject = asked.source.tool ?? asked.label;
+    const outcome = await judgePart(subject, () => judgeSecondAnswer(context, asked, subject));
+    outcomes.push(aboutCapability(asked.label, outcome));
+  }
+  return combined(outcomes);
+}
+
+async function judgeSecondAnswer(
+  context: BinaryContext,
+  { question, label, source }: Asked,
+  subject: string,
+): Promise<Outcome> {
+  requireProgram(context, label);
+  const [first, second] =
+    CONTAINERS.map((container) => successiveQuestions(container).map((file) => generated(context, file))).find(
+      ([file]) => file && reads(context.binding, question, source, file),
+    ) ?? [];
+  if (!first || !second) return judged(0);
+  const session = await context.session();
+  let trace = new AnswerTrace();
+  const answerAbout = async (input: BinaryInput): Promise<string> => {
+    const asked = questionFor(question, source, input, functionPlace(input, input.symbols[0] ?? ""));
+    trace = new AnswerTrace();
+    const answer = await context.through(session, (server) => source.ask(trace.watching(server), asked));
+    return excerpt(context.ports.answer?.(question, answer, { ...input, source }) ?? answer, Number.POSITIVE_INFINITY);
+  };
+  try {
+    // A refusal is for the question's own check to report.
+    const before = await answerAbout(first).catch(caught(Declined));
+    const after = await answerAbout(second).catch(caught(Declined));
+    if (before instanceof Declined || after instanceof Declined) return judged(0);
+    const isList = (LISTS as readonly string[]).includes(question);
+    const tellsThemApart = isList
+      ? after.includes(FORMER) || before.includes(FORMER)
+      : holdsWhatDiffers(question, before);
+    const isStale = isList ? after.includes(FORMER) : tellsThemApart && after === before;
+    const message = `after ${first.name} and then ${second.name}, the answer is still about ${first.name}: ${excerpt(after, 120)}`;
+    const advice = "Drop all that was worked out for a file when it is closed, or when another is opened.";
+    const finding = isStale && { code: "answer-about-former-file", subject, message, advice };
+    return trace.under(judged(Number(tellsThemApart || isStale), finding));
+  } finally {
+    session.release();
+  }
+}
+
+/** The two files have the same format, machine and entry point, and an answer that is empty tells nothing. */
+function holdsWhatDiffers(question: Question, answer: string): boolean {
+  if (question === "fileInfo") return /"(sha256|sha1|md5|size)":/.test(answer);
+  return question === "disassemblers" ? /call|\bbl\b/i.test(answer) : /[\da-f]{2}/i.test(answer);
+}
