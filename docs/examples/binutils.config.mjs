@@ -19,6 +19,12 @@ export default {
     calls: (server, { path, symbol }) => json(server, "list_calls", { file: path, name: symbol }),
     readBytes: (server, { path, address, length }) =>
       text(server, "read_bytes", { file: path, at: address, count: length }),
+    async fileInfo(server, { path }) {
+      const handle = await text(server, "open_file", { file: path });
+      const size = await text(server, "file_size", { handle });
+      await server.call("close_file", { handle });
+      return { size };
+    },
     resources: {
       file: {
         open: (server, { path }) => text(server, "open_file", { file: path }),
