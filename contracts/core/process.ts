@@ -18,6 +18,8 @@ export interface Launch {
   ownServices?: boolean;
   /** From `Ports.prepare`: which copy that is. */
   services?: symbol;
+  /** In the sandbox, its process ids and inode numbers start this much later than usual. */
+  idOffset?: number;
   /** In the sandbox, the launches of one group share their files and see each other's processes. */
   group?: string;
   /** The port on which it will serve HTTP, which tells the server from its launcher. */

@@ -147,6 +147,8 @@ export interface SessionOptions {
   http?: boolean;
   /** A running copy whose files and services this one shares. Only for `ungreetedSession`. */
   beside?: Child;
+  /** In the sandbox, its process ids and inode numbers start this much later than usual. */
+  idOffset?: number;
   /** Launches beside a running copy even if the server is `singleCopy`. */
   evenIfSingleCopy?: boolean;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../contracts/core/lists.js";
 import { findTimes, partsOfDate, type Time } from "../guess/times.js";
 import { HOLES } from "../play/marks.js";
 
@@ -22,11 +23,14 @@ export interface Moments {
 /** Finds the times that all runs here agree on, and that a checkout on another day will not have. */
 export class LocalTimes {
   private readonly fileSeconds: Set<number>;
+  private readonly fileTimesByDay: Map<string, number[]>;
   private readonly todays: number[];
 
   constructor(private readonly moments: Moments) {
     const [from, to] = moments.present;
     this.fileSeconds = new Set(moments.fileTimes.map((time) => Math.floor(time / SECOND_MS)));
+    const wholeSeconds = [...this.fileSeconds].map((second) => second * SECOND_MS);
+    this.fileTimesByDay = groupBy(wholeSeconds, (time) => String(dayOf(time)));
     // A server that was given another clock shows the real one only in the time of a file.
     const zones = moments.clockWasMoved ? [0] : [-12 * HOUR_MS, 0, 14 * HOUR_MS];
     this.todays = [...new Set(zones.flatMap((offset) => [dayOf(from + offset), dayOf(to + offset)]))];
@@ -40,10 +44,18 @@ export class LocalTimes {
   /** Puts a hole in place of each such time. Of today's date with another time of day, only the date goes. */
   masked(text: string): string {
     if (!/\d/.test(text)) return text;
-    let rest = text;
-    for (const time of findTimes(text).toReversed())
-      rest = rest.slice(0, time.start) + this.maskedTime(time) + rest.slice(time.start + time.text.length);
-    return rest
+    let masked = "";
+    let end = 0;
+    for (const time of findTimes(text)) {
+      masked += this.maskedNumbers(text.slice(end, time.start)) + this.maskedTime(time);
+      end = time.start + time.text.length;
+    }
+    return masked + this.maskedNumbers(text.slice(end));
+  }
+
+  /** Seconds since 1970, and a year that stands alone or with its month. */
+  private maskedNumbers(text: string): string {
+    return text
       .replace(EPOCH, (digits) => (this.hasNumber(Number(digits)) ? HOLES.number : digits))
       .replace(/(?<![\w.:/-])(\d{4})(?:-(\d\d))?(?![\w/-]|\.\d)/g, (found, year: string, month?: string) =>
         this.isThisYear([Number(year), ...(month ? [Number(month)] : [])]) ? HOLES.time : found,
@@ -60,9 +72,7 @@ export class LocalTimes {
     const parts = partsOfDate(date);
     if (parts.length < 3) return this.isThisYear(parts) ? HOLES.time : text;
     const isToday = this.todays.some((day) => isDay(parts, day));
-    const ofFiles = [...this.fileSeconds]
-      .map((second) => second * SECOND_MS)
-      .filter((time) => isDay(parts, dayOf(time)));
+    const ofFiles = [...this.fileTimesByDay].flatMap(([day, times]) => (isDay(parts, Number(day)) ? times : []));
     if (!clock) return isToday || ofFiles.length > 0 ? HOLES.time + text.slice(date.length) : text;
     if (ofFiles.some((time) => fallsIn(clock, time, time + SECOND_MS, ZONE_STEP_MS))) return HOLES.time;
     if (!isToday) return text;

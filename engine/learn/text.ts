@@ -4,7 +4,8 @@ import { findTimes } from "../guess/times.js";
 import { ANY_HOLE, HOLE, HOLES, VARIABLE, written } from "../play/marks.js";
 import { areFewOutcomes, type Variation } from "./variation.js";
 
-const WORD_OR_MARK = /[\p{L}\p{N}_-]+(?:\.\d+[a-zµ]*)?|\uE001[^\uE001\uE002]*\uE002|\s+|./gsu;
+const WORD_OR_MARK =
+  /-?\d{1,20}\.\d+[a-zµ]{0,2}(?![\p{L}\p{N}_])|[\p{L}\p{N}_-]+|\uE001[^\uE001\uE002]*\uE002|\s+|./gsu;
 const NUMBER = /^-?\d+(\.\d+)?$/;
 const MOST_EDITS = 400;
 /** Texts of different lengths have a space or a short word in common by chance. */

@@ -41,9 +41,12 @@ export class Marker {
   }
 }
 
-/** A path counts only from its beginning to the end of a name, a number only whole, and a local name only as a word. */
+/**
+ * A path counts only from its beginning, or from a climb to the root, to the end of a name. A number counts only whole,
+ * and a local name only as a word.
+ */
 function patternFor(text: string, isLocal: boolean): string {
-  if (text.startsWith("/")) return `(?<![\\w.-])${escapeRegExp(text)}(?!\\w)`;
+  if (text.startsWith("/")) return `(?:(?<![\\w.-])|(?<=/\\.\\.))${escapeRegExp(text)}(?!\\w)`;
   const edge = (character = ""): string | undefined => {
     if (/\d/.test(character)) return "\\d";
     return isLocal && /\p{L}/u.test(character) ? "[\\p{L}\\p{N}]" : undefined;

@@ -61,6 +61,16 @@ export function withReplays(candidate: Candidate, ...replays: Replay[]): Candida
   return { ...candidate, replays: [...candidate.replays, ...replays] };
 }
 
+/** Each candidate with its replay from each of these rounds, where it has one. */
+export function withAny(candidates: Candidate[], rounds: (Replay | undefined)[][]): Candidate[] {
+  return candidates.map((one, index) => withReplays(one, ...rounds.flatMap((replays) => replays[index] ?? [])));
+}
+
+/** The same, but only the candidates that have one from every round. */
+export function withEach(candidates: Candidate[], rounds: (Replay | undefined)[][]): Candidate[] {
+  return withAny(candidates, rounds).filter((_, index) => rounds.every((replays) => replays[index]));
+}
+
 /** One for each replay, undefined where the step got none. */
 export function answersTo({ id }: NumberedStep, { replays }: Candidate): (Answer | undefined)[] {
   return replays.map(({ played }) => played.get(id)?.answer);

@@ -115,7 +115,7 @@ function samplesOf(candidate: Candidate): Sample[] {
 }
 
 /** Whether a replay's answer meets the step's expectation. */
-export function passes(step: NumberedStep, { played, variables }: Replay): boolean {
+export function isMetIn(step: NumberedStep, { played, variables }: Replay): boolean {
   const answer = played.get(step.id)?.answer;
   return answer !== undefined && !judgeStep({ ...step, elicit: undefined }, {}, answer, variables);
 }
@@ -123,6 +123,6 @@ export function passes(step: NumberedStep, { played, variables }: Replay): boole
 /** The last check before the file: a step stays only if every replay meets what was learnt from them. */
 export function withoutFailingSteps(candidate: Candidate, catalog: Catalog): Candidate {
   return without(candidate, catalog, (step) =>
-    candidate.replays.every((replay) => passes(step, replay)) ? undefined : DOES_NOT_REPEAT,
+    candidate.replays.every((replay) => isMetIn(step, replay)) ? undefined : DOES_NOT_REPEAT,
   );
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Context } from "../../contracts/core/context.js";
+import { sum } from "../../contracts/core/lists.js";
 import { caught, ServerFault } from "../../contracts/core/outcome.js";
 import { pause } from "../../contracts/core/time.js";
 import { type FreshState, newLaunch, sharedLaunch } from "../../engine/play/fresh-state.js";
@@ -14,7 +15,7 @@ export const ROOTS_WAIT_MS = 1000;
 const MOST_AT_ONCE = 4;
 const MOST_PAUSES = 2;
 
-export interface Pass {
+export interface ReplayOptions {
   /** They are played in order in one process. Otherwise each gets a launch. */
   isShared: boolean;
   surroundings?: Surroundings;
@@ -27,7 +28,9 @@ export class Replayer {
   private mover?: ClockMover;
   private hasSeenServer = false;
   private pauses = 0;
-  private readonly inTurn;
+  /** Aborted when the server crashes or hangs under a moved clock. */
+  private fault?: AbortController;
+  private readonly inTurn: LimitFunction;
 
   constructor(private readonly context: Context) {
     this.inTurn = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
@@ -38,9 +41,13 @@ export class Replayer {
   }
 
   /** A replay for each candidate. It is undefined for those that the signal cut off. */
-  async replay(candidates: Candidate[], { isShared, surroundings, signal }: Pass): Promise<(Replay | undefined)[]> {
+  async replay(
+    candidates: Candidate[],
+    { isShared, surroundings, signal }: ReplayOptions,
+  ): Promise<(Replay | undefined)[]> {
     const { context } = this;
-    const options = { recorded: false, env: surroundings && variablesFor(surroundings, this.mover, context.settings) };
+    const env = surroundings && variablesFor(surroundings, this.mover, context.settings);
+    const options = { recorded: false, env, idOffset: surroundings?.idOffset };
     if (!isShared) {
       const alone = newLaunch(context, options);
       return allEnded(candidates.map((one) => this.inTurn(() => this.play(one, alone, surroundings, signal))));
@@ -57,8 +64,19 @@ export class Replayer {
     });
   }
 
-  /** A replay in the east and one in the west for each candidate, all of which have had one here. */
-  async replayElsewhere(candidates: Candidate[], pass: Pass): Promise<(Replay | undefined)[][]> {
+  /** The replays by the candidate's name. A candidate may be given several times. */
+  async replayByName(candidates: Candidate[], options: ReplayOptions): Promise<Map<string, Replay[]>> {
+    const byName = new Map(candidates.map(({ name }): [string, Replay[]] => [name, []]));
+    for (const [index, replay] of (await this.replay(candidates, options)).entries())
+      if (replay) byName.get(candidates[index]?.name ?? "")?.push(replay);
+    return byName;
+  }
+
+  /**
+   * A replay in the east and one in the west for each candidate, all of which have had one here. If the server
+   * does not work under a moved clock, it gets the real one from then on.
+   */
+  async replayElsewhere(candidates: Candidate[], pass: ReplayOptions): Promise<(Replay | undefined)[][]> {
     const both = (signal?: AbortSignal): Promise<(Replay | undefined)[][]> =>
       allEnded([EAST, WEST].map((surroundings) => this.replay(candidates, { ...pass, surroundings, signal })));
     if (!this.mover) return both(pass.signal);
@@ -71,9 +89,6 @@ export class Replayer {
     this.mover = undefined;
     return both(pass.signal);
   }
-
-  /** Aborted when the server crashes or hangs under a clock that is still on trial. */
-  private fault?: AbortController;
 
   private async play(
     candidate: Candidate,
@@ -107,5 +122,5 @@ function keepsWorking(candidates: Candidate[], replays: (Replay | undefined)[]):
   const surplus = candidates.map(({ replays: [here] }, index) =>
     replays[index] ? 2 * successes(replays[index]) - successes(here) : 0,
   );
-  return surplus.reduce((total, one) => total + one, 0) >= 0;
+  return sum(surplus) >= 0;
 }

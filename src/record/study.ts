@@ -6,19 +6,18 @@ import { placeOf } from "../../engine/learn/expectations.js";
 import { isRead } from "../../engine/play/player.js";
 import { allEnded } from "../../engine/play/run-scenarios.js";
 import type { Redact } from "../report/redact.js";
-import { type Candidate, type Replay, requestsOf, withReplays } from "./candidate.js";
-import { DOES_NOT_REPEAT, type Expecting, passes, withoutUnsteadySteps } from "./passes.js";
+import { type Candidate, type Replay, requestsOf, withEach, withReplays } from "./candidate.js";
+import { testHistory } from "./history.js";
+import { DOES_NOT_REPEAT, type Expecting, withoutUnsteadySteps } from "./passes.js";
 import { withDecoy, withoutProjectListings, withoutProjectSearches } from "./project.js";
 import type { Replayer } from "./replayer.js";
-import { EAST, WEST } from "./surroundings.js";
+import { EAST, type Surroundings, WEST } from "./surroundings.js";
 
 /** The first replay gets this share of the time that is left, because at least three more follow. */
 const FIRST_REPLAY_SHARE = 0.2;
 const MOST_ATTEMPTS_TO_SHARE = 3;
-/** So many scenarios of a group are also tried on a launch of their own. */
-const LAUNCHED_SAMPLES = 4;
-/** More replays where something with few outcomes varies. A coin comes up the same 12 times once in 2,000 steps. */
-const MORE_REPLAYS = { shared: 9, alone: 3 };
+/** More rounds of three replays, where something with few outcomes varies. One coin in 2,000 falls alike 12 times. */
+const MORE_ROUNDS = { shared: 3, alone: 1 };
 /** Replays that only add certainty stop at about this time. */
 const OPTIONAL_MS = 10_000;
 
@@ -70,14 +69,18 @@ export class Study {
     const { replayed, unreached } = await this.replayThrice(group, true);
     if (replayed.length === 0) return { shared: [], rest: group };
     this.options.onProgress("replaying in another order");
-    const { candidates, dependent } = await this.testHistory(replayed, (performance.now() - started) / 3);
+    const isMetered = group.some((one) => this.isMetered(one));
+    // A round takes about as long as the three replays did.
+    const spareRounds = isMetered ? 0 : Math.max(1, Math.floor(OPTIONAL_MS / (performance.now() - started)));
+    const test = { ...this.options, replayer: this.replayer, catalog: this.context.server.catalog, spareRounds };
+    const { candidates, dependent } = await testHistory(replayed, test);
     const sound = candidates.filter(({ name }) => !dependent.has(name)).map((one) => ({ ...one, shared: true }));
     if (dependent.size === 0) {
       const later = await this.share(unreached, attempt);
       return { shared: [...sound, ...later.shared], rest: later.rest };
     }
     // The calls that --max-calls allows have been made.
-    if (group.some((one) => this.isMetered(one)))
+    if (isMetered)
       return { shared: [...sound, ...candidates.filter(({ name }) => dependent.has(name)).map(emptied)], rest: [] };
     const failing = group.filter(({ name }) => dependent.has(name));
     const keepsStateInMemory =
@@ -116,56 +119,6 @@ export class Study {
     };
   }
 
-  /** Names the candidates whose answers depend on what the process did before. The others gain the replays. */
-  private async testHistory(
-    given: Candidate[],
-    passMs: number,
-  ): Promise<{ candidates: Candidate[]; dependent: Set<string> }> {
-    const { replayer } = this;
-    const { signal, expect } = this.options;
-    const isMetered = given.some((one) => this.isMetered(one));
-    const affordable = (most: number): number => Math.max(1, Math.min(most, Math.floor(OPTIONAL_MS / 3 / passMs)));
-    const orders = Array.from({ length: isMetered ? 1 : affordable(3) }, (_, round) =>
-      round % 2 === 0 ? given.toReversed() : given,
-    ).flat();
-    const samples = isMetered ? [] : spread(given, LAUNCHED_SAMPLES);
-    const [inOtherOrder = [], launched = []] = await allEnded([
-      replayer.replay(orders, { isShared: true, signal }),
-      replayer.replay(samples, { isShared: false, signal }),
-    ]);
-    const replaysOf = (name: string, played: Candidate[], replays: (Replay | undefined)[]): Replay[] =>
-      replays.flatMap((replay, index) => (replay && played[index]?.name === name ? replay : []));
-    const failingIn = (candidates: Candidate[], played: Candidate[], replays: (Replay | undefined)[]): string[] =>
-      candidates
-        .filter(
-          (one) =>
-            !replaysOf(one.name, played, replays).every((replay) =>
-              requestsOf(one).every((step) => passes(step, replay)),
-            ),
-        )
-        .map(({ name }) => name);
-    const judge = (candidates: Candidate[]): Set<string> => {
-      const expecting = expect(candidates).candidates;
-      const failing = failingIn(expecting, orders, inOtherOrder);
-      // If no order shows what a launch of its own does, something is left behind by all of them.
-      const isAnyUsedProcessWrong = failing.length === 0 && failingIn(expecting, samples, launched).length > 0;
-      return new Set(isAnyUsedProcessWrong ? candidates.map(({ name }) => name) : failing);
-    };
-
-    let candidates = given.filter(({ name }) => replaysOf(name, orders, inOtherOrder).length > 0);
-    let dependent = judge(candidates);
-    // Three replays may have agreed by chance. More in their order tell that from a dependence on the order.
-    for (let round = 0; dependent.size > 0 && !isMetered && round < affordable(2) && !signal.aborted; round++) {
-      const more = await allEnded(
-        [EAST, WEST].map((surroundings) => replayer.replay(candidates, { isShared: true, surroundings, signal })),
-      );
-      candidates = withAny(candidates, more).map((one) => withoutUnsteadySteps(one, this.context.server.catalog));
-      dependent = judge(candidates);
-    }
-    const withOthers = (one: Candidate): Candidate => withReplays(one, ...replaysOf(one.name, orders, inOtherOrder));
-    return { candidates: candidates.map((one) => (dependent.has(one.name) ? one : withOthers(one))), dependent };
-  }
-
   /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */
   private async withMoreReplays(all: Candidate[]): Promise<Candidate[]> {
     const { settings, server } = this.context;
@@ -178,18 +131,17 @@ export class Study {
     if (wanted.length === 0) return all;
     this.options.onProgress("replaying what varies by chance");
     const signal = abortedAt(Math.min(this.options.deadline, performance.now() + OPTIONAL_MS));
-    const work = [true, false].flatMap((isShared) =>
-      [undefined, EAST, WEST].map(async (surroundings) => {
-        const some = wanted.filter(({ shared = false }) => shared === isShared);
-        const rounds = Array.from({ length: MORE_REPLAYS[isShared ? "shared" : "alone"] / 3 }, () => some).flat();
-        const replays = await this.replayer.replay(rounds, { isShared, surroundings, signal });
-        return replays.flatMap((replay, index) => (replay ? { name: rounds[index]?.name ?? "", replay } : []));
-      }),
+    const replayMore = (isShared: boolean, surroundings?: Surroundings): Promise<Map<string, Replay[]>> => {
+      const some = wanted.filter(({ shared = false }) => shared === isShared);
+      const repeated = Array.from({ length: MORE_ROUNDS[isShared ? "shared" : "alone"] }, () => some).flat();
+      return this.replayer.replayByName(repeated, { isShared, surroundings, signal });
+    };
+    const more = await allEnded(
+      [true, false].flatMap((isShared) => [undefined, EAST, WEST].map((where) => replayMore(isShared, where))),
     );
-    const more = groupBy((await allEnded(work)).flat(), ({ name }) => name);
-    return all.map((one) =>
-      withoutUnsteadySteps(withReplays(one, ...(more.get(one.name) ?? []).map(({ replay }) => replay)), server.catalog),
-    );
+    return all
+      .map((one) => withReplays(one, ...more.flatMap((byName) => byName.get(one.name) ?? [])))
+      .map((one) => withoutUnsteadySteps(one, server.catalog));
   }
 
   private onlyReads({ steps }: Candidate): boolean {
@@ -212,25 +164,10 @@ export function abortedAt(moment: number): AbortSignal {
   return Number.isFinite(ms) ? AbortSignal.timeout(ms) : new AbortController().signal;
 }
 
-/** The candidates that have a replay in each of these passes, with those replays. */
-function withEach(candidates: Candidate[], passes: (Replay | undefined)[][]): Candidate[] {
-  return withAny(candidates, passes).filter((_, index) => passes.every((replays) => replays[index]));
-}
-
-function withAny(candidates: Candidate[], passes: (Replay | undefined)[][]): Candidate[] {
-  return candidates.map((one, index) => withReplays(one, ...passes.flatMap((replays) => replays[index] ?? [])));
-}
-
 function emptied(candidate: Candidate): Candidate {
   return {
     ...candidate,
     steps: [],
     leftOut: [{ subject: candidate.about ?? candidate.name, reason: DOES_NOT_REPEAT }],
   };
-}
-
-/** A few from the middle, since the first and the last have each been the first in a process. */
-function spread(candidates: Candidate[], count: number): Candidate[] {
-  const middle = candidates.slice(1, -1);
-  return middle.filter((_, index) => index % Math.ceil(middle.length / count) === 0);
 }

@@ -11,14 +11,26 @@ export type ClockMover = "node" | "faketime";
 
 /** Stands for another machine on another day. */
 export interface Surroundings {
-  zone: string;
+  name: string;
   /** Each has another year, month, day, weekday and half of the day, and one has the other season. */
   secondsAhead: number;
-  name: string;
+  /** For the process ids and inode numbers in the sandbox. */
+  idOffset: number;
+  variables: Record<string, string>;
 }
 
-export const EAST: Surroundings = { zone: "Pacific/Kiritimati", secondsAhead: 400 * DAY_S + 26_597, name: "east" };
-export const WEST: Surroundings = { zone: "Etc/GMT+12", secondsAhead: 592 * DAY_S + 52_891, name: "far-west" };
+export const EAST: Surroundings = {
+  name: "east",
+  secondsAhead: 400 * DAY_S + 26_597,
+  idOffset: 13,
+  variables: { TZ: "Pacific/Kiritimati", TERM: "xterm", SHELL: "/bin/sh" },
+};
+export const WEST: Surroundings = {
+  name: "far-west",
+  secondsAhead: 592 * DAY_S + 52_891,
+  idOffset: 37,
+  variables: { TZ: "Etc/GMT+12", TERM: "dumb", SHELL: "/bin/bash" },
+};
 
 /**
  * Node runs this before the server. Its clocks also gain on every reading, as on a busy machine, so that no duration
@@ -77,14 +89,9 @@ export function variablesFor(
   mover: ClockMover | undefined,
   { env, sandbox }: Settings,
 ): Record<string, string> {
-  const { zone, name, secondsAhead } = surroundings;
+  const { name, secondsAhead, variables } = surroundings;
   // In the sandbox the user has the same name on every machine.
-  const inherited = {
-    TZ: zone,
-    TERM: name === "east" ? "xterm" : "dumb",
-    SHELL: name === "east" ? "/bin/sh" : "/usr/bin/sh",
-    ...(!sandbox && { USER: name, LOGNAME: name }),
-  };
+  const inherited = { ...variables, ...(!sandbox && { USER: name, LOGNAME: name }) };
   const preload = `--import=data:text/javascript,${encodeURIComponent(nodePreload(surroundings))}`;
   return {
     // A variable that the user has set is part of the target.

@@ -30,6 +30,8 @@ export interface CellPlan {
   cwd: string;
   /** By real paths. */
   fixture?: { path: string; hidden: string[] };
+  /** Its process ids and inode numbers start this much later than usual. */
+  idOffset?: number;
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
   memoryMiB?: number;
@@ -104,7 +106,7 @@ export class Cell {
     // On stdin, because an argument has a limit on its length.
     keeper.process.stdin?.write(`${setUpScript(programs, plan)}\n`);
     await keeper.firstLine("making a launch's files", plan.fixture && COPY_MS);
-    this.idle = new Keeper([...this.besideInit(), "/bin/sh", "-c", idleScript(programs.unshare)], onlyPipes());
+    this.idle = new Keeper([...this.besideInit(), "/bin/sh", "-c", idleScript(programs.unshare, plan)], onlyPipes());
     this.idlePid = await this.idle.firstLine("making a launch's user namespace");
     keeper.process.stdin?.write("go on\n");
     const end = (why: string): void => {
@@ -136,6 +138,8 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
   const { mount } = programs;
   const root = upperOf(0);
   const folders = ["/tmp", "/var/tmp", "/run", SANDBOX_SCRATCH, plan.cwd].map((path) => root + path);
+  // Each of these uses up an inode number.
+  folders.unshift(...Array.from({ length: plan.idOffset ?? 0 }, (_, index) => `${STORE}/spare-${index}`));
   const steps: string[] = [];
   const run = (...words: string[]): void => void steps.push(shellLine(words));
   const copy = (from: string, to: string): void => run("cp", "-RP", "--preserve=mode,timestamps,links", from, to);
@@ -216,9 +220,9 @@ function bubblewrap({ bwrap }: Programs, { layers, systemFiles }: CellPlan): str
 }
 
 /** Starts the idle process in a user namespace below the one that made the mounts, where not even root can change them. */
-function idleScript(unshare: string): string {
+function idleScript(unshare: string, { idOffset = 0 }: CellPlan): string {
   const idle = shellLine([unshare, "--user", "/bin/sh", "-c", "echo $$; exec sleep infinity"]);
   const mapIds = idMaps().map(([file, map]) => `${shellLine(["printf", map])} > /proc/$pid/${file}`);
-  return `echo ${FIRST_PID} 2> /dev/null > ${LAST_PID}
+  return `echo ${FIRST_PID + idOffset} 2> /dev/null > ${LAST_PID}
     ${idle} | { read pid && ${mapIds.join(" && ")} && echo $pid || kill $pid; } &`;
 }

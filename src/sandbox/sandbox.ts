@@ -52,7 +52,8 @@ export class Sandbox implements Machine {
     const { group } = launch;
     const view = viewOf(filledLaunch(launch));
     const plan = this.planFor(view);
-    const cell = this.groups.get(group ?? "") ?? new Cell(this.programs, this.network, plan);
+    const cell =
+      this.groups.get(group ?? "") ?? new Cell(this.programs, this.network, { ...plan, idOffset: launch.idOffset });
     if (group) this.groups.set(group, cell);
     const isOwnFolder = (path: string): boolean =>
       isWithin(path, SANDBOX_SCRATCH) || (kindOf(path) === "folder" && isWritable(realpathSync(path), plan.layers));

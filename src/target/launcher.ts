@@ -87,6 +87,7 @@ export class Launcher {
       env: Object.fromEntries(defined),
       cwd: this.settings.cwd,
       group,
+      idOffset: options.idOffset,
       ownServices,
     });
   }

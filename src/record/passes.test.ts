@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { answerOf } from "../../contracts/core/answer.js";
+import { json, refusal, text } from "../../fixtures/test-support/small-server.mjs";
+import { masker } from "../report/redact.js";
+import { candidateOf, requestsOf, without, withReplays } from "./candidate.js";
+import {
+  withExpectations,
+  withoutFailingSteps,
+  withoutPrivateArguments,
+  withoutUnansweredTools,
+  withoutUnsteadySteps,
+} from "./passes.js";
+import { withConstantsInlined, withTidySaves } from "./saves.js";
+
+const catalog = { tools: [], prompts: [] };
+
+function frozen(value) {
+  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
+  return value;
+}
+
+/** Each replay is the steps' results in order, and the variables that it ended with. No pass may change what it is given. */
+function replayed(steps, ...replays) {
+  const replayOf = ([results, variables = {}]) => ({
+    played: new Map(
+      results.map((result, id) => [
+        id,
+        { answer: result && answerOf({ result }), wrong: { problem: "got no answer" } },
+      ]),
+    ),
+    variables: new Map(Object.entries(variables)),
+  });
+  return frozen(withReplays(candidateOf({ name: "one", recorded: true, steps }), ...replays.map(replayOf)));
+}
+const idsOf = (candidate) => requestsOf(candidate).map(({ id }) => id);
+const [ok, no] = [text("ok"), refusal("no")];
+
+test("a read goes with the steps that use what it saves, and a write ends its scenario", () => {
+  const steps = [
+    { call: "list_rows", save: { id: "/0" } },
+    { call: "get_row", args: { id: "${id}" } },
+    { call: "add_row" },
+    { call: "get_size" },
+  ];
+  const candidate = replayed(steps, [[ok, ok, ok, ok]]);
+  const lacking = (tool) => without(candidate, catalog, ({ call }) => (call === tool ? "why" : undefined));
+  expect([idsOf(lacking("list_rows")), idsOf(lacking("add_row"))]).toEqual([
+    [2, 3],
+    [0, 1],
+  ]);
+  expect(lacking("list_rows").leftOut).toEqual([{ subject: "list_rows", reason: "why" }]);
+});
+
+test("a step that only some replays refuse or answer is left out, and named", () => {
+  const candidate = replayed(
+    [{ call: "get_a" }, { call: "get_b" }, { call: "get_c" }],
+    [[ok, no, ok]],
+    [[no, no, undefined]],
+  );
+  const steady = withoutUnsteadySteps(candidate, catalog);
+  expect(idsOf(steady)).toEqual([1]);
+  expect(steady.leftOut.map(({ reason }) => reason)).toEqual(["its answer does not repeat", "a replay got no answer"]);
+});
+
+test("errors stay only for a tool that also gave a real answer", () => {
+  const steps = [{ call: "get_a" }, { call: "get_a" }, { call: "get_b" }, { call: "get_c" }];
+  const [kept] = withoutUnansweredTools([replayed(steps, [[no, ok, no, text("Error: fetch failed")]])], catalog);
+  expect(idsOf(kept)).toEqual([0, 1]);
+});
+
+test("no step sends a secret or the user's name", () => {
+  const steps = ["key sk-0123456789", "by ada", "canada"].map((query) => ({ call: "search", args: { query } }));
+  const kept = withoutPrivateArguments(replayed(steps, [[ok, ok, ok]]), catalog, masker(["sk-0123456789"]), ["ada"]);
+  expect(idsOf(kept)).toEqual([2]);
+});
+
+const linked = [
+  { call: "add_row", save: { id_3: "/id", name_4: "/name", path_5: "/path", token_6: "/token" } },
+  { call: "get_row", args: { id: "${id_3}", name: "${name_4}", path: "${path_5}" } },
+];
+const rowOf = (id, folder) => {
+  const row = { id, name: "alpha", path: `${folder}/a.txt`, token: `t${id}` };
+  return [[json(row), json({ id })], { folder, id_3: id, name_4: row.name, path_5: row.path, token_6: row.token }];
+};
+const twoRows = replayed(linked, rowOf("8f3a91bc", "/tmp/one"), rowOf("11aa22bb", "/tmp/two"));
+
+test("a saved value is spelt out if it was constant, and only the saves in use keep a name", () => {
+  expect(withTidySaves(withConstantsInlined(twoRows, {})).steps).toEqual([
+    { id: 0, call: "add_row", save: { id1: "/id" } },
+    { id: 1, call: "get_row", args: { id: "${id1}", name: "alpha", path: "${folder}/a.txt" } },
+  ]);
+});
+
+test("a later answer is held to what an earlier step saved, and a step that a replay does not meet goes", () => {
+  const [expecting] = withExpectations([twoRows], {}).candidates;
+  expect(expecting.steps[1].expect).toEqual({ id: "${id_3}" });
+  expect(idsOf(withoutFailingSteps(expecting, catalog))).toEqual([0, 1]);
+  const [[made], variables] = rowOf("99cc88dd", "/tmp/three");
+  const [stray] = replayed(linked, [[made, json({ id: "other" })], variables]).replays;
+  expect(idsOf(withoutFailingSteps(withReplays(expecting, stray), catalog))).toEqual([0]);
+});

@@ -1,0 +1,81 @@
+import { utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { installed } from "../../fixtures/test-support/programs.js";
+import { learn } from "../../fixtures/test-support/recording.js";
+import { scratchFolder } from "../../fixtures/test-support/scratch.js";
+import { smallServer } from "../../fixtures/test-support/servers.js";
+
+const hasSandbox = installed("bwrap", "bubblewrap");
+const ANY_NUMBER = { $any: "number" };
+
+async function learntFrom(command, more = {}) {
+  const { byName, clockWasMoved } = await learn(
+    { one: [{ call: "ask" }] },
+    { command, sandbox: true, cwd: scratchFolder(), ...more },
+  );
+  return { held: byName.one.steps[0].expect, clockWasMoved };
+}
+
+test.skipIf(!hasSandbox)(
+  "all that a Node server takes from the day, the machine or the checkout is seen to vary",
+  async () => {
+    const fixture = scratchFolder();
+    writeFileSync(join(fixture, "old.txt"), "");
+    utimesSync(join(fixture, "old.txt"), 1_600_000_000, 1_600_000_000);
+    const command = smallServer(`import { statSync } from "node:fs"; import { cpus, userInfo } from "node:os";
+    const ask = tool({}, () => {
+      const [began, now, { ino, mtime }] = [performance.now(), new Date(), statSync("/scratch/old.txt")];
+      return json({
+        due: new Date(Date.now() + 7 * 864e5).toISOString().slice(0, 10), month: now.getUTCMonth(), isMorning: now.getUTCHours() < 12,
+        offset: new Date(0).getTimezoneOffset(), took: Math.round(performance.now() - began), cores: cpus().length, pid: process.pid, ino, mtime,
+        user: userInfo().username, founded: "1999-04-01", price: (1234.5).toLocaleString(),
+      });
+    });
+    serve({ tools: { ask } });`);
+    expect(await learntFrom(command, { fixture })).toEqual({
+      clockWasMoved: true,
+      held: {
+        ...Object.fromEntries(["month", "offset", "took", "cores", "pid", "ino"].map((key) => [key, ANY_NUMBER])),
+        due: { $like: "<time>" },
+        mtime: { $like: "<time>" },
+        isMorning: { $any: "boolean" },
+        user: "crosscheck",
+        founded: "1999-04-01",
+        price: "1,234.5",
+      },
+    });
+  },
+);
+
+test.skipIf(!hasSandbox)("a server that does not run on a later date is replayed on this one", async () => {
+  const command = smallServer(`if (Date.now() > ${Date.now() + 30 * 86_400_000}) throw new Error("licence expired");
+    serve({ tools: { ask: tool({}, () => json({ today: new Date().toISOString().slice(0, 10), size: 3 })) } });`);
+  expect(await learntFrom(command)).toEqual({ clockWasMoved: false, held: { today: { $like: "<time>" }, size: 3 } });
+});
+
+const PYTHON = `import datetime, json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if "id" not in message: continue
+    now = datetime.datetime.now(datetime.timezone.utc)
+    result = {
+        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "py", "version": "1"}},
+        "tools/list": {"tools": [{"name": "ask", "inputSchema": {"type": "object"}}]},
+        "tools/call": {"content": [{"type": "text", "text": now.strftime("It is %B, week %V of the plan")}]},
+    }.get(message["method"])
+    reply = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}
+    print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)
+`;
+
+test.skipIf(!hasSandbox || !installed("faketime", "faketime") || !installed("python3", "python3"))(
+  "libfaketime moves the clock of a server in another language",
+  async () => {
+    const path = join(scratchFolder(), "server.py");
+    writeFileSync(path, PYTHON);
+    expect(await learntFrom(["python3", path])).toEqual({
+      clockWasMoved: true,
+      held: { $like: "It is <any>, week <number> of the plan" },
+    });
+  },
+);
