@@ -23,3 +23,10 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map
 export function sortedBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
   return items.toSorted((one, other) => (keyOf(one) < keyOf(other) ? -1 : keyOf(one) > keyOf(other) ? 1 : 0));
 }
+
+/** The last may be shorter. */
+export function inChunks<Item>(items: Item[], size: number): Item[][] {
+  const chunks: Item[][] = [];
+  for (let start = 0; start < items.length; start += size) chunks.push(items.slice(start, start + size));
+  return chunks;
+}

@@ -1,4 +1,7 @@
-import { groupBy, sum } from "../../contracts/core/lists.js";
+// Chooses which of the explored steps to keep. Each step has features, such as the code that it ran and the kind of its
+// answer. We look for few steps that have all features between them, and group those that share their setup.
+
+import { groupBy, inChunks, sum } from "../../contracts/core/lists.js";
 import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
 import { type Feature, isMinor, READ_BACK } from "./features.js";
 
@@ -6,7 +9,7 @@ import { type Feature, isMinor, READ_BACK } from "./features.js";
 export const MOST_STEPS = 9;
 
 /** A step that could be kept, with what it takes to show it. */
-export interface Candidate {
+export interface StepWithSetup {
   episode: Episode;
   target: ExploredStep;
   /** The target and the reads that show what it did. */
@@ -16,7 +19,7 @@ export interface Candidate {
 }
 
 /** Steps of one episode that stand by themselves: a sequence that has no name yet. */
-export interface Selection {
+export interface StepGroup {
   episode: Episode;
   subject: string;
   /** The steps that it was chosen for. */
@@ -29,7 +32,7 @@ export interface Selection {
 }
 
 /** A refusal says something only beside a success: a tool that lacks its back end here may have it elsewhere. */
-export function candidatesIn(episodes: readonly Episode[]): Candidate[] {
+export function stepsWithSetupIn(episodes: readonly Episode[]): StepWithSetup[] {
   const answered = new Set(episodes.flat().flatMap(({ call, outcome }) => (outcome === "refused" ? [] : call.tool)));
   const withEffects = new Set<string>();
   for (const episode of episodes)
@@ -46,7 +49,7 @@ export function candidatesIn(episodes: readonly Episode[]): Candidate[] {
 }
 
 /** What a write did is worth far more once a read has shown it, so that counts as a feature of its own. */
-function featuresOf({ target, shown }: Candidate): Feature[] {
+function featuresOf({ target, shown }: StepWithSetup): Feature[] {
   const readBacks = target.isWrite ? shown.filter(({ showsWrite }) => showsWrite) : [];
   const seen = readBacks.length > 0 ? target.features.map((feature) => feature + READ_BACK) : [];
   return [...target.features, ...seen];
@@ -62,8 +65,8 @@ export interface Budget {
  * Picks the candidate that adds the most features for its steps, until each feature is shown or the budget is spent.
  * Each tool that has answered gets a step whatever the budget.
  */
-export function chooseByFeatures(candidates: Candidate[], { mostSteps, stepsForMinor }: Budget): Selection[] {
-  const selections = new Selections();
+export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, stepsForMinor }: Budget): StepGroup[] {
+  const groups = new StepGroups();
   const unshown = new Map(
     candidates.map((candidate) => {
       const features = featuresOf(candidate);
@@ -79,44 +82,44 @@ export function chooseByFeatures(candidates: Candidate[], { mostSteps, stepsForM
     ),
     ({ feature }) => feature,
   );
-  const worthOf = (candidate: Candidate): number => {
+  const worthOf = (candidate: StepWithSetup): number => {
     const { major, minor } = unshown.get(candidate) ?? { major: new Set(), minor: new Set() };
     if (major.size + minor.size === 0) return 0;
-    const cost = selections.costOf(candidate);
+    const cost = groups.costOf(candidate);
     return major.size === 0 && cost > stepsForMinor ? 0 : (major.size + minor.size / 4) / cost;
   };
-  const keep = (candidate: Candidate): void => {
+  const keep = (candidate: StepWithSetup): void => {
     const gained = [...(unshown.get(candidate)?.major ?? []), ...(unshown.get(candidate)?.minor ?? [])];
-    selections.add(candidate, gained);
+    groups.add(candidate, gained);
     for (const { set, feature } of gained.flatMap((one) => holders.get(one) ?? [])) set.delete(feature);
   };
-  const bestOf = (among: Candidate[]): Candidate | undefined => {
+  const bestOf = (among: StepWithSetup[]): StepWithSetup | undefined => {
     const worths = among.map(worthOf);
     return among[worths.indexOf(worths.reduce((top, worth) => Math.max(top, worth), Number.MIN_VALUE))];
   };
   const answers = candidates.filter(({ target }) => target.outcome !== "refused");
   for (const same of groupBy(answers, ({ target }) => target.call.tool).values())
-    keep(bestOf(same) ?? (same[0] as Candidate));
-  for (let best = bestOf(candidates); best && selections.stepCount < mostSteps; best = bestOf(candidates)) keep(best);
-  return selections.all;
+    keep(bestOf(same) ?? (same[0] as StepWithSetup));
+  for (let best = bestOf(candidates); best && groups.stepCount < mostSteps; best = bestOf(candidates)) keep(best);
+  return groups.all;
 }
 
-/** Puts candidates with the same subject and the same setup into one selection, while it stays short. */
-export class Selections {
-  readonly all: Selection[] = [];
-  private readonly byEpisode = new Map<Episode, Selection[]>();
+/** Puts candidates with the same subject and the same setup into one group, while it stays short. */
+export class StepGroups {
+  readonly all: StepGroup[] = [];
+  private readonly byEpisode = new Map<Episode, StepGroup[]>();
 
   get stepCount(): number {
     return sum(this.all.map(({ steps }) => steps.length));
   }
 
-  /** The steps that it would add. A new selection costs one more, for its name. */
-  costOf(candidate: Candidate): number {
+  /** The steps that it would add. A new group costs one more, for its name. */
+  costOf(candidate: StepWithSetup): number {
     const home = this.homeFor(candidate);
     return home ? Math.max(0.5, addedBy(candidate, home)) : candidate.steps.length + 1;
   }
 
-  add(candidate: Candidate, features: Feature[] = []): void {
+  add(candidate: StepWithSetup, features: Feature[] = []): void {
     const { episode, target, shown, steps } = candidate;
     const own = { episode, subject: target.subject, targets: [target], features, shown, steps };
     const home = this.homeFor(candidate);
@@ -127,22 +130,50 @@ export class Selections {
     }
   }
 
-  private homeFor(candidate: Candidate): Selection | undefined {
-    return this.byEpisode.get(candidate.episode)?.find((selection) => {
-      if (selection.subject !== candidate.target.subject) return false;
-      const length = selection.steps.length + addedBy(candidate, selection);
+  private homeFor(candidate: StepWithSetup): StepGroup | undefined {
+    return this.byEpisode.get(candidate.episode)?.find((group) => {
+      if (topicOf(group.targets[0] ?? candidate.target) !== topicOf(candidate.target)) return false;
+      const length = group.steps.length + addedBy(candidate, group);
       // A long setup is better not repeated.
-      return length <= MOST_STEPS || Math.min(selection.steps.length, candidate.steps.length) > MOST_STEPS;
+      return length <= MOST_STEPS || Math.min(group.steps.length, candidate.steps.length) > MOST_STEPS;
     });
   }
 }
 
-function addedBy({ steps }: Pick<Candidate, "steps">, selection: Selection): number {
-  return steps.filter((step) => !selection.steps.includes(step)).length;
+/** Steps on one topic can share a name. */
+function topicOf({ call, flaw, outcome }: ExploredStep): string {
+  return `${call.tool} ${flaw ? "flawed" : outcome === "refused"}`;
+}
+
+/** Joins the groups on one topic that need no setup and change nothing, whichever episode they are from. */
+export function withLooseStepsJoined(groups: StepGroup[]): StepGroup[] {
+  const isLoose = ({ steps }: StepGroup): boolean =>
+    steps.every((step) => !step.changesState && step.savers.length === 0);
+  const loose = groupBy(
+    groups.filter(isLoose).flatMap(({ steps }) => steps),
+    topicOf,
+  );
+  const joined = [...loose.values()].flatMap((same) => {
+    const all = [...new Map(same.map((one) => [JSON.stringify({ ...one.step, save: undefined }), one])).values()];
+    return inChunks(all, Math.ceil(all.length / Math.ceil(all.length / MOST_STEPS)));
+  });
+  const groupOf = (steps: ExploredStep[]): StepGroup => ({
+    episode: steps,
+    subject: steps[0]?.subject ?? "",
+    targets: steps,
+    features: [],
+    shown: steps,
+    steps,
+  });
+  return [...joined.map(groupOf), ...groups.filter((group) => !isLoose(group))];
+}
+
+function addedBy({ steps }: Pick<StepWithSetup, "steps">, group: StepGroup): number {
+  return steps.filter((step) => !group.steps.includes(step)).length;
 }
 
 /** Both are of one episode. The result is about the subject of the first. */
-function merged(first: Selection, second: Selection): Selection {
+function merged(first: StepGroup, second: StepGroup): StepGroup {
   const union = (key: "targets" | "shown" | "steps"): ExploredStep[] => {
     const steps = new Set([...first[key], ...second[key]]);
     return first.episode.filter((step) => steps.has(step));
@@ -151,11 +182,11 @@ function merged(first: Selection, second: Selection): Selection {
   return { ...first, features, targets: union("targets"), shown: union("shown"), steps: union("steps") };
 }
 
-/** Merges the selections that share a step, so that a replay makes no call more often than exploring did. */
-export function withoutRepeatedSteps(selections: Selection[]): Selection[] {
-  return selections.reduce((apart: Selection[], selection) => {
-    const overlapping = apart.filter(({ steps }) => steps.some((step) => selection.steps.includes(step)));
-    return [...apart.filter((one) => !overlapping.includes(one)), [...overlapping, selection].reduce(merged)];
+/** Merges the groups that share a step, so that a replay makes no call more often than exploring did. */
+export function withoutRepeatedSteps(groups: StepGroup[]): StepGroup[] {
+  return groups.reduce((apart: StepGroup[], group) => {
+    const overlapping = apart.filter(({ steps }) => steps.some((step) => group.steps.includes(step)));
+    return [...apart.filter((one) => !overlapping.includes(one)), [...overlapping, group].reduce(merged)];
   }, []);
 }
 
@@ -164,14 +195,14 @@ export function withoutRepeatedSteps(selections: Selection[]): Selection[] {
  * and keeps one about each subject. Slow steps are not worth repeating, so those with any are merged wherever they can be.
  */
 export function withFewerLaunches(
-  selections: Selection[],
+  groups: StepGroup[],
   most: number,
-  isSlow: (selection: Selection) => boolean,
-): Selection[] {
-  const writes = ({ steps }: Selection): boolean => steps.some(({ changesState }) => changesState);
-  const reading = selections.filter((selection) => !writes(selection));
-  const slow = withoutRepeatedSteps(selections.filter((selection) => writes(selection) && isSlow(selection)));
-  let writing = selections.filter((selection) => writes(selection) && !isSlow(selection));
+  isSlow: (group: StepGroup) => boolean,
+): StepGroup[] {
+  const writes = ({ steps }: StepGroup): boolean => steps.some(({ changesState }) => changesState);
+  const reading = groups.filter((group) => !writes(group));
+  const slow = withoutRepeatedSteps(groups.filter((group) => writes(group) && isSlow(group)));
+  let writing = groups.filter((group) => writes(group) && !isSlow(group));
   while (writing.length > most) {
     const bySubject = groupBy([...writing, ...reading], ({ subject }) => subject);
     const guests = writing.filter(({ subject }) => (bySubject.get(subject)?.length ?? 0) > 1);

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import { at, isObject } from "../../contracts/core/json.js";
@@ -13,17 +14,19 @@ import { namesIn } from "../play/variables.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
-import type { Explorer, Lesson } from "./explorer.js";
-import { answerFeatures, argumentFeatures, codeFeatures, type Feature } from "./features.js";
+import type { Explorer, LearnResult } from "./explorer.js";
+import { answerFeatures, argumentFeatures, codeFeatures, type Feature, openingWordsOf } from "./features.js";
 import { Linker } from "./linker.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import { callStep, type Operation } from "./operations.js";
+import { endIfRateLimited } from "./rate-limit.js";
 import { onlyReads } from "./tool-access.js";
 import type { ToolLimits } from "./tool-limits.js";
 
 /** What all episodes of one explorer share. */
-export interface Surroundings {
+export interface ExplorationState {
   explorer: Explorer;
+  seed: number;
   operations: ReadonlyMap<string, Operation>;
   limits: ToolLimits;
   /** Whether we want sequences about it. The others are called only to prepare for those. */
@@ -46,7 +49,7 @@ export interface Flaw {
   isImportant?: boolean;
 }
 
-export interface Made extends Lesson {
+export interface CallResult extends LearnResult {
   explored: ExploredStep;
   answer: Answer;
 }
@@ -58,6 +61,10 @@ export class EpisodeRun {
   focus: Scalar[] = [];
   /** The server crashed or hung, so its state is no longer known. */
   isBroken = false;
+  /** Some read has answered differently after a write. */
+  hasSeenChange = false;
+  /** What no earlier episode had shown. */
+  readonly newFeatures: Feature[] = [];
   private readonly linker: Linker;
   private readonly savers = new Map<string, ExploredStep>();
   private readonly lastAnswers: Map<string, string>;
@@ -66,14 +73,14 @@ export class EpisodeRun {
 
   constructor(
     readonly player: Player,
-    private readonly around: Surroundings,
+    private readonly state: ExplorationState,
   ) {
     this.linker = new Linker(player.variables);
-    this.lastAnswers = new Map(around.freshAnswers);
+    this.lastAnswers = new Map(state.freshAnswers);
   }
 
   get isOver(): boolean {
-    return this.isBroken || this.around.isStopped();
+    return this.isBroken || this.state.isStopped();
   }
 
   get writes(): number {
@@ -81,8 +88,8 @@ export class EpisodeRun {
   }
 
   /** Undefined if the call was not made, got no answer, or had a flaw and was accepted. */
-  async make(call: ToolCall, flaw?: Flaw): Promise<Made | undefined> {
-    const { explorer, limits, code, operations } = this.around;
+  async make(call: ToolCall, flaw?: Flaw): Promise<CallResult | undefined> {
+    const { explorer, limits, code, operations } = this.state;
     const progress = explorer.progressOf(call.tool);
     if (progress && !limits.allows(progress)) explorer.drop(call.tool);
     if (this.isOver || !progress || progress.isDropped) return undefined;
@@ -91,18 +98,23 @@ export class EpisodeRun {
     const sent = await this.send(
       call,
       this.linker.spelt(operation?.stepFor(call.args) ?? callStep(call.tool, call.args)),
+      flaw?.words,
     );
     if (!sent) return undefined;
+    if (await endIfRateLimited(this.player, sent.answer)) {
+      this.isBroken = true;
+      return undefined;
+    }
     const { answer } = sent;
     const ms = performance.now() - started;
     const ran: BlockCounts = (await code?.ran(this.player.session)) ?? new Map();
     const isRefusal = isLikely(guessError(answer, call), true);
-    if (flaw && !isRefusal) return undefined;
+    if (flaw && !guessError(answer, call).value) return undefined;
 
     const subject = operation?.subject ?? call.tool;
-    const features = this.around.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
-    const lesson = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
-    if (!flaw) limits.noteAnswer(call, lesson.isReal, answer.text, ms);
+    const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
+    const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
+    if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
     const isWrite = progress.intent !== "read";
     const text = comparableText(answer, call);
     const explored: ExploredStep = {
@@ -110,10 +122,11 @@ export class EpisodeRun {
       call,
       subject,
       flaw: flaw?.words,
-      outcome: !lesson.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
+      reason: learnt.isReal ? undefined : openingWordsOf(answer.text, call.args),
+      outcome: !learnt.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
       isWrite,
-      changesState: isWrite && !isRefusal,
-      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, lesson.isReal && !isEmpty(answer)),
+      changesState: isWrite && !isRefusal && !flaw,
+      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)),
       savers: namesIn(sent.step).flatMap((name) => this.savers.get(name) ?? []),
       files: this.filesNamedIn(JSON.stringify(call.args) + text),
       features,
@@ -121,14 +134,21 @@ export class EpisodeRun {
       answer: text,
     };
     this.steps.push(explored);
+    this.newFeatures.push(...learnt.newFeatures);
     for (const name of Object.keys(explored.step.save ?? {})) this.savers.set(name, explored);
-    if (explored.changesState) this.focus = lesson.about;
-    return { ...lesson, explored, answer };
+    if (explored.changesState) this.focus = learnt.about;
+    return { ...learnt, explored, answer };
   }
 
   private filesNamedIn(text: string): FilesStep[] {
-    const given = this.around.explorer.files?.all ?? [];
+    const given = this.state.explorer.files?.all ?? [];
     return given.flatMap(({ path, step }) => (step && text.includes(basename(path)) ? step : []));
+  }
+
+  /** Whether the same call has been made since the last write, so that it could show nothing new. */
+  isRepeat(call: ToolCall): boolean {
+    const since = this.steps.slice(this.steps.findLastIndex(({ changesState }) => changesState) + 1);
+    return since.some((step) => isDeepStrictEqual(step.call, call));
   }
 
   isAboutFocus({ args }: ToolCall): boolean {
@@ -136,8 +156,12 @@ export class EpisodeRun {
     return this.focus.some((value) => values.includes(String(value)));
   }
 
-  private async send(call: ToolCall, step: RequestStep): Promise<{ step: RequestStep; answer: Answer } | undefined> {
-    const { limits, explorer, stopped } = this.around;
+  private async send(
+    call: ToolCall,
+    step: RequestStep,
+    flaw?: string,
+  ): Promise<{ step: RequestStep; answer: Answer } | undefined> {
+    const { limits, explorer, stopped } = this.state;
     let elicit: ElicitAnswer | undefined;
     const answerForm = (params: unknown): ElicitAnswer => {
       elicit ??= this.answerToForm(call.tool, params);
@@ -148,7 +172,7 @@ export class EpisodeRun {
     const reply = await Promise.race([pending, stopped.then(() => undefined)]);
     if (!reply) return undefined;
     if (!(reply instanceof Error)) return { step: elicit ? { ...step, elicit } : step, answer: answerOf(reply) };
-    if (!limits.noteFailure(call, reply)) explorer.drop(call.tool);
+    if (!limits.noteFailure(call, reply, flaw)) explorer.drop(call.tool);
     this.isBroken ||= reply instanceof ServerFault;
     return undefined;
   }
@@ -163,7 +187,7 @@ export class EpisodeRun {
     const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
     // Arguments show little unless the tool did something with them.
     if (guessError(answer, call).value || isEmpty(answer)) return [...ofCode, ...ofAnswer];
-    const options = optionsIn(this.around.operations.get(tool)?.tool.inputSchema);
+    const options = optionsIn(this.state.operations.get(tool)?.tool.inputSchema);
     const args = step.read === undefined ? step.args : call.args;
     const ofForm = step.elicit ? [`form ${tool} ${step.elicit.action}`] : [];
     return [...ofCode, ...ofAnswer, ...argumentFeatures(tool, args ?? {}, options), ...ofForm];
@@ -175,10 +199,13 @@ export class EpisodeRun {
     const [before, now] = [this.lastAnswers.get(key), outlineOf(text)];
     this.lastAnswers.set(key, now);
     if (this.writes === 0) {
-      this.around.freshAnswers.set(key, now);
+      this.state.freshAnswers.set(key, now);
       return false;
     }
-    if (before !== undefined && before !== now) return true;
+    if (before !== undefined && before !== now) {
+      this.hasSeenChange = true;
+      return true;
+    }
     // A short value, such as the id 1, is in many answers by chance.
     const isNamed = this.focus.some((value) => String(value).length > 3 && text.includes(String(value)));
     return hasFound && (isNamed || this.isAboutFocus(call));
@@ -186,7 +213,7 @@ export class EpisodeRun {
 
   /** Accepted first, then declined, then mostly accepted. */
   private answerToForm(tool: string, params: unknown): ElicitAnswer {
-    const { explorer, operations, formsAsked } = this.around;
+    const { explorer, operations, formsAsked } = this.state;
     const timesAsked = formsAsked.get(tool) ?? 0;
     formsAsked.set(tool, timesAsked + 1);
     const mayAccept = explorer.isSandboxed || onlyReads(operations.get(tool)?.tool);

@@ -16,6 +16,8 @@ export interface ExploredStep {
   readonly subject: string;
   /** What is wrong with it on purpose, such as "without title". */
   readonly flaw?: string;
+  /** The first words of its refusal. */
+  readonly reason?: string;
   readonly outcome: "answered" | "empty" | "refused";
   readonly isWrite: boolean;
   /** Later steps may depend on it, whatever their arguments are. */
@@ -60,4 +62,14 @@ export function withSavers(episode: Episode, steps: Iterable<ExploredStep>): Exp
 /** The steps that bring a fresh server to the state in which a step was made, and that save what `steps` use. */
 export function withSetup(episode: Episode, index: number, steps: ExploredStep[]): ExploredStep[] {
   return withSavers(episode, [...episode.slice(0, index).filter(({ changesState }) => changesState), ...steps]);
+}
+
+/** The same episode, if none of its calls turned out to change anything. */
+export function asReads(episode: Episode): Episode {
+  const reads = new Map<ExploredStep, ExploredStep>();
+  for (const step of episode) {
+    const savers = step.savers.flatMap((saver) => reads.get(saver) ?? []);
+    reads.set(step, { ...step, isWrite: false, changesState: false, showsWrite: false, savers });
+  }
+  return [...reads.values()];
 }

@@ -1,3 +1,10 @@
+// Finds the sequences of calls that a recording is made of:
+//
+// 1. Call every tool until it has answered.
+// 2. Make many episodes, which are short runs of calls from a fresh server, for as long as they show new features.
+// 3. Choose the few steps that show all those features, each with the steps that set it up.
+// 4. Plant mutants in the server's code, and add a step for each mutant that the chosen ones miss and another catches.
+
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { sum } from "../../contracts/core/lists.js";
@@ -9,23 +16,26 @@ import { newLaunch, sharedLaunch } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
 import {
   type Budget,
-  type Candidate,
-  candidatesIn,
   chooseByFeatures,
   MOST_STEPS,
-  type Selection,
-  Selections,
+  type StepGroup,
+  StepGroups,
+  type StepWithSetup,
+  stepsWithSetupIn,
   withFewerLaunches,
+  withLooseStepsJoined,
   withoutRepeatedSteps,
 } from "./choose.js";
 import { sequencesOf } from "./describe.js";
-import { type Episode, stepsOf, withSavers } from "./episode.js";
-import { EpisodeRun, type Surroundings } from "./episode-run.js";
+import { asReads, type Episode, stepsOf, withSavers } from "./episode.js";
+import { EpisodeRun, type ExplorationState } from "./episode-run.js";
 import { Explorer } from "./explorer.js";
+import { isMinor } from "./features.js";
 import { copiesIn, type GivenFiles } from "./given-files.js";
 import { candidatesThatCatchMutants } from "./mutant-search.js";
 import { type Operation, operationsOf } from "./operations.js";
 import { type EpisodeShape, Planner } from "./planner.js";
+import { dataFilesOf } from "./seen-effects.js";
 import type { Sequence } from "./sequence.js";
 import { shortened } from "./shorten.js";
 import { samplesOf } from "./tool-access.js";
@@ -36,14 +46,14 @@ import { ToolLimits } from "./tool-limits.js";
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 130, least: 400, most: 2400 };
+const CALLS = { forEachTool: 200, least: 600, most: 3000 };
 /** Exploring ends after this many episodes in a row with nothing new. */
 const MOST_STALE_EPISODES = 8;
 /** For a server that only a launch makes fresh. */
-const LAUNCHES = { toExplore: 10, toReplay: 16 };
+const LAUNCHES = { toExplore: 8, toReplay: 15 };
 const STEPS = { forEachTool: 32, least: 200 };
 /** Slow tools are shared out among this many launches that run side by side. */
-const SLOW_LANES = 2;
+const SLOW_WORKERS = 2;
 const SLOW_ROUNDS = { least: 2, most: 3 };
 
 export interface ExploreOptions {
@@ -71,8 +81,8 @@ export function exploreServer(context: Context, options: ExploreOptions = {}): P
 type CheapestFreshState = Awaited<ReturnType<typeof cheapestFreshState>>;
 
 /** One explorer, and the episodes that it has made. */
-interface Lane {
-  around: Surroundings;
+interface Worker {
+  state: ExplorationState;
   planner: Planner;
   episodes: Episode[];
 }
@@ -80,8 +90,10 @@ interface Lane {
 class Exploration {
   private readonly limits: ToolLimits;
   private readonly operations = new Map<string, Operation>();
-  /** Each lane learns for itself which files its tools want. */
+  /** Each worker learns for itself which files its tools want. */
   private newFiles: (tools: Named[]) => GivenFiles | undefined = () => undefined;
+  /** The opening wrote a file, or changed what a read answers. */
+  private hasShownState = false;
   private readonly measured: Context;
   private readonly sessionOptions: SessionOptions = { recorded: false, client: { elicitation: true } };
 
@@ -96,9 +108,13 @@ class Exploration {
   async run(): Promise<Explored> {
     const { limits, operations, options } = this;
     options.onProgress?.("exploring");
-    const lane = await this.open();
-    const selections = this.context.settings.sandbox ? await this.inSandbox(lane) : this.onRealData(lane);
-    return { sequences: sequencesOf(selections, operations), troubles: limits.troubles, called: limits.called };
+    const worker = await this.open();
+    const groups = this.context.settings.sandbox ? await this.inSandbox(worker) : this.onRealData(worker);
+    return {
+      sequences: sequencesOf(withLooseStepsJoined(groups), operations),
+      troubles: limits.troubles,
+      called: limits.called,
+    };
   }
 
   private get isStopped(): boolean {
@@ -106,7 +122,7 @@ class Exploration {
   }
 
   /** Every tool until it has answered. Outside the sandbox there is no second start, so the same episode goes on. */
-  private async open(): Promise<Lane> {
+  private async open(): Promise<Worker> {
     const { settings } = this.context;
     const fresh = newLaunch(this.measured, this.sessionOptions);
     let player = await fresh([]);
@@ -117,29 +133,33 @@ class Exploration {
     }
     const [launch, folder] = [player.session.child?.launch, player.variables.get("folder")];
     this.newFiles = (tools) => launch && copiesIn(launch, folder, tools);
-    const lane = this.newLane(settings.seed, (tool) => !settings.sandbox || !this.limits.isSlow(tool));
+    const worker = this.newWorker(settings.seed, (tool) => !settings.sandbox || !this.limits.isSlow(tool));
     for (let opening = 1; ; opening++) {
-      const run = await this.episode(lane, player, async (one) => {
-        await lane.planner.open(one, OPENING_ROUNDS);
-        const count = Math.min(lane.around.explorer.tools.length, 12);
-        if (!settings.sandbox) await lane.planner.explore(one, { writes: one.writes + 6 * count, reads: 20 * count });
+      const run = await this.episode(worker, player, async (one) => {
+        const filesBefore = dataFilesOf(one);
+        await worker.planner.open(one, OPENING_ROUNDS);
+        this.hasShownState ||= one.hasSeenChange || dataFilesOf(one) !== filesBefore;
+        const count = Math.min(worker.state.explorer.tools.length, 12);
+        if (!settings.sandbox) await worker.planner.explore(one, { writes: one.writes + 6 * count, reads: 20 * count });
       });
-      if (!run.isBroken || opening === MOST_OPENINGS || settings.url || this.isStopped) return lane;
+      if (!run.isBroken || opening === MOST_OPENINGS || settings.url || this.isStopped) return worker;
       player = await fresh([]);
     }
   }
 
-  private onRealData({ episodes }: Lane): Selection[] {
-    return withoutRepeatedSteps(chooseByFeatures(candidatesIn(episodes), this.budget(false)));
+  private onRealData({ episodes }: Worker): StepGroup[] {
+    return withoutRepeatedSteps(chooseByFeatures(stepsWithSetupIn(episodes), this.budget(false)));
   }
 
-  private async inSandbox(lane: Lane): Promise<Selection[]> {
+  private async inSandbox(worker: Worker): Promise<StepGroup[]> {
     const { options } = this;
-    const fresh = await this.cheapestFreshState(lane);
-    let candidates: Candidate[];
-    const chosen: Selection[] = [];
+    const fresh = await this.cheapestFreshState(worker);
+    const hasServices = Object.keys(this.context.settings.services).length > 0;
+    if (fresh.isShared && !this.hasShownState && !hasServices) treatAllAsReads(worker);
+    let candidates: StepWithSetup[];
+    const chosen: StepGroup[] = [];
     try {
-      candidates = candidatesIn(await this.exploreByFeedback(lane, fresh));
+      candidates = stepsWithSetupIn(await this.exploreByFeedback(worker, fresh));
       options.onProgress?.("choosing steps");
       for (const one of chooseByFeatures(
         candidates,
@@ -156,7 +176,7 @@ class Exploration {
   }
 
   /** Finding out takes two replays of the opening, which slow writes are not worth. */
-  private async cheapestFreshState({ episodes }: Lane): Promise<CheapestFreshState> {
+  private async cheapestFreshState({ episodes }: Worker): Promise<CheapestFreshState> {
     const { measured, sessionOptions, limits } = this;
     const opening = episodes.at(-1) ?? [];
     if (this.isStopped || opening.some(({ call, changesState }) => changesState && limits.isSlow(call.tool)))
@@ -166,10 +186,10 @@ class Exploration {
   }
 
   private async catchMoreMutants(
-    chosen: Selection[],
-    candidates: Candidate[],
+    chosen: StepGroup[],
+    candidates: StepWithSetup[],
     isShared: boolean,
-  ): Promise<Selection[]> {
+  ): Promise<StepGroup[]> {
     const { code, stop: signal, onProgress } = this.options;
     if (code?.language !== "javascript" || this.isStopped) return [];
     onProgress?.("trying mutants");
@@ -181,61 +201,73 @@ class Exploration {
       candidates.filter((one) => this.isQuick(one)),
       { code, fresh, isShared, seed: this.context.settings.seed, signal },
     ).finally(shared.close);
-    const selections = new Selections();
-    for (const candidate of found) selections.add(candidate);
-    return selections.all;
+    const groups = new StepGroups();
+    for (const candidate of found) groups.add(candidate);
+    return groups.all;
   }
 
-  private async exploreByFeedback(lane: Lane, fresh: CheapestFreshState): Promise<Episode[]> {
-    const slowLanes = this.slowLanes(lane);
-    const exploreSlowTools = async (slow: Lane): Promise<unknown> =>
+  private async exploreByFeedback(worker: Worker, fresh: CheapestFreshState): Promise<Episode[]> {
+    const slowWorkers = this.slowWorkers(worker);
+    const exploreSlowTools = async (slow: Worker): Promise<unknown> =>
       this.episode(slow, await newLaunch(this.measured, this.sessionOptions)([]), (run) =>
         slow.planner.open(run, SLOW_ROUNDS),
       );
-    await Promise.all([this.exploreQuickTools(lane, fresh), ...slowLanes.map(exploreSlowTools)]);
-    return [lane, ...slowLanes].flatMap(({ episodes }) => episodes);
+    await Promise.all([this.exploreQuickTools(worker, fresh), ...slowWorkers.map(exploreSlowTools)]);
+    return [worker, ...slowWorkers].flatMap(({ episodes }) => episodes);
   }
 
-  private async exploreQuickTools(lane: Lane, fresh: CheapestFreshState): Promise<void> {
+  private async exploreQuickTools(worker: Worker, fresh: CheapestFreshState): Promise<void> {
     const { isShared } = fresh;
-    const { planner, around, episodes } = lane;
-    const wanted = planner.tools().filter(({ name }) => around.isWanted(this.subjectOf(name)));
+    const { planner, state, episodes } = worker;
+    const wanted = planner.tools().filter(({ name }) => state.isWanted(this.subjectOf(name)));
     const mostCalls = Math.min(Math.max(wanted.length * CALLS.forEachTool, CALLS.least), CALLS.most);
     const reads = wanted.filter(({ intent }) => intent === "read").length;
     const hasWrites = planner.tools().some(({ intent }) => intent !== "read");
     const callsMade = (): number => sum(episodes.map(({ length }) => length));
-    for (let [number, stale] = [1, 0]; wanted.length > 0 && !this.isStopped; number++) {
-      if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls || (!isShared && number > LAUNCHES.toExplore)) break;
-      const known = around.explorer.featureCount;
+    // The next launch starts while this one is explored.
+    const startsAhead = !isShared && !this.context.server.singleCopy;
+    let next: Promise<Player> | undefined;
+    for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
+      if (
+        stale >= MOST_STALE_EPISODES ||
+        callsMade() >= mostCalls ||
+        (isShared ? launches : number) > LAUNCHES.toExplore
+      )
+        break;
       const shape = hasWrites ? shapeOf(number, reads, isShared) : { writes: 0, reads: 20 + 2 * reads };
-      await this.episode(lane, await fresh([]), (run) => planner.explore(run, shape));
-      stale = around.explorer.featureCount > known ? 0 : stale + 1;
+      const player = await (next ?? fresh([]));
+      next = startsAhead && number < LAUNCHES.toExplore ? fresh([]) : undefined;
+      const [run] = await Promise.all([this.episode(worker, player, (run) => planner.explore(run, shape)), next]);
+      stale = run.newFeatures.some((feature) => !isMinor(feature)) ? 0 : stale + 1;
+      if (run.isBroken) launches++;
     }
+    (await next)?.release();
   }
 
-  /** Each lane has an explorer of its own, so that what it does cannot depend on which lane is ahead. */
-  private slowLanes({ around, episodes }: Lane): Lane[] {
+  /** Each worker has an explorer of its own, so that what it does cannot depend on which worker is ahead. */
+  private slowWorkers({ state, episodes }: Worker): Worker[] {
     const { limits, context } = this;
-    const slow = around.explorer.tools.map(({ name }) => name).filter((name) => limits.isSlow(name));
-    const wanted = slow.filter((name) => around.isWanted(this.subjectOf(name)));
+    const slow = state.explorer.tools.map(({ name }) => name).filter((name) => limits.isSlow(name));
+    const wanted = slow.filter((name) => state.isWanted(this.subjectOf(name)));
     if (this.isStopped || context.server.singleCopy) return [];
     // The first write that worked, such as opening a page, is often what the others need.
     const opener = episodes.flat().find(({ changesState, outcome }) => changesState && outcome === "answered")
       ?.call.tool;
-    const answering = around.explorer.tools.filter(({ answers }) => answers > 0).map(({ name }) => name);
+    const answering = state.explorer.tools.filter(({ answers }) => answers > 0).map(({ name }) => name);
     const helpers = answering.filter((name) => name === opener || !slow.includes(name));
-    return Array.from({ length: Math.min(SLOW_LANES, wanted.length) }, (_, index) => {
-      const own = [...helpers, ...wanted.filter((_name, place) => place % SLOW_LANES === index)];
-      return this.newLane(context.settings.seed + index + 1, (tool) => own.includes(tool));
+    return Array.from({ length: Math.min(SLOW_WORKERS, wanted.length) }, (_, index) => {
+      const own = [...helpers, ...wanted.filter((_name, place) => place % SLOW_WORKERS === index)];
+      return this.newWorker(context.settings.seed + index + 1, (tool) => own.includes(tool));
     });
   }
 
-  private newLane(seed: number, mayChoose: (tool: string) => boolean): Lane {
+  private newWorker(seed: number, mayChoose: (tool: string) => boolean): Worker {
     const { context, operations, limits, options } = this;
     const tools = [...operations.values()].map(({ tool }) => tool);
     const folders = context.settings.sandbox && [];
-    const around: Surroundings = {
+    const state: ExplorationState = {
       explorer: new Explorer(tools, { seed, folders, files: this.newFiles(tools), samples: samplesOf(context) }),
+      seed,
       operations,
       limits,
       isWanted: options.tools ?? (() => true),
@@ -245,19 +277,19 @@ class Exploration {
       isStopped: () => this.isStopped,
       stopped: whenAborted(options.stop),
     };
-    return { around, planner: new Planner(around, seed, mayChoose), episodes: [] };
+    return { state, planner: new Planner(state, mayChoose), episodes: [] };
   }
 
-  private async episode(lane: Lane, player: Player, work: (run: EpisodeRun) => Promise<void>): Promise<EpisodeRun> {
-    const run = new EpisodeRun(player, lane.around);
-    lane.around.explorer.values.forget([player.variables.get("folder")].filter((folder) => typeof folder === "string"));
-    lane.episodes.push(run.steps);
-    for (const step of lane.around.explorer.files?.setUp() ?? []) await player.play(step);
+  private async episode(worker: Worker, player: Player, work: (run: EpisodeRun) => Promise<void>): Promise<EpisodeRun> {
+    const run = new EpisodeRun(player, worker.state);
+    worker.state.explorer.restart([player.variables.get("folder")].filter((folder) => typeof folder === "string"));
+    worker.episodes.push(run.steps);
+    for (const step of worker.state.explorer.files?.setUp() ?? []) await player.play(step);
     await work(run).finally(() => player.release());
     return run;
   }
 
-  private isQuick({ steps }: Pick<Selection, "steps">): boolean {
+  private isQuick({ steps }: Pick<StepGroup, "steps">): boolean {
     return !steps.some(({ call }) => this.limits.isSlow(call.tool));
   }
 
@@ -270,6 +302,12 @@ class Exploration {
     const mostSteps = STEPS.least + STEPS.forEachTool * this.operations.size;
     return { mostSteps, stepsForMinor: willTryMutants ? 2 : MOST_STEPS };
   }
+}
+
+/** For a server that keeps no state, such as a calculator, whatever its tools are named. No step then needs a setup. */
+function treatAllAsReads({ state, episodes }: Worker): void {
+  for (const progress of state.explorer.tools) progress.intent = "read";
+  for (const [index, episode] of episodes.entries()) episodes[index] = asReads(episode);
 }
 
 /** Most episodes are short, so that their steps need little setup. A few go deeper, and one fills the store. */

@@ -9,6 +9,8 @@ import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
 import type { Feature } from "./features.js";
 import type { GivenFiles } from "./given-files.js";
 import type { Scalar } from "./memory.js";
+import { isValid } from "./random-arguments.js";
+import { SoleValues } from "./sole-values.js";
 import { onlyReads } from "./tool-access.js";
 import { Values, type Wish } from "./values.js";
 
@@ -44,7 +46,7 @@ export interface ToolProgress {
 }
 
 /** What one call showed. */
-export interface Lesson {
+export interface LearnResult {
   /** The tool did its work. */
   isReal: boolean;
   /** The features that no earlier call had. */
@@ -67,6 +69,7 @@ export class Explorer {
   readonly values: Values;
   private readonly progress = new Map<string, ToolProgress>();
   private readonly features = new Set<Feature>();
+  private readonly soleValues = new SoleValues();
   private readonly makers = new Map<string, Set<string>>();
   readonly isSandboxed: boolean;
   readonly files?: GivenFiles;
@@ -96,8 +99,9 @@ export class Explorer {
     return [...this.progress.values()].filter(({ isDropped }) => !isDropped);
   }
 
-  get featureCount(): number {
-    return this.features.size;
+  /** For a fresh server. Which kinds of value work is still known. */
+  restart(folders: string[]): void {
+    this.values.forget(folders);
   }
 
   progressOf(name: string): ToolProgress | undefined {
@@ -146,11 +150,16 @@ export class Explorer {
 
   /** Other valid arguments on each use. Undefined if we find none. */
   argumentsFor({ tool, intent }: ToolProgress, wish: Pick<Wish, "focus" | "only"> = {}): JsonObject | undefined {
-    return tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack: this.mayFeedBack(tool) });
+    const fedBack = this.mayFeedBack(tool);
+    const args = tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack });
+    if (!args || !fedBack) return args;
+    const sole = this.soleValues.among(args, this.values.random);
+    // The same object, by which `values` knows what to credit.
+    return isValid(Object(tool.inputSchema), tool.name, { ...args, ...sole }) ? Object.assign(args, sole) : args;
   }
 
   /** `feedback` is whatever else the call was seen to do, such as the code that it ran. */
-  learn(call: ToolCall, answer: Answer, feedback: Feature[] = []): Lesson {
+  learn(call: ToolCall, answer: Answer, feedback: Feature[] = []): LearnResult {
     const progress = this.progress.get(call.tool);
     const isReal = isRealAnswer(answer, call);
     const newFeatures = feedback.filter((feature) => !this.features.has(feature));
@@ -162,6 +171,7 @@ export class Explorer {
       else if (isLikely(guessCause(answer.text), "network")) progress.offlineCalls++;
       if (progress.answers === 0 && progress.offlineCalls >= MOST_OFFLINE_CALLS) progress.isDropped = true;
     }
+    this.soleValues.note(call.args, isReal ? undefined : answer.text);
     if (!isReal) {
       this.values.hearRefusal(call, answer);
       if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);

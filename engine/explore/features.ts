@@ -105,9 +105,20 @@ export function answerFeatures(tool: string, answer: Answer, isData: (word: stri
     else if (depth <= 1 && ["text", "label"].includes(labelOf(key || "text", []).kind)) visitProse(value, path);
     else found.add(`${path} ${labelOf(key, []).kind === "label" ? ownWords(value, 1) : "text"}`);
   };
-  if (answer.refused) found.add(`refused ${ownWords(answer.text.split("\n", 1)[0] ?? "", 5)}`);
-  else visit(answer.value, "", "", 0);
+  // Tools that share code refuse in the same words, which is worth one step and not one for each tool.
+  if (answer.refused) return [`answer ${tool} refused`, `refusal ${ownWords(answer.text.split("\n", 1)[0] ?? "", 8)}`];
+  visit(answer.value, "", "", 0);
   return [...found].map((one) => `answer ${tool} ${one}`);
+}
+
+/** The words that a refusal starts with, up to the first that is not plainly the server's own. Undefined if they are few. */
+export function openingWordsOf(refusal: string, args: JsonObject): string | undefined {
+  const sent = JSON.stringify(args);
+  const start = refusal.slice(0, LONGEST_LINE).replace(/^(\W*(MCP error -\d+|Error|E[A-Z]+):)+\s*/, "");
+  const words = (/^[A-Za-z]+( [A-Za-z]+(?![\w/-])){0,6}/.exec(start)?.[0] ?? "").split(" ");
+  const end = words.findIndex((word) => sent.includes(`"${word}`) && !Object.hasOwn(args, word));
+  const own = words.slice(0, end < 0 ? undefined : end);
+  return own.length > 1 ? own.join(" ") : undefined;
 }
 
 function howMany(count: number): string {

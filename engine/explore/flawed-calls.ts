@@ -2,14 +2,16 @@ import { extname } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
-import { guessKind } from "../guess/field.js";
+import { guessKind, isNaming, labelOf } from "../guess/field.js";
 import { OUTSIDE_FILE } from "../play/fresh-state.js";
+import type { Player } from "../play/player.js";
 import type { Variables } from "../play/variables.js";
 import { propertiesOf } from "../schema/shapes.js";
-import type { Flaw } from "./episode-run.js";
+import type { ExplorationState, Flaw } from "./episode-run.js";
 import { planFor } from "./tool-plan.js";
 
 const UP_TO_THE_ROOT = Array(16).fill("..").join("/");
+const NO_UUID = "00000000-0000-4000-8000-000000000000";
 const MOST_INVALID_CALLS = 24;
 
 export interface FlawedCall {
@@ -17,16 +19,24 @@ export interface FlawedCall {
   flaw: Flaw;
 }
 
+/** Calls that are wrong in one place, made from one that worked. Most are worth a step only if they run new code. */
+export async function flawedCallsLike(
+  call: ToolCall,
+  { session, variables }: Player,
+  { explorer, code, seed }: ExplorationState,
+): Promise<FlawedCall[]> {
+  const listed = explorer.progressOf(call.tool)?.tool;
+  if (!listed) return [];
+  const hasFiles = (session.child?.sandbox?.writtenFiles().size ?? 0) > 0;
+  const escaping = escapingCalls(call, listed, variables, hasFiles);
+  return code ? [...callsAboutNothing(call), ...(await invalidCalls(call, listed, seed)), ...escaping] : escaping;
+}
+
 /**
  * A call that worked, with each argument that may become a path leading out of the server's folder instead. It leads to a
  * file of ours, so a server that loses its guard answers, and no longer refuses.
  */
-export function escapingCalls(
-  { tool, args }: ToolCall,
-  listed: Named,
-  variables: Variables,
-  hasFiles: boolean,
-): FlawedCall[] {
+function escapingCalls({ tool, args }: ToolCall, listed: Named, variables: Variables, hasFiles: boolean): FlawedCall[] {
   const [outside, folder] = [String(variables.get("outside")), variables.get("folder")];
   const properties = propertiesOf(Object(listed.inputSchema));
   return Object.entries(args).flatMap(([key, given]) => {
@@ -52,8 +62,18 @@ export function escapingCalls(
   });
 }
 
+/** A call that worked, with each id or name in turn replaced by one that nothing has. */
+function callsAboutNothing({ tool, args }: ToolCall): FlawedCall[] {
+  return Object.entries(args).flatMap(([key, value]) => {
+    if (!isNaming(labelOf(key, [])) || (typeof value !== "string" && typeof value !== "number")) return [];
+    const isUuid = typeof value === "string" && value.length === NO_UUID.length && value[8] === "-";
+    const unknown = typeof value === "number" ? 9999 : isUuid ? NO_UUID : "unknown";
+    return [{ call: { tool, args: { ...args, [key]: unknown } }, flaw: { words: `with an unknown ${key}` } }];
+  });
+}
+
 /** A call that worked, with one rule of its schema broken. Many servers check their arguments in their own code. */
-export async function invalidCalls({ tool, args }: ToolCall, listed: Named, seed: number): Promise<FlawedCall[]> {
+async function invalidCalls({ tool, args }: ToolCall, listed: Named, seed: number): Promise<FlawedCall[]> {
   const probes = await planFor(listed, { settings: { seed } })
     .then((plan) => plan.probes(args))
     .catch(caught(ServerFault, Skip));

@@ -1,19 +1,24 @@
 import type { BlockId, Mutant, ServerCode } from "../../contracts/core/code.js";
-import { groupBy } from "../../contracts/core/lists.js";
+import { groupBy, inChunks } from "../../contracts/core/lists.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
+import { within } from "../../contracts/core/time.js";
 import type { FreshState } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
-import type { Candidate, Selection } from "./choose.js";
+import type { StepGroup, StepWithSetup } from "./choose.js";
 import { comparableText, differsFromBoth } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
 import { Random } from "./random.js";
+import { endIfRateLimited } from "./rate-limit.js";
 
-const MOST_MUTANTS = 1500;
-const MOST_CALLS = 9000;
+const MOST_CALLS = 3500;
+/** The search ends for these before the next begin, so that the calls are not all spent on finding survivors. */
+const MUTANTS_AT_A_TIME = 200;
 /** Each mutant that crashes or hangs the server costs one. */
-const MOST_LAUNCHES = 20;
+const MOST_LAUNCHES = 16;
+/** A mutant hangs if a step takes this many times as long as the steps just did without it, and this much more. */
+const HANG = { factor: 20, ms: 300 };
 /** How many chosen sequences a mutant meets, and then how many other steps in each pass. */
-const TRIES = { chosen: 6, passes: [3, 8, 24] };
+const TRIES = { chosen: 4, passes: [4, 12] };
 
 export interface MutantSearchOptions {
   code: ServerCode;
@@ -30,15 +35,15 @@ interface Trial {
   setup: ExploredStep[];
   steps: ExploredStep[];
   /** Absent if the steps are already chosen. */
-  candidate?: Candidate;
+  candidate?: StepWithSetup;
 }
 
-/** Plants mutants in the code that the episodes ran, and returns candidates that catch those which the selections miss. */
+/** Plants mutants in the code that the episodes ran, and returns candidates that catch those which the groups miss. */
 export async function candidatesThatCatchMutants(
-  selections: Selection[],
-  candidates: Candidate[],
+  groups: StepGroup[],
+  candidates: StepWithSetup[],
   options: MutantSearchOptions,
-): Promise<Candidate[]> {
+): Promise<StepWithSetup[]> {
   const { code, isShared, seed } = options;
   const canTry = ({ steps }: Trial): boolean => isShared || steps.every(({ isWrite }) => !isWrite);
   const others = candidates
@@ -48,49 +53,56 @@ export async function candidatesThatCatchMutants(
     })
     .filter(canTry);
   const chosen = isShared
-    ? selections.flatMap(trialsOf)
+    ? groups.flatMap(trialsOf)
     : others.flatMap(({ setup, steps, candidate }) =>
-        selections.some((one) => candidate && one.steps.includes(candidate.target)) ? { setup, steps } : [],
+        groups.some((one) => candidate && one.steps.includes(candidate.target)) ? { setup, steps } : [],
       );
   const [chosenOn, othersOn] = [byBlock(chosen), byBlock(others)];
   const mutants = code
     .mutants(seed, othersOn.keys())
-    .filter(({ isSwitchable }) => isSwitchable)
-    .slice(0, MOST_MUTANTS);
+    // Any step that shows a text catches a change in it, so there is nothing to search for.
+    .filter(({ isSwitchable, kind }) => isSwitchable && kind !== "string");
 
   const random = new Random(seed);
-  const queues = new Map(mutants.map((mutant) => [mutant, inSearchOrder(othersOn.get(mutant.block) ?? [], random)]));
+  const queues = new Map<Mutant, Trial[]>();
   const firstChosen = (mutant: Mutant): Trial[] => (chosenOn.get(mutant.block) ?? []).slice(0, TRIES.chosen);
-  // Any step that shows a text catches a change in it, so there is little to search for.
-  const nextOthers = (count: number) => (mutant: Mutant) =>
-    queues.get(mutant)?.splice(0, mutant.kind === "string" ? Math.ceil(count / 4) : count) ?? [];
+  const nextOthers = (count: number) => (mutant: Mutant) => {
+    const queue = queues.get(mutant) ?? inSearchOrder(othersOn.get(mutant.block) ?? [], random);
+    queues.set(mutant, queue);
+    return queue.splice(0, count);
+  };
   const passes = isShared
     ? [firstChosen, ...TRIES.passes.map(nextOthers)]
     : [(mutant: Mutant) => [...firstChosen(mutant), ...nextOthers(Math.max(...TRIES.passes))(mutant)]];
 
-  const bench = new Bench(options, candidates);
+  const server = new MutantServer(options, candidates);
   const caughtBy = new Map<Mutant, Trial>();
   const places = new Map(candidates.map(({ target }, index) => [target, index]));
   const placeOf = ({ steps: [first] }: Trial): number => (first && places.get(first)) ?? 0;
   try {
-    for (const trialsFor of passes) {
+    // Where each episode costs a launch, it is visited once, with all mutants.
+    const batches = inChunks(mutants, isShared ? MUTANTS_AT_A_TIME : mutants.length);
+    for (const [batch, trialsFor] of batches.flatMap((one) => passes.map((pass) => [one, pass] as const))) {
+      if (server.isSpent) break;
       const planned = new Map<Trial, Mutant[]>();
-      for (const mutant of mutants.filter((one) => !caughtBy.has(one)))
+      for (const mutant of batch.filter((one) => !caughtBy.has(one)))
         for (const trial of trialsFor(mutant)) planned.set(trial, [...(planned.get(trial) ?? []), mutant]);
       // In the order of the episodes, so that one trial's setup is the start of the next one's.
       for (const [trial, wanted] of [...planned].sort(([one], [other]) => placeOf(one) - placeOf(other))) {
-        const open = wanted.filter((one) => !caughtBy.has(one) || (!trial.candidate && caughtBy.get(one)?.candidate));
-        for (const mutant of await bench.caughtAmong(open, trial)) caughtBy.set(mutant, trial);
+        const open = wanted
+          .filter((one) => !server.fatal.has(one))
+          .filter((one) => !caughtBy.has(one) || (!trial.candidate && caughtBy.get(one)?.candidate));
+        for (const mutant of await server.caughtAmong(open, trial)) caughtBy.set(mutant, trial);
       }
     }
   } finally {
-    bench.release();
+    server.release();
   }
   return [...new Set([...caughtBy.values()].flatMap(({ candidate }) => candidate ?? []))];
 }
 
 /** A read is tried by itself, and a write with all that follows it. */
-function trialsOf({ steps, shown }: Selection): Trial[] {
+function trialsOf({ steps, shown }: StepGroup): Trial[] {
   return steps.flatMap((step, index) =>
     shown.includes(step) ? { setup: steps.slice(0, index), steps: step.isWrite ? steps.slice(index) : [step] } : [],
   );
@@ -118,8 +130,17 @@ function inSearchOrder(trials: Trial[], random: Random): Trial[] {
     .map(({ trial }) => trial);
 }
 
+interface Planted {
+  mutant: Mutant;
+  patienceMs: number;
+  /** Once an answer differs, the later steps need not be played. */
+  differs(text: string, index: number): boolean;
+}
+
 /** One server in which mutants are switched on and off. It is made fresh only when a trial needs an earlier state. */
-class Bench {
+class MutantServer {
+  /** The mutants that crashed or hung the server. Most steps would catch them, so none is kept for their sake. */
+  readonly fatal = new Set<Mutant>();
   private player?: Player;
   /** What has been played on it without a mutant. */
   private played = new Set<ExploredStep>();
@@ -130,24 +151,34 @@ class Bench {
 
   constructor(
     private readonly options: MutantSearchOptions,
-    private readonly candidates: Candidate[],
+    private readonly candidates: StepWithSetup[],
   ) {
     this.files = new Set(candidates.flatMap(({ target }) => target.files));
   }
 
+  get isSpent(): boolean {
+    return this.options.signal?.aborted === true || this.calls > MOST_CALLS || this.launches > MOST_LAUNCHES;
+  }
+
   async caughtAmong(mutants: Mutant[], trial: Trial): Promise<Mutant[]> {
-    const sound = mutants.length > 0 ? await this.answersTo(trial) : undefined;
+    if (mutants.length === 0 || !(await this.prepare(trial))) return [];
+    const started = performance.now();
+    const sound = await this.answersTo(trial);
+    const patienceMs = HANG.ms + HANG.factor * (performance.now() - started);
     if (sound?.length !== trial.steps.length) return [];
     const differs = (text: string, index: number): boolean =>
       differsFromBoth(text, sound[index] ?? "", trial.steps[index]?.answer ?? "");
-    const isCaught = async (mutant?: Mutant): Promise<boolean> => {
-      const texts = await this.answersTo(trial, mutant, differs);
-      return texts !== undefined && (texts.length < sound.length || texts.some(differs));
-    };
     const caught: Mutant[] = [];
-    for (const mutant of mutants) if (await isCaught(mutant)) caught.push(mutant);
+    for (const mutant of mutants) {
+      if (!(await this.prepare(trial))) break;
+      const texts = await this.answersTo(trial, { mutant, patienceMs, differs });
+      if (!texts) this.fatal.add(mutant);
+      else if (texts.some(differs)) caught.push(mutant);
+    }
+    if (caught.length === 0 || !trial.candidate) return caught;
     // An answer may vary by itself, or a mutant may have spoilt the state.
-    if (caught.length === 0 || !trial.candidate || !(await isCaught())) return caught;
+    const again = (await this.prepare(trial)) && (await this.answersTo(trial));
+    if (again && !again.some(differs)) return caught;
     this.release();
     return [];
   }
@@ -157,30 +188,28 @@ class Bench {
     this.player = undefined;
   }
 
-  /** Fewer than its steps if the server crashed or hung. Undefined if the trial could not be made. */
-  private async answersTo(
-    trial: Trial,
-    mutant?: Mutant,
-    isEnough: (text: string, index: number) => boolean = () => false,
-  ): Promise<string[] | undefined> {
+  /** On a prepared server. Undefined if it crashed or hung. */
+  private async answersTo({ steps }: Trial, planted?: Planted): Promise<string[] | undefined> {
     const { code } = this.options;
-    const player = await this.prepare(trial);
-    if (!player) return undefined;
+    const { player } = this;
     const texts: string[] = [];
-    const isOn = !mutant || (await code.switchTo(player.session, mutant));
-    for (const [index, explored] of isOn ? trial.steps.entries() : []) {
-      const text = await this.send(player, explored);
-      if (text !== undefined) texts.push(text);
-      if (text === undefined || isEnough(text, index)) break;
+    let isAlive = player && (!planted || (await code.switchTo(player.session, planted.mutant)));
+    for (const [index, explored] of steps.entries()) {
+      const sent = player && isAlive ? this.send(player, explored) : undefined;
+      const text = await (sent && planted ? within(planted.patienceMs, sent) : sent);
+      isAlive = typeof text === "string";
+      if (typeof text !== "string") break;
+      texts.push(text);
+      if (planted?.differs(text, index)) break;
     }
-    const isAlive = isOn && !player.isBroken && (!mutant || (await code.switchTo(player.session)));
-    if (!isAlive || trial.steps.some(({ isWrite }) => isWrite)) this.release();
-    return isOn ? texts : undefined;
+    if (player && isAlive && planted) isAlive = await code.switchTo(player.session);
+    if (!isAlive || steps.some(({ isWrite }) => isWrite)) this.release();
+    return isAlive ? texts : undefined;
   }
 
   private async prepare(trial: Trial): Promise<Player | undefined> {
-    const { fresh, signal } = this.options;
-    if (signal?.aborted || this.calls > MOST_CALLS || this.launches > MOST_LAUNCHES) return undefined;
+    const { fresh } = this.options;
+    if (this.isSpent) return undefined;
     const setup = this.setupFor(trial);
     const writes = [...this.played].filter(({ changesState }) => changesState);
     const done = setup.slice(0, setup.findLastIndex((step) => writes.includes(step)) + 1);
@@ -212,6 +241,7 @@ class Bench {
   private async send(player: Player, { step, call }: ExploredStep): Promise<string | undefined> {
     this.calls++;
     const [played] = await player.play(step);
+    if (await endIfRateLimited(player, played?.answer)) return undefined;
     return played?.answer && comparableText(played.answer, call);
   }
 }

@@ -1,10 +1,11 @@
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { FreshState } from "../play/fresh-state.js";
 import { play } from "../play/play.js";
-import type { Selection } from "./choose.js";
+import type { StepGroup } from "./choose.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import { type ExploredStep, stepsOf, withSavers } from "./episode.js";
 import { codeFeatures, isOfCode, READ_BACK } from "./features.js";
+import { endIfRateLimited } from "./rate-limit.js";
 
 const MOST_TRIES = 12;
 
@@ -16,11 +17,11 @@ export interface ShortenOptions {
 }
 
 /** Leaves out setup steps for as long as the steps that matter get the same answers and run the same code. */
-export async function shortened(selection: Selection, options: ShortenOptions): Promise<Selection> {
-  const { episode, shown } = selection;
-  let { steps } = selection;
+export async function shortened(group: StepGroup, options: ShortenOptions): Promise<StepGroup> {
+  const { episode, shown } = group;
+  let { steps } = group;
   const spare = (): ExploredStep[] => {
-    const needed = withSavers(episode, [...shown, ...actedOn(selection)]);
+    const needed = withSavers(episode, [...shown, ...actedOn(group)]);
     return steps.filter((step) => !needed.includes(step));
   };
   const tryWithout = async (unwanted: ExploredStep[]): Promise<boolean> => {
@@ -28,7 +29,7 @@ export async function shortened(selection: Selection, options: ShortenOptions): 
       episode,
       steps.filter((step) => !unwanted.includes(step)),
     );
-    if (rest.length === steps.length || !(await showsTheSame(rest, selection, options))) return false;
+    if (rest.length === steps.length || !(await showsTheSame(rest, group, options))) return false;
     steps = rest;
     return true;
   };
@@ -40,14 +41,14 @@ export async function shortened(selection: Selection, options: ShortenOptions): 
     for (let start = 0; start < before.length && tries < MOST_TRIES; start += size, tries++)
       await tryWithout(before.slice(start, start + size));
   }
-  return { ...selection, steps };
+  return { ...group, steps };
 }
 
 /**
  * The writes that made what a later write changes or removes. Without them the answers may well be the same, as with an
  * empty list after a delete, but they would no longer show that the write worked.
  */
-function actedOn({ steps, targets }: Selection): ExploredStep[] {
+function actedOn({ steps, targets }: StepGroup): ExploredStep[] {
   return targets.flatMap((target) => {
     const [next] = steps.slice(steps.indexOf(target) + 1);
     if (!target.changesState || !next?.showsWrite) return [];
@@ -65,7 +66,7 @@ function textsIn(value: unknown): string[] {
 
 async function showsTheSame(
   steps: ExploredStep[],
-  { shown, features }: Selection,
+  { shown, features }: StepGroup,
   { fresh, code, signal }: ShortenOptions,
 ): Promise<boolean> {
   const missing = new Set(features.filter(isOfCode).map((feature) => feature.replace(READ_BACK, "")));
@@ -74,8 +75,9 @@ async function showsTheSame(
   await play(stepsOf(steps), fresh, {
     signal,
     goesOn: () => isSame,
-    async afterStep([played], { session }) {
-      const ran = await code?.ran(session);
+    async afterStep([played], player) {
+      await endIfRateLimited(player, played?.answer);
+      const ran = await code?.ran(player.session);
       if (!played) return;
       const explored = steps.find(({ step }) => step === played.step);
       if (!explored || !played.answer) isSame = false;

@@ -14,8 +14,8 @@ const SLOW_MS = 400;
 const CALLS_TO_SEE_SLOWNESS = 2;
 /** One odd value may crash a tool that is otherwise worth exploring. */
 const MOST_CRASHES = 2;
-/** Each recorded call is made this often: while exploring, in two replays, and once more to verify it. */
-const RUNS = 4;
+/** Each recorded call is made this often: while exploring, and in up to four replays. */
+const RUNS = 5;
 
 interface Use {
   calls: number;
@@ -26,7 +26,7 @@ interface Use {
 
 /** How often and for how long each tool may be called in one exploration, and why some got no further. */
 export class ToolLimits {
-  /** Why a tool gets no more calls, or has never answered. */
+  /** The call that crashed or hung a tool, or else why it has never answered. */
   readonly troubles = new Map<string, string>();
   private readonly uses = new Map<string, Use>();
 
@@ -62,13 +62,16 @@ export class ToolLimits {
       this.troubles.set(tool, `it refused every call: ${excerpt(text.slice(0, 1000).replace(/\s+/g, " "), 120)}`);
   }
 
-  /** False if the tool is to get no more calls. */
-  noteFailure({ tool, args }: ToolCall, error: ServerFault | Skip): boolean {
+  /** False if the tool is to get no more calls. `flaw` says what was wrong with the call, if anything was. */
+  noteFailure({ tool, args }: ToolCall, error: ServerFault | Skip, flaw?: string): boolean {
     const use = this.useOf(tool);
     const isTimeout = error instanceof ServerFault && error.code === "timeout";
-    const cause = isTimeout ? `a call took over ${seconds(this.timeoutMs(tool))}` : error.message;
-    this.troubles.set(tool, `${excerpt(cause, 200)} (${excerpt(args, 100)})`);
-    use.crashes++;
+    const call = `${flaw ? `a call ${flaw}` : "a valid call"}, ${excerpt(args, 300)},`;
+    const trouble = isTimeout
+      ? `${call} got no reply within ${seconds(this.timeoutMs(tool))}`
+      : `${call} crashed the server: ${excerpt(error.message, 200)}`;
+    // The first crash has the simplest history.
+    if (use.crashes++ === 0) this.troubles.set(tool, error instanceof ServerFault ? trouble : error.message);
     return error instanceof ServerFault && !isTimeout && use.answers > 0 && use.crashes < MOST_CRASHES;
   }
 

@@ -94,6 +94,8 @@ function neighboursOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return [[], value.slice(0, 1), [...value, ...value.slice(0, 1)], value.toReversed()];
   if (typeof value !== "string") return [];
   if (value.startsWith("/")) return [`${value}/`, value.replace(/\/(?=[^/]*$)/, "/./")];
+  // A date or a code that is cut short is mere noise.
+  if (/\d/.test(value)) return [""];
   return [value.toUpperCase(), value.toLowerCase(), ` ${value} `, value.slice(0, -1), value.slice(1), ""];
 }
 
@@ -108,8 +110,9 @@ function suitability({ kind, value, name, ofLength }: SourceHint, part: Part): n
   }
   if (!isText) return 0;
   if (isNamed) return 10;
+  if (kind === "equals") return name === undefined ? 0.5 : 0.1;
   // Syntax is mostly parsed out of free text.
-  return kind !== "equals" && labelOf(part.key, []).kind === "text" ? 2 : 0.5;
+  return labelOf(part.key, []).kind === "text" ? 2 : 0.5;
 }
 
 function valuesFor({ kind, value }: SourceHint, old: unknown): unknown[] {

@@ -75,3 +75,8 @@ const STACK_FRAME = [
 export function hasStackTrace(text: string): boolean {
   return STACK_FRAME.some((pattern) => pattern.test(text.slice(0, 4000)));
 }
+
+/** Whether a refusal says that the server has had too many requests. */
+export function isRateLimit(refusal: string): boolean {
+  return /rate.?limit(ed| exceeded| reached)|too many requests/i.test(startOf(refusal));
+}

@@ -1,0 +1,113 @@
+import type { BlockId, SourceHint } from "../../contracts/core/code.js";
+import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import type { ToolCall } from "../../contracts/core/session.js";
+import { labelOf } from "../guess/field.js";
+import { guessNumberForm } from "../guess/forms.js";
+import { propertiesOf, requiredOf } from "../schema/shapes.js";
+import type { ExploredStep } from "./episode.js";
+import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
+import type { ToolProgress } from "./explorer.js";
+import { fieldsOfAnswer, type Scalar } from "./memory.js";
+import type { Random } from "./random.js";
+import { isValid } from "./random-arguments.js";
+import { Variations } from "./vary.js";
+
+const TRIES_TO_VARY = 4;
+
+/** Builds a call to a given tool: a new one, a variation of an earlier one, or one for the next page. */
+export class CallBuilder {
+  private readonly random: Random;
+  private readonly variations: Variations;
+  /** The blocks of code that each tool has run. */
+  private readonly blocks = new Map<string, Set<BlockId>>();
+
+  constructor(private readonly state: ExplorationState) {
+    this.random = state.explorer.values.random;
+    this.variations = new Variations(this.random);
+  }
+
+  noteCodeRun({ call, ran }: ExploredStep): void {
+    const blocks = this.blocks.get(call.tool) ?? new Set();
+    for (const block of ran.keys()) blocks.add(block);
+    this.blocks.set(call.tool, blocks);
+  }
+
+  /** The call that is likeliest to work. `focus` holds the values that it should be about. */
+  plain(progress: ToolProgress, focus: Scalar[]): ToolCall | undefined {
+    const { random } = this;
+    const { name, samples } = progress;
+    // Several filters at once mostly leave nothing, and one bad option spoils a whole write.
+    const only = random.chance(0.35) ? random.pick(optionalKeysOf(progress)) : undefined;
+    const isSample = samples.length > 0 && random.chance(0.1);
+    const made = isSample ? undefined : this.state.explorer.argumentsFor(progress, { focus, only });
+    const args = made ?? random.pick(samples);
+    return args && { tool: name, args };
+  }
+
+  /** Mostly a plain call about the last write or about anything, and sometimes a variation of one. */
+  any(run: EpisodeRun, progress: ToolProgress): ToolCall | undefined {
+    const call = this.plain(progress, this.random.chance(0.5) ? run.focus : []);
+    return call && progress.answers > 0 && this.random.chance(0.3) ? this.varied(run, call) : call;
+  }
+
+  /** The call with one thing changed. Outside the sandbox, or if no change is valid, the call as it is. */
+  varied(run: EpisodeRun, call: ToolCall): ToolCall {
+    const { explorer } = this.state;
+    const progress = explorer.progressOf(call.tool);
+    if (!progress?.tool || !explorer.isSandboxed) return call;
+    const saved = new Set([...run.player.variables.values()].map(String));
+    const isFromReply = (value: unknown): boolean => typeof value === "string" && saved.has(value);
+    const hints = this.hintsFor(progress);
+    for (let tries = 0; tries < TRIES_TO_VARY; tries++) {
+      const only = this.random.pick(optionalKeysOf(progress));
+      const args =
+        hints.length > 0 && this.random.chance(0.5)
+          ? this.variations.withHint(call.tool, call.args, hints, isFromReply)
+          : this.variations.nearby(call.args, explorer.argumentsFor(progress, { only }) ?? {}, isFromReply);
+      const isNew = JSON.stringify(args) !== JSON.stringify(call.args);
+      if (isNew && isValid(schemaOf(progress), call.tool, args)) return { tool: call.tool, args };
+    }
+    return call;
+  }
+
+  nextPage({ explored: { call }, answer }: CallResult): ToolCall | undefined {
+    const { explorer } = this.state;
+    const progress = explorer.progressOf(call.tool);
+    const key = progress && keysOf(progress).find((name) => labelOf(name, []).kind === "cursor");
+    if (key === undefined || !explorer.mayFeedBack(progress?.tool)) return undefined;
+    const cursor = fieldsOfAnswer(call.tool, answer).findLast(({ kind }) => kind === "cursor");
+    return cursor && { ...call, args: { ...call.args, [key]: cursor.value } };
+  }
+
+  /** What the tool's own code tests for. A text that is written may also hold the syntax that a read will parse. */
+  private hintsFor({ name, intent }: ToolProgress): SourceHint[] {
+    const { code, explorer } = this.state;
+    if (!code) return [];
+    const own = code.hints(this.blocks.get(name) ?? []);
+    if (intent === "read") return own;
+    const reads = explorer.tools.filter((one) => one.intent === "read");
+    const ofReads = code.hints(reads.flatMap((read) => [...(this.blocks.get(read.name) ?? [])]));
+    return [...own, ...ofReads.filter(({ kind }) => kind !== "equals")];
+  }
+}
+
+function schemaOf({ tool }: ToolProgress): JsonObject {
+  return isObject(tool?.inputSchema) ? tool.inputSchema : {};
+}
+
+function keysOf(progress: ToolProgress): string[] {
+  return Object.keys(propertiesOf(schemaOf(progress)));
+}
+
+function optionalKeysOf(progress: ToolProgress): string[] {
+  const required = requiredOf(schemaOf(progress));
+  return keysOf(progress).filter((key) => !required.includes(key) && guessNumberForm(key).value !== "deadline");
+}
+
+export function needsNothing(progress: ToolProgress): boolean {
+  return progress.tool !== undefined && requiredOf(schemaOf(progress)).length === 0;
+}
+
+export function takesNothing(progress: ToolProgress): boolean {
+  return progress.tool !== undefined && keysOf(progress).length === 0;
+}

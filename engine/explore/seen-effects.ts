@@ -1,0 +1,39 @@
+import { guessFileRole } from "../guess/file-role.js";
+import type { SeenEffects } from "../guess/tool.js";
+import { outlineOf } from "./comparable.js";
+import type { CallResult, EpisodeRun } from "./episode-run.js";
+import { fieldsOfAnswer } from "./memory.js";
+
+/** The data files that a sandboxed server has written so far, as one text to compare. */
+export function dataFilesOf({ player }: EpisodeRun): string {
+  const written = [...(player.session.child?.sandbox?.writtenFiles() ?? [])];
+  return JSON.stringify(
+    written.flatMap(([path, { digest }]) => (guessFileRole(path).value === "data" ? [path, digest] : [])),
+  );
+}
+
+/** What the same call, made several times in a row, shows about its tool. */
+export function effectsOf(results: CallResult[], wroteFiles: boolean): SeenEffects {
+  const texts = results.map(({ explored }) => explored.answer);
+  const ids = results.map(({ explored, answer }) =>
+    String(fieldsOfAnswer(explored.call.tool, answer).flatMap(({ kind, value }) => (kind === "id" ? value : []))),
+  );
+  // A write may answer "Done" each time, so only a list or several lines count as data.
+  const isData = results.every(
+    ({ answer, explored }) => Object.keys(explored.call.args).length === 0 || /\n|\[[[{"]|^\[\]$/.test(answer.text),
+  );
+  return {
+    changedState: wroteFiles || counts(texts),
+    gaveNewIds: new Set(ids).size > 1,
+    gaveSameData: isData && texts.length > 1 && new Set(texts).size === 1,
+  };
+}
+
+/** Whether a number moves by the same step from each text to the next, which a random one hardly does. */
+function counts(texts: string[]): boolean {
+  if (texts.length < 3 || new Set(texts.map(outlineOf)).size > 1) return false;
+  const [first = [], second = [], third = []] = texts.map((text) =>
+    (text.match(/(?<![\w.])\d{1,9}(?![\w.])/g) ?? []).map(Number),
+  );
+  return first.some((number, index) => second[index] === number + 1 && third[index] === number + 2);
+}

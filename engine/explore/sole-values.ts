@@ -1,0 +1,45 @@
+import type { JsonObject } from "../../contracts/core/json.js";
+import { labelOf } from "../guess/field.js";
+import type { Random } from "./random.js";
+
+/** One other value may be refused by chance. */
+const FEWEST_REFUSED = 2;
+
+interface Seen {
+  accepted: Set<string>;
+  /** The values that a refusal has quoted. */
+  refused: Set<string>;
+}
+
+/**
+ * Finds the arguments for which a server accepts just one value, such as the name of its only vault or workspace. All
+ * tools that have an argument of that name then get that value, so that their calls get past it.
+ */
+export class SoleValues {
+  private readonly byKey = new Map<string, Seen>();
+
+  /** `refusal` is absent if the call worked. */
+  note(args: JsonObject, refusal?: string): void {
+    for (const [key, value] of Object.entries(args)) {
+      // An id that worked on one launch means nothing on the next.
+      if (typeof value !== "string" || ["id", "cursor"].includes(labelOf(key, []).kind)) continue;
+      const seen = this.byKey.get(key) ?? { accepted: new Set(), refused: new Set() };
+      this.byKey.set(key, seen);
+      if (refusal === undefined) seen.accepted.add(value);
+      else if (value.length > 2 && refusal.includes(value)) seen.refused.add(value);
+    }
+  }
+
+  /** The values to put in `args`. Now and then it leaves one out, which may show that a second value works. */
+  among(args: JsonObject, random: Random): JsonObject {
+    const sole = Object.keys(args).flatMap((key) => {
+      const seen = this.byKey.get(key);
+      const isSole =
+        seen?.accepted.size === 1 &&
+        seen.refused.size >= FEWEST_REFUSED &&
+        ![...seen.accepted].some((value) => seen.refused.has(value));
+      return isSole && random.chance(0.9) ? [[key, ...seen.accepted]] : [];
+    });
+    return Object.fromEntries(sole);
+  }
+}
