@@ -1,4 +1,5 @@
 import type { Binding } from "./binding.js";
+import type { CallShare } from "./call-share.js";
 import type { Context, Having, TrafficReader } from "./context.js";
 import type { Outcome } from "./outcome.js";
 import type { Ports } from "./ports.js";
@@ -35,6 +36,8 @@ export interface Check<Bound extends Binding = Binding> {
   phase?: (typeof PHASES)[number];
   /** The readers whose results `run` asks for. They listen from the start of the run. */
   reads?: TrafficReader<unknown, Bound>[];
+  /** The calls that it needs of each tool that `--max-calls` limits. Without a share it has a few, with all such checks. */
+  shares?: CallShare<ControlTarget>[];
   /** Imports what `run` will need, while the server boots. */
   preload?(): Promise<unknown>;
   run(context: Context<Bound>): Promise<Outcome>;

@@ -1,4 +1,5 @@
 import type { Binding, BoundServer } from "./binding.js";
+import type { Allowance } from "./call-share.js";
 import type { Served } from "./host.js";
 import type { JsonObject } from "./json.js";
 import type { Ports } from "./ports.js";
@@ -54,6 +55,8 @@ export interface Context<Bound extends Binding = Binding> {
   serve(): Promise<Served>;
   /** Counts a call that does not pass through a session. Throws a `Skip` if the limits forbid it. */
   permit(tool: string): void;
+  /** How many calls of this tool the check may make. Infinity unless `--max-calls` applies. */
+  allowance(tool: string): Allowance;
   /** A new PTY, to lend to a command. */
   terminal(): Promise<Terminal>;
 

@@ -113,3 +113,7 @@ export interface Settings {
   budget: Budget;
   detail: "complete" | "summary";
 }
+
+export function isOverHttp({ url, launchedUrl }: Settings): boolean {
+  return Boolean(url ?? launchedUrl);
+}

@@ -98,6 +98,12 @@ export function generatedTools(target: CallTarget): Named[] {
   return callable.toSorted((first, second) => Number(onlyReads(second)) - Number(onlyReads(first)));
 }
 
+/** Whether the run may call any tool that is not read-only. */
+export function mayWrite(target: CallTarget): boolean {
+  const names = [...generatedTools(target).map(({ name }) => name), ...samplesOf(target).map(({ tool }) => tool)];
+  return names.some((name) => !isReadOnly(name, target));
+}
+
 export function samplesOf({ settings }: Pick<Context, "settings">): ToolCall[] {
   const allowed = Object.entries(settings.samples).filter(([tool]) => !settings.isDenied(tool));
   return allowed.flatMap(([tool, samples]) => samples.map((args) => ({ tool, args })));

@@ -98,6 +98,7 @@ async function reportOf(
   options: RunOptions,
 ): Promise<GateReport> {
   const { config, settings } = resolved;
+  target.setup.limits.shareAmong(await builtInChecks());
   const wanted = indispensable(target, checkMatcher(config.skip ?? []));
   const checks = [...new Set([...(await builtInChecks()).filter(({ id }) => id === wanted), ...selected])];
   const required = new Set(checks.filter((check) => isRequired(check, config)).map(({ id }) => id));

@@ -1,10 +1,11 @@
+import type { Allowance } from "../../contracts/core/call-share.js";
+import type { ControlTarget } from "../../contracts/core/check.js";
 import { Skip } from "../../contracts/core/outcome.js";
 import type { Named } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import {
   accessTo,
   boundTools,
-  type CallTarget,
   isMetered,
   isReadOnly,
   listedTool,
@@ -12,13 +13,14 @@ import {
   mayCall,
   withWorstHints,
 } from "../../engine/explore/tool-access.js";
-import { allowances, OTHERS, PROBES, probeAllowance } from "../../suites/kit/calls/allowance.js";
+import { OTHERS, type Sharer, shareOut } from "./call-shares.js";
 
 interface Meter {
   /** Only `--allow-tool` unlocks it. */
   isAllowed: boolean;
-  /** What each spender may still send while checks overlap. */
-  shares: Map<string, number>;
+  allowances: Map<string, Allowance>;
+  /** By spender. */
+  spent: Map<string, number>;
   made: number;
 }
 
@@ -28,7 +30,7 @@ export class CallLimits {
   readonly calls = new Map<string, number>();
   private readonly meters = new Map<string, Meter>();
   private readonly latestHints = new Map<string, Named>();
-  private target?: CallTarget;
+  private target?: ControlTarget;
   private overlapping = false;
 
   constructor(
@@ -43,13 +45,24 @@ export class CallLimits {
     return new CallLimits(this.settings, this.customChecks, this.allowedCalls);
   }
 
-  meter(target: CallTarget): void {
+  meter(target: ControlTarget): void {
     this.target = target;
     for (const tool of listedTools(target).filter((one) => isMetered(one, target))) {
-      // Which tool gives the working call is not known yet. The probes, which take what it does not need, wait to see.
-      const shares = allowances(tool, target).set(PROBES, probeAllowance(tool, target, false));
-      this.meters.set(tool.name, { isAllowed: accessTo(tool, target) === "allowed", shares, made: 0 });
+      const isAllowed = accessTo(tool, target) === "allowed";
+      this.meters.set(tool.name, { isAllowed, allowances: new Map(), spent: new Map(), made: 0 });
     }
+  }
+
+  /** Give it every check, and not only those that will run, so that no verdict depends on `--only`. */
+  shareAmong(checks: Sharer[]): void {
+    const target = this.target as ControlTarget;
+    for (const [name, meter] of this.meters)
+      meter.allowances = shareOut(listedTool(name, target) as Named, checks, target);
+  }
+
+  allowance(tool: string, spender = OTHERS): Allowance {
+    const { allowances } = this.meters.get(tool) ?? {};
+    return allowances?.get(spender) ?? allowances?.get(OTHERS) ?? { calls: Infinity, keptForWorkingCall: 0 };
   }
 
   /** While checks run side by side, each gets only its share. Before and after, a caller may have whatever is left. */
@@ -82,13 +95,13 @@ export class CallLimits {
     const meter = this.meters.get(tool);
     if (!meter || (isCustom && !meter.isAllowed)) return;
     const made = meter.isAllowed ? (this.allowedCalls.get(tool) ?? 0) : meter.made;
-    const account = meter.shares.has(spender) ? spender : OTHERS;
-    const share = meter.shares.get(account) ?? 0;
-    if (made >= maxCalls || (this.overlapping && !isCustom && share <= 0)) {
+    const account = meter.allowances.has(spender) ? spender : OTHERS;
+    const spent = meter.spent.get(account) ?? 0;
+    if (made >= maxCalls || (this.overlapping && !isCustom && spent >= this.allowance(tool, account).calls)) {
       const cure = meter.isAllowed ? "" : "; a tool with openWorldHint: false has no limit";
       throw new Skip(`the ${maxCalls} calls that ${tool} may get (--max-calls) do not reach this far${cure}`);
     }
-    meter.shares.set(account, share - 1);
+    meter.spent.set(account, spent + 1);
     meter.made++;
     if (meter.isAllowed) this.allowedCalls.set(tool, made + 1);
   }

@@ -121,6 +121,7 @@ export class Target {
         return { child: served.child, connection: pool.launcher.connect(served) };
       },
       permit: (tool) => limits.permit(tool, scope.name),
+      allowance: (tool) => limits.allowance(tool, scope.name),
       async terminal() {
         const terminal = await ports.terminal();
         scope.started(terminal.child);

@@ -9,7 +9,6 @@ import {
   type CallTarget,
   generatedTools,
   hint,
-  isMetered,
   isReadOnly,
   listedTool,
   samplesOf,
@@ -18,7 +17,6 @@ import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import { variedRows } from "../../../engine/guess/rows.js";
 import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
-import { allowances } from "./allowance.js";
 import { type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
 
@@ -111,8 +109,8 @@ export class ValidCaller {
     // One slow success may be the loading of the handlers, or a busy machine.
     const slow = made.filter(wasSlow);
     if (!made.every(wasAnswered) || slow.length > 1 || !slow.every(succeeded)) return false;
-    const share = isMetered(tool, this.context) ? allowances(tool, this.context).get(validCalls.name) : undefined;
-    return made.length < Math.min(share ?? Infinity, mayFeedBack ? Infinity : MOST_WRITES);
+    const share = this.context.allowance(tool.name).calls;
+    return made.length < Math.min(share, mayFeedBack ? Infinity : MOST_WRITES);
   }
 
   /** Reads go out together, for the caller to overlap the slow ones. A write waits, so that it can use their answers. */

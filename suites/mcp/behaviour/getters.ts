@@ -4,8 +4,9 @@ import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import { sum } from "../../../contracts/core/lists.js";
 import { caught, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
-import { isMetered } from "../../../engine/explore/tool-access.js";
+import { generatedTools, isMetered } from "../../../engine/explore/tool-access.js";
 import { givesFairReason } from "../../../engine/guess/cause.js";
+import { guessReadStyle } from "../../../engine/guess/tool.js";
 import { fullestAnswers, type Summary, summaryOf } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
 import { withPreparedSession } from "../../kit/calls/prepared-session.js";
@@ -57,6 +58,16 @@ export const listedIsGettable = defineCheck({
   source: POLICY,
   needs: [],
   counts: "listed items",
+  shares: [
+    {
+      rank: "laws",
+      calls({ listed, required, isReadOnly }, target) {
+        if (!isReadOnly || generatedTools(target).length < 2) return 0;
+        const { value: style } = guessReadStyle(listed.name);
+        return style === "list" ? 2 : style === "get" && required.length > 0 ? 5 : 0;
+      },
+    },
+  ],
   async run(context) {
     const links = linksOf(context);
     if (links.length === 0) throw new Skip("no two safe tools are named as a list and its getter");

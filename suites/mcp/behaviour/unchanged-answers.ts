@@ -1,3 +1,4 @@
+import type { MeteredTool } from "../../../contracts/core/call-share.js";
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { type Difference, excerpt } from "../../../contracts/core/json.js";
@@ -11,7 +12,15 @@ import {
   Skip,
 } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
-import { hint, isReadOnly, listedTool, type listedTools } from "../../../engine/explore/tool-access.js";
+import type { CallTarget } from "../../../engine/explore/tool-access.js";
+import {
+  generatedTools,
+  hint,
+  isReadOnly,
+  listedTool,
+  type listedTools,
+  mayWrite,
+} from "../../../engine/explore/tool-access.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
 import { differenceBetween } from "../../../engine/learn/volatile.js";
 import { succeeded } from "../../kit/calls/attempt.js";
@@ -125,6 +134,11 @@ async function culpritFor(
   return undefined;
 }
 
+/** A read with no required argument is asked before and after the calls of other tools. */
+function showsState({ isReadOnly, required }: MeteredTool, target: CallTarget): boolean {
+  return isReadOnly && required.length === 0 && generatedTools(target).length > 1;
+}
+
 export const readsChangeNothing = defineCheck({
   id: "behaviour.reads-change-nothing",
   claim: "A read-only tool changes no other tool's answer.",
@@ -132,6 +146,14 @@ export const readsChangeNothing = defineCheck({
   needs: [],
   counts: "answers",
   advisory: true,
+  shares: [
+    {
+      rank: "if-enough",
+      calls: (tool, target) =>
+        showsState(tool, target) ? 3 : tool.isReadOnly && generatedTools(target).length > 1 ? 2 : 0,
+    },
+    { rank: "spare", calls: (tool, target) => (showsState(tool, target) ? 6 : 0) },
+  ],
   async run(context) {
     const reads = (await context.observe(validCalls)).filter(succeeded).filter((one) => isReadOnly(one.tool, context));
     if (new Set(reads.map(({ tool }) => tool)).size < 2) throw new Skip("it takes two read-only tools that answer");
@@ -191,6 +213,12 @@ export const idempotent = defineCheck({
   needs: [],
   counts: "answers",
   advisory: true,
+  shares: [
+    {
+      rank: "spare",
+      calls: (tool, target) => (!tool.isReadOnly ? 3 : showsState(tool, target) && mayWrite(target) ? 5 : 0),
+    },
+  ],
   async run(context) {
     const attempts = await context.observe(validCalls);
     if (!attempts.some((one) => succeeded(one) && isIdempotentWrite(one.tool, context)))

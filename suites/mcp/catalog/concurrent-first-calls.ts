@@ -15,6 +15,7 @@ export const concurrentFirstCalls = defineCheck({
   source: spec("2025-11-25", "basic"),
   needs: ["launch"],
   counts: "calls",
+  shares: [{ rank: "if-enough", calls: ({ isReadOnly }) => (isReadOnly ? 3 : 0), ofWorkingCall: true }],
   async run(context) {
     const call = await context.observe(workingCall);
     const { method, params } = toRequest(call);

@@ -68,6 +68,10 @@ export const stableAfterCall = defineCheck({
   source: spec("2026-07-28", "server/tools"),
   needs: [],
   counts: "entries",
+  shares: [
+    { rank: "if-enough", calls: () => 2 },
+    { rank: "spare", calls: () => 1, ofWorkingCall: true },
+  ],
   async run(context) {
     // A server with a binding may load by another path for each kind, so there each kind is a launch's first request.
     const groups = context.binding.cheapCalls ? PAIRS.flat().map((kind) => [kind]) : PAIRS;

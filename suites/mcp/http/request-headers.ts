@@ -3,6 +3,7 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
 import { HEADER_MISMATCH, UNSUPPORTED_VERSION } from "../../../contracts/core/session.js";
+import { isOverHttp } from "../../../contracts/core/settings.js";
 import { isReadOnly } from "../../../engine/explore/tool-access.js";
 import { encodedHeaderValue, headerParams } from "../../../engine/schema/header-params.js";
 import { ignoresHeader, overHttp } from "../../kit/faults/over-http.js";
@@ -96,6 +97,13 @@ export const requestHeaders = defineCheck({
   source: spec("2026-07-28", "basic/transports/streamable-http"),
   needs: ["modern"],
   counts: "requests",
+  shares: [
+    {
+      rank: "protocol",
+      calls: ({ listed }, { settings }) =>
+        isOverHttp(settings) && headerParams(Object(listed.inputSchema)).length > 0 ? 5 : 0,
+    },
+  ],
   async run(context) {
     const endpoint = await endpointIn("modern", context);
     const findings = [

@@ -2,6 +2,7 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { at, type JsonObject } from "../../../contracts/core/json.js";
 import { caught, combined, type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
+import { isOverHttp } from "../../../contracts/core/settings.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import { guessSecretName } from "../../../engine/guess/secret.js";
 import { toRequest } from "../../kit/calls/loading-requests.js";
@@ -49,6 +50,13 @@ export const tokenRequired = defineCheck({
   source: spec("2025-11-25", "basic/authorization"),
   needs: [],
   counts: "requests",
+  shares: [
+    {
+      rank: "if-enough",
+      calls: (_, { settings }) => (isOverHttp(settings) && Object.keys(settings.headers).length > 0 ? 2 : 0),
+      ofWorkingCall: true,
+    },
+  ],
   run: (context) =>
     atEachEndpoint(context, async (endpoint, era) => {
       const given = Object.entries(context.settings.headers).filter(([name]) => isLikely(guessSecretName(name), true));

@@ -2,7 +2,6 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { combined, type Finding, judged } from "../../../contracts/core/outcome.js";
 import { NEGATIVE } from "../../../engine/schema/breaks.js";
-import { PROBES } from "../../kit/calls/allowance.js";
 import { acceptsWhen } from "../../kit/faults/in-the-validator.js";
 import { type Prober, type Refused, UNKNOWN_KEY } from "./prober.js";
 import { acceptance, probeTools } from "./probing.js";
@@ -55,11 +54,16 @@ export const invalidRefused = defineCheck({
   needs: [],
   counts: "probes",
   preload: () => import("fast-check"),
+  shares: [
+    { rank: "input", calls: ({ parameters }) => Math.min(8, 4 * parameters.length + 1) },
+    { rank: "more-input", calls: ({ parameters }) => Math.min(6, 3 * Math.max(0, parameters.length - 2)) },
+    { rank: "spare", calls: ({ parameters }) => 4 * parameters.length },
+    { rank: "the-rest", calls: () => Infinity },
+  ],
   async run(context) {
     const refusals: Refused[] = [];
     const probed = await probeTools(context, {
       wanted: ({ constraint }) => constraint !== NEGATIVE,
-      id: PROBES,
       findingsOf(one) {
         refusals.push(...one.refused);
         return acceptances(one);

@@ -18,11 +18,11 @@ export const negativePaging = defineCheck({
   source: POLICY,
   needs: [],
   counts: "probes",
+  shares: [{ rank: "paging", calls: ({ parameters }) => (parameters.some(isPagingName) ? 2 : 0) }],
   run: (context) =>
     probeTools(context, {
       concerns: hasPagingArgument,
       wanted: ({ constraint }) => constraint === NEGATIVE,
-      id: "input.negative-paging",
       findingsOf: ({ accepted }) =>
         accepted.map((one) => {
           const message = `the server accepted ${excerpt(one.args)}`;

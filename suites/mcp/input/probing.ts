@@ -23,7 +23,6 @@ import {
 } from "../../../engine/explore/tool-access.js";
 import { type Probe, planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
-import { allowances, PROBES, probeAllowance } from "../../kit/calls/allowance.js";
 import { wasAnswered } from "../../kit/calls/attempt.js";
 import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
 import { type PreparedSession, prepareSession } from "../../kit/calls/prepared-session.js";
@@ -38,8 +37,6 @@ const NEW_STARTS = 4;
 const LONGEST_SHOWN = 100;
 
 export interface ProbeRound {
-  /** The check, whose share of `--max-calls` it spends. */
-  id: string;
   /** False for a tool that surely has no such probe, which may save a launch. */
   concerns?(tool: Named): boolean;
   wanted(probe: Probe): boolean;
@@ -85,7 +82,7 @@ async function probeTool(
   const metered = isMetered(tool, context);
   const prober = new Prober(plan, caller, {
     seed: context.settings.seed,
-    allowance: metered ? await allowanceOf(tool, context, round.id) : Infinity,
+    allowance: metered ? await allowanceOf(tool, context) : Infinity,
     thorough: !metered && (reads || Boolean(context.settings.sandbox)),
     proven: reads && first?.standsAlone && !exploration ? JSON.stringify(first.call.args) : undefined,
     usualRefusal: first ? undefined : attempts.find(wasAnswered)?.outcome.text,
@@ -98,10 +95,11 @@ async function probeTool(
   return outcomeOf(prober, round, isLeftToBinding(tool.name, context));
 }
 
-async function allowanceOf(tool: Named, context: Context, id: string): Promise<number> {
-  if (id !== PROBES) return allowances(tool, context).get(id) ?? 0;
+async function allowanceOf({ name }: Named, context: Context): Promise<number> {
+  const { calls, keptForWorkingCall } = context.allowance(name);
+  if (keptForWorkingCall === 0) return calls;
   const working = await context.observe(workingCall).catch(caught(Skip));
-  return probeAllowance(tool, context, !(working instanceof Skip) && working.tool === tool.name);
+  return !(working instanceof Skip) && working.tool === name ? calls - keptForWorkingCall : calls;
 }
 
 function outcomeOf(prober: Prober, round: ProbeRound, quietly: boolean): Outcome {

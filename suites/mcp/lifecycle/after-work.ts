@@ -36,6 +36,7 @@ export const exitOnEof = defineCheck({
   source: spec("2026-07-28", "basic/transports/stdio#shutdown"),
   needs: ["stdio"],
   counts: "endings",
+  shares: [{ rank: "replays", observation: endingByEof, calls: ({ samples }) => 2 * Math.max(1, samples) }],
   run: async ({ observe }) => judged(1, outlived(await observe(endingByEof))),
   controls: [ignoresEof],
 });

@@ -1,13 +1,16 @@
+import type { MeteredTool } from "../../../contracts/core/call-share.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
 import { combined, judged, type Outcome, ServerFault, Skip, skipping } from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
-import { isLeftToBinding } from "../../../engine/explore/tool-access.js";
+import { type CallTarget, isLeftToBinding, mayWrite } from "../../../engine/explore/tool-access.js";
+import { isLimitName } from "../../../engine/guess/paging.js";
 import { type Attempt, succeeded, timedOut, wasAnswered } from "../../kit/calls/attempt.js";
 import { slowToolsNote } from "../../kit/calls/caller.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
+import { workingCall } from "../../kit/calls/working-call.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
 import { largestPages } from "./largest-pages.js";
 
@@ -30,12 +33,23 @@ function judgeTool(subject: string, attempts: Attempt[], context: Context): Outc
   return reason ? skipping({ subject, reason }) : outcome;
 }
 
+function triesFor({ isReadOnly, required, parameters }: MeteredTool, target: CallTarget): number {
+  // A read may need several tries to meet a value that another tool gave.
+  if (isReadOnly && required.length > 0) return 5;
+  return isReadOnly && parameters.length === 0 && !mayWrite(target) ? 1 : 3;
+}
+
 export const validCallsAnswered = defineCheck({
   id: "output.valid-calls",
   claim: "Valid calls to each safe tool, also for its largest page, neither crash nor hang the server.",
   source: POLICY,
   needs: [],
   counts: "calls",
+  shares: [
+    { rank: "first-answers", observation: validCalls, calls: (tool, target) => tool.samples + triesFor(tool, target) },
+    { rank: "first-answers", observation: workingCall, calls: ({ isReadOnly }) => Number(isReadOnly) },
+    { rank: "paging", observation: largestPages, calls: ({ parameters }) => Number(parameters.some(isLimitName)) },
+  ],
   async run(context) {
     const attempts = await context.observe(validCalls);
     const byTool = [...groupBy(attempts, ({ tool }) => tool)].map(([tool, own]) => judgeTool(tool, own, context));

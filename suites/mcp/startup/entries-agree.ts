@@ -1,11 +1,17 @@
+import type { MeteredTool } from "../../../contracts/core/call-share.js";
 import { type Control, defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { firstDifference, type JsonObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, judged, judgeEach, type Outcome, Skip, skipping } from "../../../contracts/core/outcome.js";
+import type { CallTarget } from "../../../engine/explore/tool-access.js";
 import { catalogChanges, countEntries } from "../../kit/catalog-changes.js";
 import { rewriteResult, type Wire } from "../../kit/faults/on-the-wire.js";
 import { answerOf, steadyDifference } from "./answers.js";
 import { type Boot, boot, unanswered, untimedBoot } from "./boot.js";
 import { triedEntries } from "./entries.js";
+
+function callsOfEntries({ isReadOnly }: MeteredTool, { settings }: CallTarget): number {
+  return isReadOnly ? settings.entries.length : 0;
+}
 
 export const entriesAgree = defineCheck({
   id: "startup.entries-agree",
@@ -13,6 +19,16 @@ export const entriesAgree = defineCheck({
   source: POLICY,
   needs: ["launch"],
   counts: "catalogs and answers",
+  shares: [
+    {
+      rank: "replays",
+      observation: untimedBoot,
+      calls: (tool, target) => Math.min(1, callsOfEntries(tool, target)),
+      ofWorkingCall: true,
+    },
+    { rank: "replays", observation: triedEntries, calls: callsOfEntries, ofWorkingCall: true },
+    { rank: "replays", calls: (tool, target) => Math.min(1, callsOfEntries(tool, target)), ofWorkingCall: true },
+  ],
   async run(context) {
     const others = (await context.observe(triedEntries)).filter(({ isTarget }) => !isTarget);
     if (others.length === 0) throw new Skip("the only entry is the server's own command");

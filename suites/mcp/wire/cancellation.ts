@@ -67,6 +67,10 @@ export const cancellation = defineCheck({
   source: spec("2025-11-25", "basic/utilities/cancellation"),
   needs: [],
   counts: "cancellations",
+  shares: [
+    { rank: "if-enough", calls: ({ isReadOnly }) => (isReadOnly ? 2 : 0), ofWorkingCall: true },
+    { rank: "spare", calls: ({ isReadOnly }) => (isReadOnly ? 2 : 0), ofWorkingCall: true },
+  ],
   run: (context) =>
     inEachEra(context, async (era) => {
       const requests = (["a valid call", "a completion"] as const).map((kind) => ({

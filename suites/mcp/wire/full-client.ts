@@ -20,6 +20,10 @@ export const fullClient = defineCheck({
   source: spec("2025-11-25", "basic/lifecycle#capability-negotiation"),
   needs: [],
   counts: "requests",
+  shares: [
+    { rank: "replays", observation: asFullClient, calls: () => 1 },
+    { rank: "spare", observation: asFullClient, calls: () => 2 },
+  ],
   run: (context) => seen(context, "requests"),
   controls: [crashOn("crash-on-progress-token", ({ params }) => tokenOf(params) !== undefined)],
 });

@@ -68,6 +68,7 @@ export const malformedParams = defineCheck({
   source: POLICY,
   needs: ["launch"],
   counts: "requests",
+  shares: [{ rank: "protocol", calls: ({ listed }, target) => (listed === generatedTools(target)[0] ? 2 : 0) }],
   async run(context) {
     // A server may look at the arguments only once it has found the tool.
     const tools = generatedTools(context).filter(({ name }) => context.settings.sandbox || isReadOnly(name, context));

@@ -24,6 +24,10 @@ export const sdkClient = defineCheck({
   source: POLICY,
   needs: ["launch"],
   counts: "steps",
+  shares: [
+    { rank: "replays", calls: ({ samples }) => Math.max(1, samples) },
+    { rank: "spare", calls: ({ samples }) => Math.max(1, samples) },
+  ],
   async run(context) {
     const calls = await answeredCalls(context);
     return inEachEra(context, async (era, subject) => {

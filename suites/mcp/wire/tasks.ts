@@ -128,6 +128,13 @@ export const tasks = defineCheck({
   source: spec("2025-11-25", "basic/utilities/tasks"),
   needs: [],
   counts: "tasks",
+  shares: [
+    {
+      rank: "protocol",
+      calls: ({ listed }) =>
+        ["optional", "required"].includes(String(at(listed, "execution", "taskSupport"))) ? 2 : 0,
+    },
+  ],
   async run(context) {
     const outcome = await inEachEra(context, (era) => (era === "legacy" ? legacyTasks : modernTasks)(context));
     if (outcome.compared + outcome.findings.length + Number(outcome.skipped?.length) > 0) return outcome;

@@ -1,6 +1,12 @@
 import { defineCheck, POLICY } from "../../../../contracts/core/check.js";
 import { at, isObject } from "../../../../contracts/core/json.js";
-import { isCursorName, isLimitName, isOffsetName } from "../../../../engine/guess/paging.js";
+import {
+  isCursorName,
+  isLimitName,
+  isOffsetName,
+  isPagingName,
+  mayBeLimitName,
+} from "../../../../engine/guess/paging.js";
 import { listsIn } from "../../../kit/calls/pages.js";
 import { inValue } from "../faults.js";
 import { saysMore, totalsIn } from "./fields.js";
@@ -16,12 +22,15 @@ function losesRow(name: string, isLater: (argument: string, value: unknown) => b
   });
 }
 
+const mayPage = (name: string): boolean => isPagingName(name) || isCursorName(name) || mayBeLimitName(name);
+
 export const pagesTile = defineCheck({
   id: "output.pages-tile",
   claim: "Where a safe tool has an offset and a limit, its small pages add up to one large page.",
   source: POLICY,
   needs: [],
   counts: "paged rows",
+  shares: [{ rank: "paging", observation: pagings, calls: ({ parameters }) => (parameters.some(mayPage) ? 6 : 0) }],
   run: async ({ observe }) => (await observe(pagings)).offsets,
   controls: [losesRow("row-lost-between-pages", (name, value) => isOffsetName(name) && Number(value) > 1)],
 });
