@@ -1,6 +1,7 @@
 import { basename, extname, resolve } from "node:path";
 import type { Files } from "../../contracts/core/ports.js";
 import type { Launch } from "../../contracts/core/process.js";
+import type { Named } from "../../contracts/core/session.js";
 
 /** These name folders of code, not of data. */
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
@@ -16,6 +17,11 @@ export function folderOf({ command, env, cwd = ".", placeholders }: Launch, file
     return path && isFolder(resolve(cwd, path), files) ? [resolve(cwd, path)] : [];
   });
   return named[0] ?? scratch;
+}
+
+/** Whether a tool's name or description speaks of folders, so that its answer may show a client's roots. */
+export function mayShowFolders({ name, description }: Named): boolean {
+  return /root|dir|folder|workspace/i.test(`${name} ${description}`);
 }
 
 function isFolder(path: string, files: Files): boolean {

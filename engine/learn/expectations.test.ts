@@ -55,7 +55,7 @@ test("this year and this minute are constants only if they stayed so under anoth
   const reply = { note: "© 2027", at: "14:25:40", year: 2027 };
   expect(held(thrice(reply))).toEqual(reply);
   expect(held(thrice(reply), { clockWasMoved: false })).toEqual({
-    note: { $like: "© <time>" },
+    note: { $like: "© <number>" },
     at: { $like: "<time>" },
     year: { $any: "number" },
   });

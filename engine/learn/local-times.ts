@@ -58,7 +58,9 @@ export class LocalTimes {
     return text
       .replace(EPOCH, (digits) => (this.hasNumber(Number(digits)) ? HOLES.number : digits))
       .replace(/(?<![\w.:/-])(\d{4})(?:-(\d\d))?(?![\w/-]|\.\d)/g, (found, year: string, month?: string) =>
-        this.isThisYear([Number(year), ...(month ? [Number(month)] : [])]) ? HOLES.time : found,
+        this.isThisYear([Number(year), ...(month ? [Number(month)] : [])])
+          ? found.replace(/\d+/g, HOLES.number)
+          : found,
       );
   }
 

@@ -1,19 +1,27 @@
 import { bounded } from "../../contracts/core/bounded.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { LATE } from "../../contracts/core/time.js";
+import { findTimes } from "../guess/times.js";
 
 const MOST_CPU_MS = 1000;
 
-/** What each gap of a `$like` can take, from where it starts. It can also take its own name, which so needs no escape. */
-const GAPS = {
-  any: /.*/sy,
-  word: /\S+/y,
-  number: /<number>|-?\d[\d.,]*(?:e[-+]?\d+)?/y,
-  time: /<time>|(?=.{0,40}\d).{1,80}/y,
-};
 const GAP = /<(any|word|number|time)>/;
+const LONGEST_TIME = 120;
 
-export type Gap = keyof typeof GAPS;
+export type Gap = "any" | "word" | "number" | "time";
+
+/** The most that each gap of a `$like` can take from the start of a text. */
+const REACHES: Record<Gap, (text: string) => number | undefined> = {
+  any: ({ length }) => length,
+  word: (text) => /^\S+/.exec(text)?.[0].length,
+  number: (text) => /^-?\d[\d.,]*(?:e[-+]?\d+)?/.exec(text)?.[0].length,
+  time(text) {
+    const [time] = findTimes(text.slice(0, LONGEST_TIME));
+    // The name of a zone may follow in any words.
+    const zone = time && /^ \([^()]{1,60}\)/.exec(text.slice(time.text.length))?.[0];
+    return time?.start === 0 ? time.text.length + (zone?.length ?? 0) : undefined;
+  },
+};
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -47,15 +55,15 @@ export function isLike(template: string, text: string): boolean {
 /** Every position at which the gap can end, in order. */
 function endsOfGap(gap: Gap, text: string, starts: number[]): number[] {
   const ends: number[] = [];
-  const pattern = GAPS[gap];
   for (const start of starts) {
     const reached = ends.at(-1) ?? -1;
-    // From inside a word or a number, the gap ends nowhere new.
-    if (start < reached && gap !== "time") continue;
-    pattern.lastIndex = start;
-    if (!pattern.test(text)) continue;
+    // From inside what the gap has taken, it ends nowhere new.
+    if (start < reached) continue;
+    const rest = text.slice(start);
+    // A gap also takes its own name, so a text that has "<number>" needs no escape.
+    const reach = REACHES[gap](rest) ?? (rest.startsWith(`<${gap}>`) ? gap.length + 2 : -1);
     const shortest = gap === "any" ? start : start + 1;
-    for (let end = Math.max(shortest, reached + 1); end <= pattern.lastIndex; end++) ends.push(end);
+    for (let end = Math.max(shortest, reached + 1); end <= start + reach; end++) ends.push(end);
   }
   return ends;
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { closest, distance } from "fastest-levenshtein";
 import pLimit from "p-limit";
+import { groupBy } from "../../contracts/core/lists.js";
 import { ConfigError, caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { startsFresh } from "../../contracts/core/placeholders.js";
 import { type RequestStep, requestsIn, type Scenario, type Step, targetOf } from "../../contracts/core/scenario.js";
@@ -14,6 +15,7 @@ import { namesIn, type Variables, withDependents } from "./variables.js";
 import { newInRequests, warningsOf } from "./warnings.js";
 
 const MOST_AT_ONCE = 4;
+const CONFIRMED_OF_A_KIND = 2;
 /** Shared scenarios get more processes only once they have taken as long as this many launches. */
 const BOOTS_BEFORE_MORE_PROCESSES = 6;
 
@@ -32,8 +34,8 @@ export interface ScenarioRun extends Run {
   skipped?: Skip;
   /** The server did not start. */
   fault?: ServerFault;
-  /** It differed in a shared process, and passed on a launch of its own. */
-  neededOwnLaunch?: boolean;
+  /** How it differed in a shared process, if it then passed on a launch of its own. */
+  onlyWhenShared?: Failure;
 }
 
 export interface RunOptions extends PlayOptions {
@@ -57,7 +59,7 @@ export async function runScenarios(
     if (hasFailed && options.stopsAtFailure) return;
     const run = await runScenario(context, scenario, newLaunch(context), options);
     const isExcused = inShared !== undefined && !isRed(run);
-    runs.set(scenario, isExcused ? (run.skipped ? inShared : { ...run, neededOwnLaunch: true }) : run);
+    runs.set(scenario, isExcused ? (run.skipped ? inShared : { ...run, onlyWhenShared: inShared.failures[0] }) : run);
     hasFailed ||= isRed(run);
   };
 
@@ -85,8 +87,24 @@ export async function runScenarios(
     inTurn(() => runShared().finally(shared.close)),
     ...alone.map((scenario) => inTurn(runAlone, scenario)),
   ]);
-  await allEnded(unconfirmed.map((run) => inTurn(runAlone, run.scenario, run)));
+  const confirm = (some: ScenarioRun[]): Promise<unknown> =>
+    allEnded(some.map((run) => inTurn(runAlone, run.scenario, run)));
+  // One cause can fail a hundred scenarios. If the first few that fail alike are confirmed, the others are believed.
+  const confirmAlike = async (alike: ScenarioRun[]): Promise<void> => {
+    const [first, others] = [alike.slice(0, CONFIRMED_OF_A_KIND), alike.slice(CONFIRMED_OF_A_KIND)];
+    await confirm(first);
+    const isConfirmed = ({ scenario }: ScenarioRun): boolean => isRed(runs.get(scenario) ?? { failures: [] });
+    if (first.every(isConfirmed)) for (const run of others) runs.set(run.scenario, run);
+    else await confirm(others);
+  };
+  const inOrder = unconfirmed.sort((one, other) => scenarios.indexOf(one.scenario) - scenarios.indexOf(other.scenario));
+  await allEnded([...groupBy(inOrder, kindOfFailure).values()].map(confirmAlike));
   return scenarios.flatMap((scenario) => runs.get(scenario) ?? []);
+}
+
+function kindOfFailure({ failures: [first] }: ScenarioRun): string {
+  const place = first?.wrong.difference?.pointer.replace(/\/\d+/g, "/*");
+  return first ? `${targetOf(first.step)} ${first.wrong.code} ${place}` : "";
 }
 
 /** Launches that share their data must take turns. */
@@ -100,7 +118,7 @@ export async function allEnded<Result>(work: Promise<Result>[]): Promise<Result[
   return Promise.all(work);
 }
 
-export function isRed({ failures, fault }: ScenarioRun): boolean {
+export function isRed({ failures, fault }: Pick<ScenarioRun, "failures" | "fault">): boolean {
   return failures.length > 0 || fault !== undefined;
 }
 

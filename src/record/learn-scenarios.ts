@@ -55,7 +55,8 @@ export async function learnScenarios(
     const localTimes = new LocalTimes({
       present: [began, Date.now()],
       fileTimes: times,
-      clockWasMoved: replayer.movesClock,
+      // A service keeps the real clock, and so does all but JavaScript without libfaketime.
+      clockWasMoved: replayer.clock?.faketime !== undefined && Object.keys(settings.services).length === 0,
     });
     return withExpectations(candidates, masks, localTimes);
   };
@@ -78,7 +79,7 @@ export async function learnScenarios(
     }),
     leftOut: finished.flatMap(({ leftOut }) => leftOut),
     unreached: given.filter(({ name }) => !byName.has(name)),
-    clockWasMoved: replayer.movesClock,
+    clockWasMoved: replayer.clock !== undefined,
   };
 }
 

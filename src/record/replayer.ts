@@ -9,7 +9,7 @@ import { play } from "../../engine/play/play.js";
 import { isRead, type Played, type Player } from "../../engine/play/player.js";
 import { allEnded, canOverlap } from "../../engine/play/run-scenarios.js";
 import { type Candidate, type Replay, replayOf, requestsOf } from "./candidate.js";
-import { type ClockMover, clockMoverFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
+import { type ClockMovers, clockMoversFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
 
 export const ROOTS_WAIT_MS = 1000;
 const MOST_AT_ONCE = 4;
@@ -24,9 +24,8 @@ export interface ReplayOptions {
 
 /** Plays scenarios here and in other surroundings, whatever the answers are. */
 export class Replayer {
-  /** Known after the first step, and unset again if the server cannot run with it. */
-  private mover?: ClockMover;
-  private hasSeenServer = false;
+  /** Known after the first step. The first is in use, and goes if the server does not work with it. */
+  private movers?: ClockMovers[];
   private pauses = 0;
   /** Aborted when the server crashes or hangs under a moved clock. */
   private fault?: AbortController;
@@ -36,8 +35,9 @@ export class Replayer {
     this.inTurn = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
   }
 
-  get movesClock(): boolean {
-    return this.mover !== undefined;
+  /** How the clock has been moved, if at all. */
+  get clock(): ClockMovers | undefined {
+    return this.movers?.[0];
   }
 
   /** A replay for each candidate. It is undefined for those that the signal cut off. */
@@ -46,7 +46,7 @@ export class Replayer {
     { isShared, surroundings, signal }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
-    const env = surroundings && variablesFor(surroundings, this.mover, context.settings);
+    const env = surroundings && variablesFor(surroundings, this.clock ?? {}, context.settings);
     const options = { recorded: false, env, idOffset: surroundings?.idOffset };
     if (!isShared) {
       const alone = newLaunch(context, options);
@@ -74,20 +74,20 @@ export class Replayer {
 
   /**
    * A replay in the east and one in the west for each candidate, all of which have had one here. If the server
-   * does not work under a moved clock, it gets the real one from then on.
+   * does not work under a moved clock, the next way to move it is tried, and at last none.
    */
   async replayElsewhere(candidates: Candidate[], pass: ReplayOptions): Promise<(Replay | undefined)[][]> {
     const both = (signal?: AbortSignal): Promise<(Replay | undefined)[][]> =>
       allEnded([EAST, WEST].map((surroundings) => this.replay(candidates, { ...pass, surroundings, signal })));
-    if (!this.mover) return both(pass.signal);
+    if (!this.clock) return both(pass.signal);
     this.fault = new AbortController();
     const signal = AbortSignal.any([this.fault.signal, ...(pass.signal ? [pass.signal] : [])]);
     const passes = await both(signal).catch(caught(ServerFault));
     const hasFaulted = passes instanceof ServerFault || this.fault.signal.aborted;
     this.fault = undefined;
     if (!hasFaulted && passes.every((replays) => keepsWorking(candidates, replays))) return passes;
-    this.mover = undefined;
-    return both(pass.signal);
+    this.movers?.shift();
+    return this.replayElsewhere(candidates, pass);
   }
 
   private async play(
@@ -99,15 +99,12 @@ export class Replayer {
     const { settings, server } = this.context;
     const writes = requestsOf(candidate).filter((step) => !isRead(step, server.catalog));
     const afterStep = async ([played]: Played[], player: Player): Promise<void> => {
-      if (!this.hasSeenServer && played) {
-        this.mover = clockMoverFor(player.session.child, settings);
-        this.hasSeenServer = true;
-      }
+      if (played) this.movers ??= clockMoversFor(player.session.child, settings);
       if (player.isBroken) this.fault?.abort();
       if (!played && player.session.capabilities.roots) await pause(ROOTS_WAIT_MS);
       // A list that is sorted by whole seconds shows that only if one passes between two writes. Node's clock gains anyway.
       const isFirstOfSeveral = played && writes.length > 1 && played.step === writes[0] && !played.answer?.refused;
-      if (isFirstOfSeveral && surroundings === WEST && this.mover !== "node" && this.pauses++ < MOST_PAUSES)
+      if (isFirstOfSeveral && surroundings === WEST && !this.clock?.node && this.pauses++ < MOST_PAUSES)
         await pause(1000);
     };
     const run = await play(candidate.steps, fresh, { afterStep, signal });

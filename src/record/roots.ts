@@ -6,6 +6,7 @@ import type { RequestStep, Step } from "../../contracts/core/scenario.js";
 import { pause } from "../../contracts/core/time.js";
 import { operationsOf } from "../../engine/explore/operations.js";
 import type { Sequence } from "../../engine/explore/sequence.js";
+import { mayShowFolders } from "../../engine/guess/folders.js";
 import { guessIntent } from "../../engine/guess/tool.js";
 import { newLaunch } from "../../engine/play/fresh-state.js";
 import { propertiesOf, requiredOf } from "../../engine/schema/shapes.js";
@@ -28,7 +29,7 @@ export async function rootsSequence(context: Context): Promise<Sequence | undefi
       if (!step.call || guessIntent(tool).value !== "read" || (isObject(schema) && requiredOf(schema).length > 0))
         continue;
       const takesNothing = !isObject(schema) || Object.keys(propertiesOf(schema)).length === 0;
-      if (!takesNothing && !/root|dir|folder|workspace/i.test(`${tool.name} ${tool.description}`)) continue;
+      if (!takesNothing && !mayShowFolders(tool)) continue;
       const reply = await player.send(step, { timeoutMs: PATIENCE_MS, mayWait: true }).catch(caught(ServerFault, Skip));
       if (!(reply instanceof Error) && answerOf(reply).text.includes(String(variables.get("outside"))))
         steps.push(step);

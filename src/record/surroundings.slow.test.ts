@@ -48,6 +48,15 @@ test.skipIf(!hasSandbox)(
   },
 );
 
+test.skipIf(!hasSandbox || !installed("faketime", "faketime"))(
+  "a program that a Node server starts gets the later date too",
+  async () => {
+    const command = smallServer(`import { execSync } from "node:child_process";
+    serve({ tools: { ask: tool({}, () => text(execSync("date -u -d '+7 days' '+due in week %V'").toString().trim())) } });`);
+    expect((await learntFrom(command)).held).toEqual({ $like: "due in week <number>" });
+  },
+);
+
 test.skipIf(!hasSandbox)("a server that does not run on a later date is replayed on this one", async () => {
   const command = smallServer(`if (Date.now() > ${Date.now() + 30 * 86_400_000}) throw new Error("licence expired");
     serve({ tools: { ask: tool({}, () => json({ today: new Date().toISOString().slice(0, 10), size: 3 })) } });`);

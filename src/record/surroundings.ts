@@ -6,8 +6,13 @@ import { orNothing } from "../driver/proc.js";
 
 const DAY_S = 86_400;
 
-/** How the server's clock can be moved: by a module that Node loads first, or by libfaketime. */
-export type ClockMover = "node" | "faketime";
+/** How the server's clock is moved. With neither, it has the real one. */
+export interface ClockMovers {
+  /** libfaketime, which reaches nearly every program but those in Go. */
+  faketime?: string;
+  /** A module that Node loads first. It reaches no native addon and no other program. */
+  node?: boolean;
+}
 
 /** Stands for another machine on another day. */
 export interface Surroundings {
@@ -36,7 +41,7 @@ export const WEST: Surroundings = {
  * Node runs this before the server. Its clocks also gain on every reading, as on a busy machine, so that no duration
  * stays at 0 ms. `os` describes another computer.
  */
-function nodePreload({ secondsAhead, name }: Surroundings): string {
+function nodePreload({ name }: Surroundings, secondsAhead: number): string {
   return `import os from "node:os";
 import { syncBuiltinESMExports } from "node:module";
 let gained = 0;
@@ -58,7 +63,7 @@ process.hrtime = Object.assign(([seconds, ns] = [0, 0]) => {
   const since = bigint() - BigInt(seconds) * 1000000000n - BigInt(ns);
   return [Number(since / 1000000000n), Number(since % 1000000000n)];
 }, { bigint });
-os.release = () => "${name.length}.${secondsAhead % 100}.0-${name}";
+os.release = () => "${name.length}.0.0-${name}";
 os.version = () => "#1 ${name}";
 os.totalmem = wrap(os, "totalmem", (bytes) => bytes * ${name.length});
 os.availableParallelism = wrap(os, "availableParallelism", (count) => count + 1);
@@ -67,13 +72,16 @@ os.userInfo = wrap(os, "userInfo", (user) => ({ ...user, uid: user.uid + 1, gid:
 syncBuiltinESMExports();`;
 }
 
-/** A server that believes a later date may expire its data, so only one in the sandbox is told one. */
-export function clockMoverFor(child: Child | undefined, { sandbox }: Settings): ClockMover | undefined {
+/**
+ * The ways to move this server's clock, best first. A server that believes a later date may expire its data, so only one
+ * in the sandbox is told one.
+ */
+export function clockMoversFor(child: Child | undefined, { sandbox }: Settings): ClockMovers[] {
   const pid = child?.server()?.pid;
-  if (!sandbox || pid === undefined) return undefined;
-  const program = basename(orNothing(() => readlinkSync(`/proc/${pid}/exe`)) ?? "");
-  if (/^node(js)?$/.test(program)) return "node";
-  return faketimeLibrary() ? "faketime" : undefined;
+  if (!sandbox || pid === undefined) return [];
+  const node = /^node(js)?$/.test(basename(orNothing(() => readlinkSync(`/proc/${pid}/exe`)) ?? ""));
+  const faketime = faketimeLibrary();
+  return [...(faketime ? [{ faketime, node }] : []), ...(node ? [{ node }] : [])];
 }
 
 /** Where Debian's package has it, in the folder of the machine's architecture. */
@@ -86,19 +94,19 @@ function faketimeLibrary(): string | undefined {
 /** The variables that put a launch in these surroundings. No locale is among them, because a launch inherits none. */
 export function variablesFor(
   surroundings: Surroundings,
-  mover: ClockMover | undefined,
+  { faketime, node }: ClockMovers,
   { env, sandbox }: Settings,
 ): Record<string, string> {
   const { name, secondsAhead, variables } = surroundings;
   // In the sandbox the user has the same name on every machine.
   const inherited = { ...variables, ...(!sandbox && { USER: name, LOGNAME: name }) };
-  const preload = `--import=data:text/javascript,${encodeURIComponent(nodePreload(surroundings))}`;
+  const preload = `--import=data:text/javascript,${encodeURIComponent(nodePreload(surroundings, faketime ? 0 : secondsAhead))}`;
   return {
     // A variable that the user has set is part of the target.
     ...Object.fromEntries(Object.entries(inherited).filter(([variable]) => !Object.hasOwn(env, variable))),
-    ...(mover === "node" && { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} ${preload}`.trim() }),
-    ...(mover === "faketime" && {
-      LD_PRELOAD: `${env.LD_PRELOAD ?? ""} ${faketimeLibrary()}`.trim(),
+    ...(node && { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} ${preload}`.trim() }),
+    ...(faketime && {
+      LD_PRELOAD: `${env.LD_PRELOAD ?? ""} ${faketime}`.trim(),
       FAKETIME: `+${secondsAhead}`,
     }),
   };

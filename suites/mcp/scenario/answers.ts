@@ -46,23 +46,21 @@ export const answers = defineCheck({
     const unused = toolsInNoScenario(scenarios, context);
     // Whoever writes every scenario by hand has chosen which tools to cover.
     const hasRecording = scenarios.some(({ recorded }) => recorded);
-    const alone = runs.filter(({ neededOwnLaunch }) => neededOwnLaunch).map(({ scenario }) => scenario.name);
     return {
       compared: sum(runs.map(({ played }) => played.length)),
       findings: [
         ...findings,
         ...runs.flatMap(({ scenario, fault }) => (fault ? { ...fault.toFinding(), subject: scenario.name } : [])),
         ...warningsIn(runs),
+        ...passedOnlyAlone(runs),
         ...(hasRecording ? unused.map(inNoScenario) : []),
       ],
       skipped: runs.flatMap(({ scenario, skipped }) => skipped?.toPart(scenario.name) ?? []),
       cases: scenarios.map(({ name }) => name),
-      notes: [
-        ...(unused.length > 0 && !hasRecording
+      notes:
+        unused.length > 0 && !hasRecording
           ? [`${counted(unused.length, "tool")} in no scenario: ${firstFew(unused, 12)}`]
-          : []),
-        ...(alone.length > 0 ? [`passed only on a launch of their own: ${firstFew(alone, 3)}`] : []),
-      ],
+          : [],
       measurements: { toolsInNoScenario: unused },
       answerChanges: summariseChanges(runs, context.server.catalog),
     };
@@ -107,6 +105,28 @@ function warningsIn(runs: ScenarioRun[]): Finding[] {
     const message = `${wrong.problem}${others}`;
     const advice = scenario.recorded ? ACCEPT : undefined;
     return [{ code: wrong.code, subject: targetOf(step), severity: "warn", message, details, advice, exchange }];
+  });
+}
+
+/** The recording saw that earlier calls make no difference to these, and now they do. */
+function passedOnlyAlone(runs: ScenarioRun[]): Finding[] {
+  const all = runs.flatMap(({ scenario, onlyWhenShared }) =>
+    onlyWhenShared ? { scenario, failure: onlyWhenShared } : [],
+  );
+  return [...groupBy(all, ({ failure }) => targetOf(failure.step))].map(([subject, same]) => {
+    const { wrong, exchange } = same.map(({ failure }) => failure)[0] as Failure;
+    const names = same.map(({ scenario }) => `"${scenario.name}"`);
+    return {
+      code: "differs-after-other-calls",
+      subject,
+      severity: "warn",
+      intermittent: true,
+      message: `is right on a new launch, but after other scenarios it ${wrong.problem} (${firstFew(names, 2)})`,
+      details: wrong.whole && diffOf(wrong.whole.expected, wrong.whole.actual),
+      advice:
+        'The server now keeps something in memory, or the answer varies. If that is intended, run "record --fresh".',
+      exchange,
+    };
   });
 }
 

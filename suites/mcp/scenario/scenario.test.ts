@@ -144,7 +144,15 @@ describe("a recording of version 2", () => {
     expect(codes(await replay(server, { a: clean, b: clean, c: clean }))).toEqual([]);
     expect(launches).toBeLessThan(3);
     const result = await replay(server, { a: clean, first: asking({ calls: 1 }), wrong: asking({ files: 1 }) });
-    expect(codes(result)).toEqual(["fail wrong-answer wrong"]);
+    expect(codes(result)).toEqual(["fail wrong-answer wrong", "warn differs-after-other-calls ask"]);
+  });
+
+  test("reports every scenario that one cause fails, for the price of a few launches", async () => {
+    const launches = new Set();
+    const server = (launch) => ({ tools: { ask: tool({}, () => launches.add(launch) && text("new")) } });
+    const scenarios = Object.fromEntries([..."abcdefghijkl"].map((name) => [name, [{ call: "ask", expect: "old" }]]));
+    expect(codes(await replay(server, scenarios))).toHaveLength(12);
+    expect(launches.size).toBeLessThan(7);
   });
 });
 
