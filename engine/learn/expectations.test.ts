@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { answerOf } from "../../contracts/core/answer.js";
 import { json, refusal, text } from "../../fixtures/test-support/small-server.mjs";
 import { judgeStep } from "../play/judge-step.js";
+import { warningsOf } from "../play/warnings.js";
 import { learnExpectations } from "./expectations.js";
 import { LocalTimes } from "./local-times.js";
 
@@ -99,6 +100,15 @@ test("a value is not loosened because another row's or another call's varied", (
   expect(inCall.expect).toEqual({ value: 42 });
 });
 
+test("among many steps whose die varies, one in which it does not has been lucky", () => {
+  const varying = Array(30).fill([1, 2, 3, 1, 2, 3].map((die) => ({ die })));
+  const agreeing = [2, 7].map((die) => Array(6).fill({ die }));
+  expect(learn([...agreeing, ...varying]).slice(0, 2)).toEqual([
+    { expect: { die: { $any: "number" } } },
+    { expect: { die: 7 } },
+  ]);
+});
+
 test("runs that agree on a duration's usual value may do so by chance", () => {
   const durations = [...Array(11).fill(0), 2];
   const inField = learn([durations.map((ms) => ({ ms })), durations.map(() => ({ ms: 0 }))]);
@@ -152,6 +162,11 @@ test("a large value is held by a digest of all that is constant in it", () => {
     (row) => ({ ...row, etag: "" }),
   ];
   expect(changes.map((change) => passes(expectation, table(change)))).toEqual([true, false, false]);
+  const played = { step: expectation, answer: answer(table((row) => ({ ...row, hash: 1 }))) };
+  expect(passes(expectation, played.answer.result)).toBe(true);
+  expect(warningsOf(played, new Map(), true)).toEqual([
+    { code: "new-field", problem: "has a new field: /rows/*/hash" },
+  ]);
 });
 
 test("an integer that JSON.parse would round is held", () => {

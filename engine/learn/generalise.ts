@@ -7,8 +7,8 @@ import { sharedTemplate, textExpectation, tokensOf } from "./text.js";
 import { areFewOutcomes, Variation } from "./variation.js";
 
 const LONGEST_TEXT_IN_ONE_PIECE = 100;
-/** Past this many, an object is held to its number of keys instead. */
-const MOST_ABSENT_KEYS = 4;
+/** Any other key is reported as a new field. */
+const MOST_ABSENT_KEYS = 6;
 
 /** What the runs of one step gave. */
 export interface Observed {
@@ -98,11 +98,14 @@ export class Generaliser {
     if (trees.some((tree) => tree.$moreKeys)) return { ...expected, $moreKeys: true };
     if (held.length < all.length) return { ...expected, ...this.underOtherKeys(trees, held, place) };
     // A key that other replies have here is no new field: it is an optional one, or an entry of a map.
-    const absent = [...seen].filter((key) => !held.includes(key) && !key.startsWith("$")).sort();
+    const absent = [...seen]
+      .filter((key) => !held.includes(key) && !key.startsWith("$") && !key.startsWith(HOLE))
+      .sort();
     if (!hasIds && this.variation.has(`${place} keys`)) return { ...expected, $moreKeys: true };
-    if (hasIds || absent.length > MOST_ABSENT_KEYS || (this.options.exact && held.length === 0))
-      return { ...expected, $length: held.length };
-    return absent.length > 0 ? { ...expected, $absent: absent.map(written) } : expected;
+    if (hasIds || (this.options.exact && held.length === 0)) return { ...expected, $length: held.length };
+    return absent.length > 0
+      ? { ...expected, $absent: absent.slice(0, this.options.exact ? undefined : MOST_ABSENT_KEYS).map(written) }
+      : expected;
   }
 
   private isSteadyKey(key: string, trees: JsonObject[], place: string): boolean {

@@ -2,6 +2,7 @@ import { at, isObject, pointerTo } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { digestOf } from "../play/digest.js";
 import { opened } from "../play/lines.js";
+import { written } from "../play/marks.js";
 import { dataKey, isMatcherKey } from "../play/match.js";
 import { filledText, namesIn } from "../play/variables.js";
 
@@ -9,6 +10,7 @@ import { filledText, namesIn } from "../play/variables.js";
 const LARGEST = 6000;
 /** An object with more keys than this is a table, and its entries are not worth keeping apart. */
 const MOST_KEYS = 30;
+const MOST_FIELDS = 80;
 
 /** A part that a digest cannot hold, by its pointer as a scenario spells it. */
 type Exception = [pointer: string, expected: unknown];
@@ -24,19 +26,24 @@ export function withDigests(expected: unknown, actual: unknown, largest = LARGES
     return Object.fromEntries(Object.entries(expected).map(([key, part]) => [key, inner(key, part)]));
   }
   const exceptions = exceptionsIn(expected);
-  const { digest } = digestOf(
-    actual,
-    exceptions.map(([pointer]) => plain(pointer)),
-  );
+  const { sha256, fields } = digestOf(actual, {
+    except: Object.fromEntries(exceptions.map(([pointer]) => [plain(pointer), true])),
+  });
+  // With the names of the fields, a new one can be told from a change.
+  const namesFields = fields.size > 0 && fields.size <= MOST_FIELDS;
   const held = {
     ...(Array.isArray(expected) && { $length: expected.length }),
-    $digest: { sha256: digest, ...(exceptions.length > 0 && { except: Object.fromEntries(exceptions) }) },
+    $digest: {
+      sha256,
+      ...(namesFields && { fields: [...fields].sort().map(written) }),
+      ...(exceptions.length > 0 && { except: Object.fromEntries(exceptions) }),
+    },
   };
   return JSON.stringify(held).length < length ? held : expected;
 }
 
-function plain(written: string): string {
-  return filledText(written, new Map());
+function plain(spelt: string): string {
+  return filledText(spelt, new Map());
 }
 
 function hasOnlyFixedKeys(expected: unknown): expected is Record<string, unknown> {

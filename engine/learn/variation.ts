@@ -41,7 +41,9 @@ export class Variation {
   agreesByChance(place: string, outcome: string, runs: number, least = 0): boolean {
     const tally = this.tallies.get(place);
     if (!tally || this.isLearning) return false;
-    const odds = (tally.get(outcome) ?? 0) / sum([...tally.values()]);
-    return Math.max(odds, least) ** runs > BY_CHANCE;
+    const seen = sum([...tally.values()]);
+    const odds = Math.max((tally.get(outcome) ?? 0) / seen, least);
+    // Among many steps that vary here, even a rare agreement is likely to befall one.
+    return odds ** runs * Math.max(1, seen / runs) > BY_CHANCE;
   }
 }

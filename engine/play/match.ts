@@ -1,17 +1,11 @@
 import { at, type Difference, isObject, type JsonObject, parseJson, pointerTo } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
-import { digestOf } from "./digest.js";
+import { type Digest, digestOf } from "./digest.js";
 import { linesOf } from "./lines.js";
 import { isLike, search } from "./patterns.js";
 
 export const JSON_TYPES = ["string", "number", "integer", "boolean", "null", "array", "object"] as const;
-
-/** A large value by its digest. `except` holds the parts that vary, by JSON pointers in which `*` is every item. */
-export interface Digest {
-  sha256: string;
-  except?: JsonObject;
-}
 
 /** Says whether the value fits, or where inside it the difference is. */
 type Matcher = (operand: never, actual: unknown) => boolean | Difference | undefined;
@@ -41,13 +35,13 @@ const MATCHERS = {
   $json: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, parseJson(actual)) ?? true),
   $lines: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, linesOf(actual)) ?? true),
   $sha256: (digest: string, actual) => typeof actual === "string" && sha256(actual) === digest,
-  $digest({ sha256: expected, except = {} }: Digest, actual) {
-    const { digest, parts } = digestOf(actual, Object.keys(except));
-    for (const { pattern, pointer, value } of parts) {
-      const inner = mismatch(except[pattern], value);
+  $digest(expected: Digest, actual) {
+    const digested = digestOf(actual, expected);
+    for (const { pattern, pointer, value } of digested.excepted) {
+      const inner = mismatch(expected.except?.[pattern], value);
       if (inner) return { ...inner, pointer: pointer + inner.pointer };
     }
-    return digest === expected;
+    return digested.sha256 === expected.sha256;
   },
 } satisfies Record<string, Matcher>;
 

@@ -1,5 +1,6 @@
 import { at, excerpt, isObject, pointerTo } from "../../contracts/core/json.js";
 import { firstFew } from "../../contracts/core/wording.js";
+import { type Digest, digestOf } from "./digest.js";
 import { comparisonsOf, type Wrong } from "./judge-step.js";
 import { opened } from "./lines.js";
 import { dataKey, isMatcherKey, matches } from "./match.js";
@@ -50,11 +51,13 @@ function newFields(expected: unknown, actual: unknown, path: string[]): string[]
   if (Array.isArray(expected))
     return expected.flatMap((item, index) => newFields(item, at(actual, index), [...path, "*"]));
   if (!isObject(expected)) return [];
+  if (expected.$digest)
+    return [...digestOf(actual, expected.$digest as Digest).otherFields].map((pointer) => pointerTo(path) + pointer);
   const inText = expected.$json ?? expected.$lines;
   if (inText !== undefined) return newFields(inText, opened(actual), path);
   const items = expected.$unordered ?? expected.$containsAll;
   if (Array.isArray(items) && Array.isArray(actual)) return actual.flatMap((item) => newInItem(items, item, path));
-  if (!isObject(actual) || "$any" in expected || "$digest" in expected) return [];
+  if (!isObject(actual) || "$any" in expected) return [];
   const named = new Map(Object.keys(expected).flatMap((key) => (isMatcherKey(key) ? [] : [[dataKey(key), key]])));
   return Object.entries(actual).flatMap(([key, value]) => {
     const written = named.get(key);

@@ -35,7 +35,7 @@ export function compareAnswers(
   return { compared: subjects.length, differences };
 }
 
-/** By the rules of a recording where the receipts hold whole answers, and by digests where they do not. */
+/** By value where the receipts hold whole answers, and by digests where they do not. */
 function differenceIn(
   given: Record<SideName, (Answer | undefined)[]>,
   rules: ComparisonOptions,

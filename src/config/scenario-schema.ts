@@ -32,7 +32,7 @@ const OPERANDS: Record<MatcherName, z.ZodType> = {
   $containsAll: z.array(z.unknown()),
   $values: z.unknown(),
   $moreKeys: z.literal(true),
-  $digest: keys({ sha256: digest, except: object.optional() }),
+  $digest: keys({ sha256: digest, fields: z.array(z.string()).optional(), except: object.optional() }),
   $length: z.int().nonnegative(),
   $unordered: z.array(z.unknown()),
   $absent: z.array(z.string()),
