@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { crosscheck } from "../../fixtures/test-support/gate.js";
+import { installed } from "../../fixtures/test-support/programs.js";
+import { scratchFolder } from "../../fixtures/test-support/scratch.js";
+import { smallServer } from "../../fixtures/test-support/servers.js";
+
+/** A tracker that keeps each issue in a file. FAULT takes the guard from one tool, or weakens it for all. */
+const TRACKER = `import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+const { FAULT, ISSUES } = process.env;
+function guarded(name, properties, fileOf, work) {
+  const call = (args) => {
+    const path = resolve(ISSUES, fileOf(args));
+    if (FAULT !== name && !path.startsWith(FAULT === "prefix" ? ISSUES : ISSUES + "/")) return refusal("outside");
+    try {
+      return text(work(path, args));
+    } catch {
+      return refusal("no such issue");
+    }
+  };
+  return [name, { inputSchema: { type: "object", properties, required: Object.keys(properties) }, call }];
+}
+const string = { type: "string" };
+const byName = ({ name }) => name + ".md";
+const save = (path, { body = "[]" }) => {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, body);
+  return "saved";
+};
+const tools = [
+  guarded("create_issue", { name: string, body: string }, byName, save),
+  guarded("get_issue", { name: string }, byName, (path) => readFileSync(path, "utf8")),
+  guarded("delete_issue", { name: string }, byName, (path) => rmSync(path) ?? "deleted"),
+  guarded("export_issues", { path: string }, ({ path }) => path, save),
+];
+serve({ tools: Object.fromEntries(tools) });`;
+
+test.runIf(installed("bwrap", "bubblewrap"))(
+  "a recording catches each path that leaves the server's folder",
+  async () => {
+    const target = ["--scenarios", join(scratchFolder(), "scenarios.json"), "--env", "ISSUES=${scratch}"];
+    const server = ["--", ...smallServer(TRACKER)];
+    const recorded = await crosscheck(["record", ...target, ...server]);
+    expect(recorded.exitCode, recorded.stderr).toBe(0);
+    const exitCodes = {};
+    for (const fault of ["none", "create_issue", "get_issue", "delete_issue", "export_issues", "prefix"])
+      exitCodes[fault] = (
+        await crosscheck([...target, "--only", "scenario", "--env", `FAULT=${fault}`, ...server])
+      ).exitCode;
+    expect(exitCodes).toEqual({ none: 0, create_issue: 1, get_issue: 1, delete_issue: 1, export_issues: 1, prefix: 1 });
+  },
+);
