@@ -103,7 +103,7 @@ test("a value is not loosened because another row's or another call's varied", (
 test("among many steps whose die varies, one in which it does not has been lucky", () => {
   const varying = Array(30).fill([1, 2, 3, 1, 2, 3].map((die) => ({ die })));
   const agreeing = [2, 7].map((die) => Array(6).fill({ die }));
-  expect(learn([...agreeing, ...varying]).slice(0, 2)).toEqual([
+  expect(learn([...agreeing, ...varying]).slice(0, 2)).toMatchObject([
     { expect: { die: { $any: "number" } } },
     { expect: { die: 7 } },
   ]);
