@@ -21,7 +21,7 @@ export async function measureLines(resolved: Resolved, signal?: AbortSignal): Pr
   const [{ openServerCode }, { measureScenarios }, { withServer }] = await Promise.all([
     import("../coverage/open.js"),
     import("../coverage/scenarios.js"),
-    import("../record/with-server.js"),
+    import("../gate/with-server.js"),
   ]);
   return withStop(secondsLeft, signal, async (stop) => {
     const measured = withServer(resolved, { signal: stop }, async (context, redact) => {

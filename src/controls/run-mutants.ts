@@ -10,7 +10,7 @@ import { measureScenarios } from "../coverage/scenarios.js";
 import type { InstrumentedCode } from "../coverage/server-code.js";
 import type { RunOptions } from "../gate/gate.js";
 import { withStop } from "../gate/stop.js";
-import { withServer } from "../record/with-server.js";
+import { withServer } from "../gate/with-server.js";
 import { linesReport } from "../report/lines.js";
 import type { MutantResult, MutantsReport } from "../report/mutants.js";
 import type { Redact } from "../report/redact.js";

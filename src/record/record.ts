@@ -5,12 +5,12 @@ import type { Resolved } from "../config/resolve.js";
 import { readScenarioFile } from "../config/scenarios.js";
 import { requireWritable, writeWhole } from "../files/write.js";
 import type { SetupOptions } from "../gate/setup.js";
+import { withServer } from "../gate/with-server.js";
 import { UsageError } from "../usage-error.js";
 import { requestsOf } from "./candidate.js";
 import { chosenTools } from "./chosen-tools.js";
 import { withScenarios } from "./file.js";
 import { missingSubjects, type NewScenarios, newScenarios, toolsWithoutAnswer } from "./new-scenarios.js";
-import { withServer } from "./with-server.js";
 
 export interface RecordOptions extends SetupOptions {
   /** Replaces the recorded scenarios, or under `--tool` those about the tools that it names. */

@@ -11,6 +11,7 @@ import type { Resolved } from "../config/resolve.js";
 import { loadScenarios, readScenarioFile } from "../config/scenarios.js";
 import { requireWritable, writeWhole } from "../files/write.js";
 import type { SetupOptions } from "../gate/setup.js";
+import { withServer } from "../gate/with-server.js";
 import { summaryLines } from "../report/change-lines.js";
 import type { Redact } from "../report/redact.js";
 import { UsageError } from "../usage-error.js";
@@ -21,7 +22,6 @@ import { withScenarios } from "./file.js";
 import { learnScenarios, showsItsSubject } from "./learn-scenarios.js";
 import { leftOutLines, missingSubjects, newScenarios, stepsLeftOut } from "./new-scenarios.js";
 import { DOES_NOT_REPEAT } from "./passes.js";
-import { withServer } from "./with-server.js";
 
 export interface Update {
   /** The run with the new scenarios. */

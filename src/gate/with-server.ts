@@ -2,12 +2,12 @@ import type { Context } from "../../contracts/core/context.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import type { Resolved } from "../config/resolve.js";
-import { type SetupOptions, withSetup } from "../gate/setup.js";
-import { withStop } from "../gate/stop.js";
 import type { Redact } from "../report/redact.js";
 import { Scope } from "../target/scope.js";
 import { Target } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
+import { type SetupOptions, withSetup } from "./setup.js";
+import { withStop } from "./stop.js";
 
 /** Gives `work` the context that a check would get. There is no verdict here, so a server's fault ends the command. */
 export function withServer<Result>(
