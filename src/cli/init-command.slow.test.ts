@@ -182,6 +182,14 @@ test.each([
   expect([exitCode, stderr, added()]).toEqual([2, expect.stringContaining("failed when the gate replayed it"), []]);
 });
 
+test("a tool whose answer fails in the gate is left out by name, and the others keep their gate", async () => {
+  const stock = `tool({}, () => json({ stock: fs.existsSync("${STARTER.baseline}") ? 4 : 3 }))`;
+  const { run, read } = project(PRICES.replace("price: tool", `count: ${stock}, price: tool`));
+  const { exitCode, stdout } = await run([...OUTSIDE, ...SERVER]);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/1 of 2 tools.*Left out .*"count: .* failed when/s)]);
+  expect(read(STARTER.scenarios)).not.toContain("stock");
+});
+
 test("when time runs out in the gate, init keeps the recording and says how to finish", async () => {
   const { run, added } = project(`if (fs.existsSync("${STARTER.config}")) setInterval(() => {}, 1000); else ${PRICES}`);
   const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "12", ...SERVER]);

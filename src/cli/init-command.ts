@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { familyOf } from "../../contracts/core/check.js";
-import { firstFew } from "../../contracts/core/wording.js";
+import { counted, firstFew } from "../../contracts/core/wording.js";
 import { type Invocation, type Resolved, resolveConfig } from "../config/resolve.js";
 import { atExit } from "../driver/at-exit.js";
 import { runResolved } from "../gate/gate.js";
@@ -10,13 +10,14 @@ import { withScenarios } from "../record/file.js";
 import { leftOutLines } from "../record/new-scenarios.js";
 import { recordScenarios } from "../record/record.js";
 import { plainText } from "../report/plain-text.js";
-import { EXIT_CODES, type GateReport, type ReportedFinding } from "../report/report.js";
+import { type CheckResult, EXIT_CODES, type GateReport, type ReportedFinding } from "../report/report.js";
+import { answerChangesIn } from "../report/summary.js";
 import { NoSandbox, UsageError } from "../usage-error.js";
 import { type Workflow, workflowFor } from "../workflow/workflow.js";
 import { presentReport } from "./gate-command.js";
 import { measureLines, withLines } from "./measure-lines.js";
 import { say, showNotes, showProgress, showStatus } from "./output.js";
-import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
+import { dateLines, whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 import { STARTER } from "./starter.js";
 import { withBinding } from "./starter-binding.js";
@@ -133,7 +134,7 @@ async function record({ files, stop, leftOut }: Init, planned: Resolved, path: s
   );
   if (text === undefined) throw nothingRecorded(await whyNothingRecorded(planned, recording, stop));
   files.write(path, text);
-  leftOut.push(...leftOutLines(recording.leftOut));
+  leftOut.push(...leftOutLines(recording.leftOut), ...dateLines(recording, path));
   if (recording.stopped)
     leftOut.push("  The recording used up its half of --max-seconds. Run record --fresh for a full one.");
 }
@@ -193,26 +194,34 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
     if (first && last?.verdict !== "fail" && stop.aborted)
       return { report: { ...first, verdict: "none", stopped: last?.stopped }, isGreen: false };
     if (last?.verdict !== "fail") return { report: last, isGreen: false };
-    if (attempt === MOST_ATTEMPTS || !prepareRetry(init, resolved, last)) return { report: last, isGreen: false };
+    const hasPassedBefore = attempt > 1 || last !== first;
+    if (attempt === MOST_ATTEMPTS || !prepareRetry(init, resolved, last, hasPassedBefore))
+      return { report: last, isGreen: false };
   }
 }
 
 /** Takes out the scenarios that failed on the very server they were recorded from. False if more than luck is wrong. */
-function prepareRetry({ plan, files, leftOut }: Init, { settings }: Resolved, { checks }: GateReport): boolean {
-  const path = plan.recordingPath;
-  const recorded = settings.scenarios.filter(({ file }) => path && file === resolve(path)).map(({ name }) => name);
-  const failures = checks.flatMap(({ id, findings }) =>
-    findings.filter(({ severity }) => severity === "fail").map((finding) => ({ id, ...finding })),
-  );
-  const isOfRecording = ({ id, subject }: ReportedFinding & { id: string }): boolean =>
-    familyOf(id) === "scenario" && recorded.includes(subject);
-  const unsteady = [...new Set(failures.filter(isOfRecording).map(({ subject }) => subject))];
-  if (!path || unsteady.length === 0) return failures.every(({ intermittent }) => intermittent);
-  const why = failures.find(isOfRecording)?.message;
-  if (unsteady.length === recorded.length)
-    throw nothingRecorded([`Every scenario failed when the gate replayed it, as in: ${why}`]);
-  files.write(path, withScenarios(readFileSync(path, "utf8"), new Map(unsteady.map((name) => [name, undefined]))));
-  leftOut.push(`  Left out ${firstFew(unsteady, 4)}, which failed when the gate replayed it: ${why}`);
+function prepareRetry(init: Init, { settings }: Resolved, report: GateReport, hasPassedBefore: boolean): boolean {
+  const path = init.plan.recordingPath;
+  const recorded = settings.scenarios.filter(({ file }) => path && file === resolve(path));
+  const failing = ({ findings }: CheckResult): ReportedFinding[] =>
+    findings.filter(({ severity }) => severity === "fail");
+  const failures = report.checks
+    .filter(({ id }) => familyOf(id) === "scenario")
+    .flatMap(failing)
+    .filter(({ subject }) => recorded.some(({ name }) => name === subject));
+  const [first] = failures;
+  if (!path || !first) return report.checks.flatMap(failing).every(({ intermittent }) => intermittent);
+
+  // A tool that answers differently only now and then would fail its other scenarios on another day.
+  const erratic = hasPassedBefore ? answerChangesIn(report).map(({ tool }) => tool) : [];
+  const names = recorded
+    .filter(({ name, about = "" }) => erratic.includes(about) || failures.some(({ subject }) => subject === name))
+    .map(({ name }) => name);
+  const why = `"${first.subject}" failed when the gate replayed it: ${first.message}`;
+  if (names.length === recorded.length) throw nothingRecorded([`The answers do not repeat. ${why}`]);
+  init.files.write(path, withScenarios(readFileSync(path, "utf8"), new Map(names.map((name) => [name, undefined]))));
+  init.leftOut.push(`  Left out ${counted(names.length, "scenario")} whose answers do not repeat. ${why}`);
   return true;
 }
 

@@ -10,7 +10,7 @@ import { EXIT_CODES } from "../report/report.js";
 import { UsageError } from "../usage-error.js";
 import { measureLines, writeLcov } from "./measure-lines.js";
 import { say, showStatus, writeEach, writeOutput } from "./output.js";
-import { whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
+import { dateLines, whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
 
 export async function recordCommand(invocation: Invocation, fresh = false): Promise<number> {
@@ -50,6 +50,7 @@ function recordingLines(recording: Recording): string[] {
   const holds = `${size}. They call ${tools.recorded} of ${counted(tools.listed, "tool")}.`;
   const why = [
     ...leftOutLines(leftOut),
+    ...dateLines(recording, file),
     ...(stopped ? [`It stopped early, because ${stopped}. Run it again to add the tools that are missing.`] : []),
   ];
   if (kept > 0)

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import { type Launch, wasCutOff } from "../../contracts/core/process.js";
@@ -25,6 +26,15 @@ export function withSandboxChoice(error: unknown, { settings }: Resolved, moreCh
     "The server then works on your real files and network, and what it answers is recorded in a file to commit.",
     ...moreChoices,
   ]);
+}
+
+/** Without a moved clock, nothing tells a date that is counted from today from one that is fixed. */
+export function dateLines({ written, sandbox, clockWasMoved }: Recording, path: string): string[] {
+  if (!written || clockWasMoved || !readFileSync(path, "utf8").includes(`${new Date().getFullYear()}-`)) return [];
+  const cure = sandbox ? " Install faketime and run record --fresh, to have such dates found." : "";
+  return [
+    `  The recording holds dates of this year. If one is counted from today, it will fail on another day.${cure}`,
+  ];
 }
 
 /** The commonest reason why a recording is empty, and its cure. */

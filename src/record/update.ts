@@ -72,8 +72,9 @@ export async function updateScenarios(given: Resolved, options: SetupOptions = {
   });
 
   const written = writeEdits(edits, recorded, path, settings.sandbox !== undefined).map((file) => relative(".", file));
-  const steps = counted(sum(accepted.map(({ changed }) => changed)), "step");
-  const outcome = written.length > 0 ? `Updated ${steps} in ${written.join(", ")}.` : "No scenario needed an update.";
+  const count = sum(accepted.map(({ changed }) => changed));
+  const what = count > 0 ? `${counted(count, "step")} in ` : "";
+  const outcome = written.length > 0 ? `Updated ${what}${written.join(", ")}.` : "No scenario needed an update.";
   const { scenarios } = loadScenarios(config.scenarios ?? [], path);
   return { resolved: { ...given, settings: { ...settings, scenarios } }, accepted, notes: [outcome, ...notes] };
 }
