@@ -124,12 +124,20 @@ async function replayWith(
 ): Promise<Judgement> {
   // What also runs at start-up runs for every scenario.
   const scenarios = context.settings.scenarios.filter((one) => running.has(one) || code.runsAtStartUp(mutant));
-  const runs = await runScenarios(code.mutated(context, mutant), scenarios, {
-    stopsAtFailure: true,
-    goesOn: (played) => played.every(({ wrong }) => !wrong),
-  });
-  const red = runs.find(isRed);
-  if (red) return { verdict: "caught", reason: whyRed(red) };
+  const mutated = code.mutated(context, mutant);
+  const runs: ScenarioRun[] = [];
+  // Those that share a process come first. Each of the others costs a launch, which a catch before it saves.
+  const groups = [scenarios.filter(({ shared }) => shared), ...scenarios.flatMap((one) => (one.shared ? [] : [[one]]))];
+  for (const group of groups) {
+    runs.push(
+      ...(await runScenarios(mutated, group, {
+        stopsAtFailure: true,
+        goesOn: (played) => played.every(({ wrong }) => !wrong),
+      })),
+    );
+    const red = runs.find(isRed);
+    if (red) return { verdict: "caught", reason: whyRed(red) };
+  }
   if (!code.wasPlanted(mutant))
     throw new UsageError(`no mutant can be planted in ${mutant.file}: the server loads it past Node's module hooks`);
   const warns = runs.some(({ warnings }) => warnings.length > 0);
