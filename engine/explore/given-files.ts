@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { placeholdersIn, SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
@@ -80,6 +80,7 @@ function once(sandbox: LaunchSandbox): () => ProjectFile[] {
 /** Chooses files of the types that tools ask for: the fixture's, else the project's, else samples of our own. */
 export class GivenFiles {
   private readonly byType = new Map<FileType, GivenFile[]>();
+  private taken?: Set<string>;
   private present: GivenFile[] = [];
 
   /** With `places`, tools get copies, which a recording can hold. Without, they get the originals. */
@@ -100,6 +101,16 @@ export class GivenFiles {
 
   ofTypes(asked: AskedType[]): GivenFile[] {
     return this.all.filter(({ type }) => asked.includes(type) || (asked.includes("code") && CODE_TYPES.includes(type)));
+  }
+
+  /** Whether a recording must keep off this path, since the project has a file or folder there that may change. */
+  isTaken(path: string): boolean {
+    const project = this.places?.project;
+    if (project === undefined) return false;
+    const own = (): string[] =>
+      this.listed().flatMap((file) => (file.origin === "fixture" ? [] : withFolders(file.path)));
+    this.taken ??= new Set(own());
+    return this.taken.has(resolve(project, path));
   }
 
   /** The steps that write the copies into a fresh state, one for each. */
@@ -188,6 +199,10 @@ export class GivenFiles {
     const isInFolder = !relative(folder, original.path).startsWith("..") && original.origin !== undefined;
     return isInFolder ? inProject : [copy("folder", folder, name), ...inProject];
   }
+}
+
+function withFolders(path: string): string[] {
+  return dirname(path) === path ? [] : [path, ...withFolders(dirname(path))];
 }
 
 function givenFile(path: string, relativePath: string, type: FileType, text: string | undefined): GivenFile {

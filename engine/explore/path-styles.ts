@@ -65,7 +65,7 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent }: Value
     shares.map(({ one, share }) => ({
       name: `${name} ${one}`,
       weight: weight * share,
-      values: [...new Set(paths.map((path) => spelt(path, one)))],
+      values: [...new Set(paths.map((path) => spelt(path, one)))].filter((path) => !files?.isTaken(path)),
     })),
   );
   // A write to the folder itself would be one that is refused, or one that empties it.

@@ -164,6 +164,16 @@ test("a tool for code gets a source file, with a name that stands at its line an
 
 const IN_APP = { project: "/app", scratch: "/scratch" };
 
+test("a recording never names a file of the project, even if a made-up name happens to be one", () => {
+  const files = project({ "notes.md": ["committed", "a"], "docs/guide.md": ["committed", "b"] }, IN_APP);
+  const paths = accepted([tool("write_file", { path: { ...string, description: "Relative" } })], {
+    files,
+    rounds: 200,
+  });
+  expect(paths.map(({ path }) => path)).toContain("beta.txt");
+  expect(paths.filter(({ path }) => ["notes.md", "docs", "docs/guide.md"].includes(String(path)))).toEqual([]);
+});
+
 test.each<[string, Parameters<typeof project>[0], string, CopyPlaces, Record<string, unknown>]>([
   [
     "a project's file is copied beside itself",
