@@ -64,8 +64,14 @@ export function learnExpectations(samples: Sample[], masks: Masks, localTimes?: 
         needsMoreRuns,
       };
     });
+    // A digest of the text is too strict for one that has this machine's paths or today's date in it.
+    const { text, ...others } = fixed;
+    const isPlain = text === undefined || !/"\$(like|any|moreKeys)"|\$\{/.test(JSON.stringify(learnt[0]?.expected));
     return {
-      expectation: { ...fixed, ...Object.fromEntries(learnt.map(({ part, expected }) => [part, expected])) },
+      expectation: {
+        ...(isPlain ? fixed : others),
+        ...Object.fromEntries(learnt.map(({ part, expected }) => [part, expected])),
+      },
       needsMoreRuns: learnt.some(({ needsMoreRuns }) => needsMoreRuns),
     };
   });

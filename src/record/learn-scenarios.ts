@@ -67,9 +67,8 @@ export async function learnScenarios(
   const answered = onlyAnswered ? withoutUnansweredTools(replayed, catalog) : replayed;
   const names = privateNames(settings);
   const finished = expect(answered)
-    .candidates.map((candidate) => withoutPrivateArguments(candidate, catalog, redact, names))
-    .map((candidate) => withoutFailingSteps(candidate, catalog))
-    .map(withTidySaves);
+    .candidates.map((candidate) => withTidySaves(withoutFailingSteps(candidate, catalog)))
+    .map((candidate) => withTidySaves(withoutPrivateArguments(candidate, catalog, redact, names)));
 
   const byName = new Map(finished.map((candidate) => [candidate.name, candidate]));
   return {

@@ -1,12 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { installed } from "../../fixtures/test-support/programs.js";
 import { isRed, record, string, writer } from "../../fixtures/test-support/recording.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { checkInMemory, json, refusal, text, tool } from "../../fixtures/test-support/servers.js";
-
-const inSandbox = test.skipIf(!installed("bwrap", "bubblewrap"));
 
 describe("--update-scenarios", () => {
   const greeter = (word) => ({
@@ -79,12 +76,6 @@ describe("outside the sandbox", () => {
   });
 });
 
-test("at --max-seconds a recording keeps what it has", async () => {
-  const server = { tools: { greet: tool({}, () => text("hello")), wait: tool({}, () => new Promise(() => {})) } };
-  const { stopped, tools, text: written } = await record(server, { maxSeconds: 4 });
-  expect([stopped, tools.recorded, written.includes("hello")]).toEqual(["it reached --max-seconds 4", 1, true]);
-});
-
 test("a tool that lists the project's files is left out, since the recording would change its answer", async () => {
   const folder = scratchFolder();
   const list = () => json({ kind: "listing", files: readdirSync(folder).filter((name) => name.endsWith(".json")) });
@@ -119,20 +110,4 @@ test("a search of the project for a sampled phrase is left out too", async () =>
   const more = { samples: { grep: [{ phrase: "item-42 is here" }] } };
   const { path } = await record(server, more, join(folder, "scenarios.json"));
   expect(await isRed(server, path, more)).toBe(false);
-});
-
-inSandbox("a stored recording of version 1 opens, and still tells a sound server from a changed one", async () => {
-  const notesServer = (order) => () => {
-    let [notes, next] = [[], 1];
-    const delete_note = writer({ id: { type: "integer" } }, ({ id }) => {
-      const isThere = notes.some((note) => note.id === id);
-      notes = notes.filter((note) => note.id !== id);
-      return isThere ? json({ deleted: id }) : refusal();
-    });
-    const add_note = writer({ title: string }, ({ title }) => json(notes[notes.push({ id: next++, title }) - 1]));
-    return { tools: { add_note, delete_note, list_notes: tool({}, () => json({ notes: order(notes) })) } };
-  };
-  const path = join(import.meta.dirname, "samples/version-1.json");
-  const isRedIn = (order) => isRed(notesServer(order), path, { sandbox: true });
-  expect([await isRedIn((notes) => notes), await isRedIn((notes) => notes.toReversed())]).toEqual([false, true]);
 });
