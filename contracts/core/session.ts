@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.js";
+import { at, isObject, type JsonObject } from "./json.js";
 import type { Child } from "./process.js";
 
 /** `legacy` starts with `initialize`. `modern` is revision 2026-07-28, where every request stands alone. */
@@ -92,6 +92,11 @@ export interface Reply {
 export interface ToolCall {
   tool: string;
   args: JsonObject;
+}
+
+export function callIn(request: JsonObject): ToolCall {
+  const args = at(request, "params", "arguments");
+  return { tool: String(at(request, "params", "name")), args: isObject(args) ? args : {} };
 }
 
 /** A JSON-RPC error counts as `isError`, with its message as the text. */

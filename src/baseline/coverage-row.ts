@@ -27,12 +27,13 @@ export function coverageRow(baseline: Baseline, run: Run, changes: CatalogChange
         kind === "tool" && name === tool && /^\/(annotations|inputSchema|execution)/.test(pointer),
     );
   const isUpgraded = isOfOtherRelease(baseline, run);
+  // Another release may have called other tools, or have taken an error that was sent as a success for an answer.
+  const mayBeOurs = (tool: string): boolean =>
+    run.succeeded.includes(tool) || (run.withheld.includes(tool) && !decidesCalls(tool));
   const lostTools = silent.map((tool) => ({
     code: "tool-lost",
     subject: `tool ${tool}`,
-    ...(isUpgraded && run.withheld.includes(tool) && !decidesCalls(tool)
-      ? afterUpgrade(baseline, NO_LONGER)
-      : underSeed(baseline, run, NO_LONGER)),
+    ...(isUpgraded && mayBeOurs(tool) ? afterUpgrade(baseline, NO_LONGER) : underSeed(baseline, run, NO_LONGER)),
   }));
   const answeredEarlier = new Set(baseline.answeredOffers?.map(offerKey));
   const offers = run.offers.filter((offer) => offer.status !== "not-called" && answeredEarlier.has(offerKey(offer)));

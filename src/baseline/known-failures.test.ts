@@ -21,6 +21,7 @@ const run = (checks, more = {}) => ({
   release: "2.0.0",
   answered: [],
   withheld: [],
+  succeeded: [],
   offers: [],
   leftOut: new Set(),
   catalog: { tools: [tool()], prompts: [] },
@@ -99,6 +100,13 @@ describe("a baseline of another release", () => {
   test("does not excuse what a new check finds", () => {
     const today = run([result("a.a", [leak("sleep")]), result("c.c", [leak("tail")])]);
     for (const other of others) expect(reds(other, today)).toEqual(["c.c leak"]);
+  });
+
+  test("a tool that sends an error as a success is lost only under the release that saw it answer", () => {
+    const current = stored(run([result("a.a")], { answered: [{ tool: "t" }] }));
+    const today = run([result("a.a")], { succeeded: ["t"] });
+    expect(reds({ ...current, release: undefined }, today)).toEqual([]);
+    expect(reds(current, today)).toEqual(["baseline.coverage tool-lost"]);
   });
 
   test("a tool that we no longer call is not lost, unless the server or the user is the cause", () => {

@@ -13,6 +13,8 @@ export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "pass
   leftOut: ReadonlySet<string>;
   /** The tools that the user's settings let us call, and that we did not call. */
   withheld: string[];
+  /** The tools that sent a success, though we may have read an error in it. */
+  succeeded: string[];
   offers: OfferCoverage[];
   /** Takes this machine's paths out of a text. */
   portable(text: string): string;

@@ -127,3 +127,11 @@ test("the repeat command quotes its words, and names a variable without its valu
     "npx mcp-crosscheck --env THE_KEY --env 'MODE=a b' --only a.b --seed 1 --strict -- node 'it'\"'\"'s here.js'",
   );
 });
+
+test("a check that still has a revision is refused, with the cure", async () => {
+  const check =
+    '{ id: "mine.old", claim: "It holds.", source: "ours", needs: [], counts: "things", revision: 2, run: () => ({ findings: [] }) }';
+  await expect(resolveIn({ "c.mjs": `export default { command: ["node"], checks: [${check}] };` })).rejects.toThrow(
+    /revision.*remove this key/s,
+  );
+});

@@ -41,6 +41,7 @@ export async function observe(
     answered: answeredBy(target),
     offers: offersOf(target, checks),
     withheld: withheldTools(target, config),
+    succeeded: [...new Set(target.pool.traffic.heard.flatMap(({ tool, succeeded }) => (succeeded && tool) || []))],
   });
   const isPort = (leaf: unknown): boolean =>
     Object.values(target.setup.ports.servicePorts ?? {}).includes(String(leaf));

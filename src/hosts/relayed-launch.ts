@@ -2,8 +2,7 @@ import type { Writable } from "node:stream";
 import type { HostLaunch, Served } from "../../contracts/core/host.js";
 import { at, isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import type { Child, ProcessInfo } from "../../contracts/core/process.js";
-import { META, type Named, type Reply, type ToolCall } from "../../contracts/core/session.js";
-import { callIn } from "../../suites/kit/faults/on-the-wire.js";
+import { callIn, META, type Named, type Reply, type ToolCall } from "../../contracts/core/session.js";
 import { resultOrError } from "../driver/rpc.js";
 import { processesByRole, type Role } from "./ending.js";
 

@@ -3,8 +3,8 @@ import type { BinaryControl } from "../../../contracts/binary/check.js";
 import type { BoundServer } from "../../../contracts/core/binding.js";
 import type { JsonObject } from "../../../contracts/core/json.js";
 import type { ProcessInfo } from "../../../contracts/core/process.js";
-import type { ToolCall } from "../../../contracts/core/session.js";
-import { callIn, type Interceptor, onTheWire, turnIntoSuccess, type Wire } from "../../kit/faults/on-the-wire.js";
+import { callIn, type ToolCall } from "../../../contracts/core/session.js";
+import { type Interceptor, onTheWire, turnIntoSuccess, type Wire } from "../../kit/faults/on-the-wire.js";
 import { watchNewcomers } from "./newcomers.js";
 
 export type Step = "use" | "close";

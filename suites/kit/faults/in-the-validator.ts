@@ -1,9 +1,10 @@
 import type { Control } from "../../../contracts/core/check.js";
 import { at, isObject, pathOf } from "../../../contracts/core/json.js";
+import { callIn } from "../../../contracts/core/session.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
 import { isPagingName } from "../../../engine/guess/paging.js";
 import { validatorFor } from "../../../engine/schema/validator.js";
-import { callIn, rewriteReply, turnIntoSuccess } from "./on-the-wire.js";
+import { rewriteReply, turnIntoSuccess } from "./on-the-wire.js";
 
 export interface BrokenConstraint {
   keyword: string;

@@ -2,7 +2,7 @@ import type { Binding } from "../../../contracts/core/binding.js";
 import type { Control, ControlTarget, Fired } from "../../../contracts/core/check.js";
 import { at, isObject, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import type { Child } from "../../../contracts/core/process.js";
-import type { ToolCall } from "../../../contracts/core/session.js";
+import { callIn, type ToolCall } from "../../../contracts/core/session.js";
 import type { Connection, Endpoint, Listener } from "../../../contracts/core/transport.js";
 
 /** One connection, as a fault sees it. */
@@ -120,11 +120,6 @@ export function rewriteToolResult<Bound extends Binding = Binding>(
     "tools/call",
     ({ result }, request, wire) => isObject(result) && change(result, callIn(request), wire),
   );
-}
-
-export function callIn(request: JsonObject): ToolCall {
-  const args = at(request, "params", "arguments");
-  return { tool: String(at(request, "params", "name")), args: isObject(args) ? args : {} };
 }
 
 /** Turns an error reply or an `isError` result into a bare success. False if it was one already. */

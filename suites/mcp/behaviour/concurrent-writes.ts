@@ -1,11 +1,12 @@
 import { answerOf } from "../../../contracts/core/answer.js";
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { caught, judged, judgeEach, type Outcome, ServerFault } from "../../../contracts/core/outcome.js";
+import { callIn } from "../../../contracts/core/session.js";
 import { pause } from "../../../contracts/core/time.js";
 import { isRealAnswer } from "../../../engine/guess/reply.js";
 import { keptExchange } from "../../kit/calls/attempt.js";
 import type { Caller } from "../../kit/calls/caller.js";
-import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
+import { onTheWire } from "../../kit/faults/on-the-wire.js";
 import { isAddingWrite, LATE_WRITE_MS, type MarkedWrites, newMark, type State, withWriters } from "./marked-writes.js";
 
 const AT_ONCE = 4;

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, objectsIn, parseJson } from "../../../contra
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
 import { isReadOnly } from "../../../engine/explore/tool-access.js";
-import { callIn, rewriteToolResult, type Wire } from "../../kit/faults/on-the-wire.js";
+import { rewriteToolResult, type Wire } from "../../kit/faults/on-the-wire.js";
 
 /** Changes the JSON value of each success in place, in its text and its structured content alike. */
 export function inValue(name: string, change: (value: unknown, call: ToolCall, wire: Wire) => boolean): Control {

@@ -4,10 +4,11 @@ import type { Context } from "../../../contracts/core/context.js";
 import type { JsonObject } from "../../../contracts/core/json.js";
 import { caught, type Finding, judged, type Outcome, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Child, LaunchSandbox } from "../../../contracts/core/process.js";
+import { callIn } from "../../../contracts/core/session.js";
 import { pause } from "../../../contracts/core/time.js";
 import { isRealAnswer } from "../../../engine/guess/reply.js";
 import { Caller } from "../../kit/calls/caller.js";
-import { callIn, onTheWire } from "../../kit/faults/on-the-wire.js";
+import { onTheWire } from "../../kit/faults/on-the-wire.js";
 import { isAddingWrite, LATE_WRITE_MS, type MarkedWrites, newMark, withWriters } from "./marked-writes.js";
 
 const IN_TURN = 5;

@@ -1,11 +1,11 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, Skip } from "../../../contracts/core/outcome.js";
-import type { ToolReply } from "../../../contracts/core/session.js";
+import { callIn, type ToolReply } from "../../../contracts/core/session.js";
 import { listedTools } from "../../../engine/explore/tool-access.js";
 import { inTurn } from "../../kit/calls/caller.js";
 import { declares } from "../../kit/each-listed.js";
-import { callIn, rewriteReply, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
+import { rewriteReply, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
 import { inEachEra } from "./each-era.js";
 import { afterValidCalls, callsTo } from "./safe-calls.js";
 
