@@ -7,7 +7,7 @@ import { sha256 } from "../../dist/contracts/core/sha256.js";
 import { withoutTimes } from "../../dist/engine/guess/times.js";
 import { resolveConfig } from "../../dist/src/config/resolve.js";
 import { mutantJudge } from "../../dist/src/controls/run-mutants.js";
-import { withServer } from "../../dist/src/gate/with-server.js";
+import { withServer } from "../../dist/src/run/with-server.js";
 import { CACHE } from "./servers.js";
 
 /** What the use sees: each value or refusal, with no times, and with the ids that it returns numbered. */

@@ -24,3 +24,13 @@ export function commonLength(one: string, other: string): number {
   while (length < one.length && one[length] === other[length]) length++;
   return length;
 }
+
+/** Replaces each of the texts where it stands alone, and not within a longer name. */
+export function replacer(replacements: [from: string, to: string][]): (text: string) => string {
+  const table = new Map(replacements);
+  if (table.size === 0) return (text) => text;
+  const longestFirst = [...table.keys()].sort((one, other) => other.length - one.length);
+  const choices = longestFirst.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|");
+  const pattern = new RegExp(`(?<![\\w-])(?:${choices})(?![\\w-])`, "g");
+  return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
+}

@@ -1,15 +1,6 @@
 import { forkNames } from "../../contracts/core/rename.js";
+import { replacer } from "../../contracts/core/wording.js";
 import type { Baseline, KnownFailure } from "./baseline.js";
-
-/** Replaces each of the texts where it stands alone, and not within a longer name. */
-export function replacer(replacements: [from: string, to: string][]): (text: string) => string {
-  const table = new Map(replacements);
-  if (table.size === 0) return (text) => text;
-  const longestFirst = [...table.keys()].sort((one, other) => other.length - one.length);
-  const choices = longestFirst.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|");
-  const pattern = new RegExp(`(?<![\\w-])(?:${choices})(?![\\w-])`, "g");
-  return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
-}
 
 /** The baseline as it would read had its tools had today's names. */
 export function withToolNames(baseline: Baseline, renamedTools: Record<string, string>): Baseline {

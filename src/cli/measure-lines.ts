@@ -1,8 +1,8 @@
 import { whenAborted } from "../../contracts/core/time.js";
 import type { Resolved } from "../config/resolve.js";
-import { withStop } from "../gate/stop.js";
 import { linesReport, renderLcov } from "../report/lines.js";
 import type { GateReport, LinesReport } from "../report/report.js";
+import { withStop } from "../run/stop.js";
 import { UsageError } from "../usage-error.js";
 import { showNotes, showStatus, writeOutput } from "./output.js";
 
@@ -21,7 +21,7 @@ export async function measureLines(resolved: Resolved, signal?: AbortSignal): Pr
   const [{ openServerCode }, { measureScenarios }, { withServer }] = await Promise.all([
     import("../coverage/open.js"),
     import("../coverage/scenarios.js"),
-    import("../gate/with-server.js"),
+    import("../run/with-server.js"),
   ]);
   return withStop(secondsLeft, signal, async (stop) => {
     const measured = withServer(resolved, { signal: stop }, async (context, redact) => {

@@ -7,11 +7,11 @@ import { type Cause, guessCause } from "../../engine/guess/cause.js";
 import type { Resolved } from "../config/resolve.js";
 import { checksOf, gateReport } from "../gate/gate.js";
 import { CATALOG_READER } from "../gate/run-check.js";
-import { withSetup } from "../gate/setup.js";
 import type { Recording } from "../record/record.js";
 import type { Redact } from "../report/redact.js";
 import type { GateReport, ToolCoverage } from "../report/report.js";
 import { asideLines, gist } from "../report/summary.js";
+import { withSetup } from "../run/setup.js";
 import type { TargetSetup } from "../target/target.js";
 import { StartFailure } from "../usage-error.js";
 

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, relative, resolve } from "node:path";
 import { mapStrings } from "../../contracts/core/json.js";
-import { replacer } from "../baseline/names.js";
+import { replacer } from "../../contracts/core/wording.js";
 import { realFiles } from "../driver/files.js";
 import type { Config } from "./config.js";
 import { KEY_ENTRIES } from "./keys.js";

@@ -6,8 +6,8 @@ import { installed } from "../../fixtures/test-support/programs.js";
 import { SHOP, shopProject } from "../../fixtures/test-support/shop.js";
 import { resolveConfig } from "../config/resolve.js";
 import { openServerCode } from "../coverage/open.js";
-import { withServer } from "../gate/with-server.js";
 import { runGate } from "../index.js";
+import { withServer } from "../run/with-server.js";
 
 const COUNTER = `const { serve, text, tool } = require("small-server");
 function countTo(end) {

@@ -3,28 +3,14 @@ import { whenAborted } from "../../contracts/core/time.js";
 import { type Invocation, type Resolved, resolveGiven } from "../config/resolve.js";
 import { checksOf, type RunOptions } from "../gate/gate.js";
 import { runChecks } from "../gate/schedule.js";
-import { withSetup } from "../gate/setup.js";
-import { withStop } from "../gate/stop.js";
+import type { ControlResult, ControlsReport } from "../report/controls-report.js";
 import type { Redact } from "../report/redact.js";
-import type { CheckResult, Verdict } from "../report/report.js";
+import type { CheckResult } from "../report/report.js";
+import { withSetup } from "../run/setup.js";
+import { withStop } from "../run/stop.js";
 import { Target, type TargetSetup } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
-import { type FaultTrial, runTrial, type TrialResult } from "./trial.js";
-
-export interface ControlResult extends TrialResult {
-  check: string;
-  fault: string;
-}
-
-export interface ControlsReport {
-  formatVersion: 1;
-  /** `fail`: a fault survived. `none`: nothing was caught. */
-  verdict: Verdict;
-  /** The run ended early, so `controls` has only the faults that were tried. */
-  stopped?: { reason: string };
-  seed: number;
-  controls: ControlResult[];
-}
+import { type FaultTrial, runTrial } from "./trial.js";
 
 export interface ControlsOptions extends RunOptions {
   /** Plant only the faults of this name, and keep the report that each causes. */

@@ -9,12 +9,12 @@ import { type Invocation, type Resolved, resolveGiven } from "../config/resolve.
 import { measureScenarios } from "../coverage/scenarios.js";
 import type { InstrumentedCode } from "../coverage/server-code.js";
 import type { RunOptions } from "../gate/gate.js";
-import { withStop } from "../gate/stop.js";
-import { withServer } from "../gate/with-server.js";
 import { linesReport } from "../report/lines.js";
 import type { MutantResult, MutantsReport } from "../report/mutants.js";
 import type { Redact } from "../report/redact.js";
 import type { LinesReport } from "../report/report.js";
+import { withStop } from "../run/stop.js";
+import { withServer } from "../run/with-server.js";
 import { UsageError } from "../usage-error.js";
 
 type Judgement = Pick<MutantResult, "verdict" | "reason">;

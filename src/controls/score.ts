@@ -1,13 +1,7 @@
 import { identityOf } from "../../contracts/core/outcome.js";
 import { UNSPECIFIED } from "../gate/run-check.js";
+import type { Score } from "../report/controls-report.js";
 import type { CheckResult, ReportedFinding } from "../report/report.js";
-
-export interface Score {
-  /** A user's check with no fault to plant is `unproven`. */
-  verdict: "caught" | "survived" | "not-applicable" | "unproven";
-  /** The finding that caught it, or why nothing did. */
-  reason: string;
-}
 
 export function notApplicable(reason: string): Score {
   return { verdict: "not-applicable", reason };

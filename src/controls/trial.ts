@@ -2,10 +2,11 @@ import { type Control, type ControlTarget, onlyWarns } from "../../contracts/cor
 import type { AnyCheck } from "../../contracts/index.js";
 import type { Resolved } from "../config/resolve.js";
 import { gateReport } from "../gate/gate.js";
-import type { CheckResult, GateReport } from "../report/report.js";
+import type { TrialResult } from "../report/controls-report.js";
+import type { CheckResult } from "../report/report.js";
 import type { TargetSetup } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
-import { notApplicable, type Score, score } from "./score.js";
+import { notApplicable, score } from "./score.js";
 
 export interface FaultTrial {
   check: AnyCheck;
@@ -13,11 +14,6 @@ export interface FaultTrial {
   /** The check's result on the unmodified server. */
   before: CheckResult;
   target: ControlTarget;
-}
-
-export interface TrialResult extends Score {
-  /** What a user would see if the server had this fault. */
-  report?: GateReport;
 }
 
 /** Runs one check under one fault, on new launches. */

@@ -7,7 +7,7 @@ import { crosscheck } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 import { linesMarked, SHOP, shopProject, TAX } from "../../fixtures/test-support/shop.js";
 import { resolveConfig } from "../config/resolve.js";
-import { withServer } from "../gate/with-server.js";
+import { withServer } from "../run/with-server.js";
 import { openServerCode } from "./open.js";
 
 const GATE = ["--config", "crosscheck.config.json", "--only", "scenario"];

@@ -8,7 +8,7 @@ import { installed } from "../../fixtures/test-support/programs.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { smallServer } from "../../fixtures/test-support/servers.js";
 import { resolveConfig } from "../config/resolve.js";
-import { withServer } from "../gate/with-server.js";
+import { withServer } from "../run/with-server.js";
 import { snapshotOf } from "./snapshot.js";
 
 const MAKE = "mkdir -p d/e; echo one > a; echo two > d/b; echo three > d/e/c; ln -s a link";

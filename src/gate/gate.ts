@@ -7,6 +7,8 @@ import { repeatCommand } from "../config/repeat-command.js";
 import { type Invocation, type Resolved, resolveGiven } from "../config/resolve.js";
 import type { Redact } from "../report/redact.js";
 import { type CheckResult, type GateReport, verdictOf } from "../report/report.js";
+import { type SetupOptions, withSetup } from "../run/setup.js";
+import { withStop } from "../run/stop.js";
 import { Target, type TargetSetup } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
 import { conformanceOf } from "./conformance.js";
@@ -15,8 +17,6 @@ import { offersOf } from "./offers.js";
 import { CATALOG_READER } from "./run-check.js";
 import { type Progress, runChecks } from "./schedule.js";
 import { checkMatcher, isRequired, selectChecks, tightened } from "./select.js";
-import { type SetupOptions, withSetup } from "./setup.js";
-import { withStop } from "./stop.js";
 import type { Conclusion } from "./with-baseline.js";
 
 const CONTRACT_TOOLS = "catalog.contract-tools";

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { replacer } from "../baseline/names.js";
+import { replacer } from "../../contracts/core/wording.js";
 import { isCommonName, ownNames } from "../sandbox/identity.js";
 import type { TargetSetup } from "../target/target.js";
 

@@ -6,9 +6,9 @@ import type { Child, Launch } from "../../contracts/core/process.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import type { Connection, HttpEndpoint } from "../../contracts/core/transport.js";
-import { portOf } from "../driver/ports.js";
 import { withFilledSamples } from "./filled-samples.js";
 import { announcedUrl, whyNotListening } from "./listening.js";
+import { portOf } from "./real-ports.js";
 
 export const NEEDS_LAUNCH = "the gate must start the server for this, so give its command as well as --url";
 

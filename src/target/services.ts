@@ -4,9 +4,9 @@ import type { Ports } from "../../contracts/core/ports.js";
 import type { Child, Launch } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import type { Machine } from "../driver/machine.js";
-import { freePort } from "../driver/ports.js";
 import { HAS_PROC } from "../driver/proc.js";
 import { ownerOf } from "../driver/socket-owner.js";
+import { freePort } from "./real-ports.js";
 import { ServiceEnded, ServiceSet } from "./service-set.js";
 
 /** A set of services, while one launch has it to itself. */

@@ -4,10 +4,10 @@ import type { Service, Settings } from "../../contracts/core/settings.js";
 import type { StandIn } from "../api/stand-in.js";
 import type { Scratch } from "../driver/files.js";
 import { type Machine, thisMachine } from "../driver/machine.js";
-import { realPorts } from "../driver/ports.js";
 import { HAS_PROC } from "../driver/proc.js";
 import { whyNoSandbox } from "../sandbox/refusals.js";
 import { NoSandbox, StartFailure, UsageError } from "../usage-error.js";
+import { realPorts } from "./real-ports.js";
 
 /** Gives `work` the ports of a run: in the sandbox if the settings ask for it, and with their services running. */
 export async function withPorts<Result>(

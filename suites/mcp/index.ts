@@ -1,6 +1,7 @@
 import type { Check } from "../../contracts/core/check.js";
 import { apiChecks } from "./api/index.js";
 import { behaviourChecks } from "./behaviour/index.js";
+import { pagesTile } from "./behaviour/paging/checks.js";
 import { budgetChecks } from "./budget/index.js";
 import { catalogChecks } from "./catalog/index.js";
 import { hostChecks } from "./host/index.js";
@@ -18,6 +19,7 @@ export const mcpChecks: Check[] = [
   ...catalogChecks,
   ...inputChecks,
   ...outputChecks,
+  pagesTile,
   ...resourcesChecks,
   ...promptsChecks,
   ...SCENARIO_CHECKS,

@@ -1,6 +1,6 @@
 import type { Control } from "../../../contracts/core/check.js";
 import { isObject, type JsonObject, objectsIn, parseJson } from "../../../contracts/core/json.js";
-import type { ToolCall } from "../../../contracts/core/session.js";
+import { callIn, type ToolCall } from "../../../contracts/core/session.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
 import { isReadOnly } from "../../../engine/explore/tool-access.js";
 import { rewriteToolResult, type Wire } from "../../kit/faults/on-the-wire.js";

@@ -1,5 +1,4 @@
 import type { Check } from "../../../contracts/core/check.js";
-import { pagesTile } from "../behaviour/paging/checks.js";
 import { errorShape } from "./error-shape.js";
 import { jsonText } from "./json-text.js";
 import { matchesSchema } from "./matches-schema.js";
@@ -10,7 +9,6 @@ import { validCallsAnswered } from "./valid-calls.js";
 export const outputChecks: Check[] = [
   validCallsAnswered,
   samplesSucceed,
-  pagesTile,
   matchesSchema,
   structuredContent,
   jsonText,

@@ -9,7 +9,7 @@ import { isTimeout } from "../../kit/calls/caller.js";
 import { declares, judgeListed } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError } from "../../kit/faults/on-the-wire.js";
 import { completionOf, isInternal } from "../../kit/made-up-text.js";
-import { misshapen } from "../wire/message-schemas.js";
+import { misshapen } from "../../kit/message-schemas.js";
 import { argumentsOf } from "./getting.js";
 
 const METHOD = "completion/complete";

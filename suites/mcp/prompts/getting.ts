@@ -4,6 +4,7 @@ import { combined, type Finding, judged, type Outcome, Skip } from "../../../con
 import type { Named, Reply, Session } from "../../../contracts/core/session.js";
 import { saysNameIsUnknown } from "../../../engine/guess/cause.js";
 import { isLocator } from "../../../engine/guess/field.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { declares, judgeListed, judgeUndeclared } from "../../kit/each-listed.js";
 import { rewriteReply, rewriteResult, turnIntoError, turnIntoResult } from "../../kit/faults/on-the-wire.js";
 import {
@@ -15,8 +16,7 @@ import {
   suggestions,
   untilAnswered,
 } from "../../kit/made-up-text.js";
-import { inEachEra } from "../wire/each-era.js";
-import { emptyList, misshapen } from "../wire/message-schemas.js";
+import { emptyList, misshapen } from "../../kit/message-schemas.js";
 
 const UNKNOWN_PROMPT = "crosscheck_no_such_prompt";
 

@@ -16,7 +16,7 @@ import {
   suggestions,
   untilAnswered,
 } from "../../kit/made-up-text.js";
-import { emptyList, misshapen } from "../wire/message-schemas.js";
+import { emptyList, misshapen } from "../../kit/message-schemas.js";
 
 export const UNKNOWN_URI = "crosscheck://no-such-resource";
 const LARGEST_READ = 4 * MIB;

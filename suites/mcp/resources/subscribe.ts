@@ -6,7 +6,7 @@ import { messageOf } from "../../../contracts/core/traffic.js";
 import { declares } from "../../kit/each-listed.js";
 import { rewriteReply, turnIntoError } from "../../kit/faults/on-the-wire.js";
 import { isInternal } from "../../kit/made-up-text.js";
-import { isRequest } from "../wire/rule.js";
+import { isRequest } from "../../kit/message-schemas.js";
 import { isWorthReading } from "./reading.js";
 
 export const subscribe = defineCheck({

@@ -3,8 +3,8 @@ import { at, excerpt } from "../../../contracts/core/json.js";
 import { type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
 import type { Era, Reply } from "../../../contracts/core/session.js";
 import { INVALID_PARAMS } from "../../../contracts/core/session.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { rewriteReply, turnIntoResult } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "../wire/each-era.js";
 import { requireResources, UNKNOWN_URI } from "./reading.js";
 
 /** Only the modern era has a MUST here, and no official SDK gives the code that the legacy era suggests. */

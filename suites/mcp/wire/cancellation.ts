@@ -16,8 +16,8 @@ import type { Era, Session } from "../../../contracts/core/session.js";
 import { within } from "../../../contracts/core/time.js";
 import { LOADING_REQUESTS, type Request, toRequest } from "../../kit/calls/loading-requests.js";
 import { slowCall } from "../../kit/calls/working-call.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { crashOn, onTheWire } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 
 const CANCELLED = "notifications/cancelled";
 

@@ -1,7 +1,8 @@
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Heard } from "../../../contracts/core/session.js";
 import { guessSecretName } from "../../../engine/guess/secret.js";
-import { isRequest, type Rule } from "./rule.js";
+import { isRequest } from "../../kit/message-schemas.js";
+import type { Rule } from "./rule.js";
 
 const MAY_NEED_INPUT = ["tools/call", "prompts/get", "resources/read"];
 const INPUT_METHODS = ["roots/list", "sampling/createMessage", "elicitation/create"];

@@ -7,9 +7,10 @@ import {
   TASKS,
   UNSUPPORTED_VERSION,
 } from "../../../contracts/core/session.js";
+import { isRequest } from "../../kit/message-schemas.js";
 import { CONTENT_RULES } from "./content-rules.js";
 import { INPUT_RULES, isInputRequired } from "./input-rules.js";
-import { isRequest, type Rule } from "./rule.js";
+import type { Rule } from "./rule.js";
 
 const CACHEABLE = /^(server\/discover|resources\/read|.*\/list)$/;
 const DEFINED_CODES = [HEADER_MISMATCH, MISSING_CAPABILITY, UNSUPPORTED_VERSION];

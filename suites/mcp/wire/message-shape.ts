@@ -6,9 +6,9 @@ import type { Era, Heard } from "../../../contracts/core/session.js";
 import { foundIn, isJsonRpc } from "../../../contracts/core/traffic.js";
 import { NOT_UTF8, wasUtf8 } from "../../../contracts/core/transport.js";
 import { onTheWire, rewriteResult, rewriteToolResult } from "../../kit/faults/on-the-wire.js";
+import { type SchemaJudge, schemaJudge } from "../../kit/message-schemas.js";
 import { inputRequestsIn, isInputRequired } from "./input-rules.js";
 import { brokenRules } from "./message-rules.js";
-import { type SchemaJudge, schemaJudge } from "./message-schemas.js";
 import { scopeWatcher } from "./watchers.js";
 import { judgeWholeTraffic } from "./whole-traffic.js";
 

@@ -3,8 +3,8 @@ import type { Context, TrafficReader } from "../../../contracts/core/context.js"
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import { foundIn, isJsonRpc, subjectOf } from "../../../contracts/core/traffic.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 import { judgeWholeTraffic } from "./whole-traffic.js";
 
 const UNKNOWN_NOTIFICATION = "notifications/crosscheck/no-such-event";

@@ -3,8 +3,8 @@ import { judged, judgeEach } from "../../../contracts/core/outcome.js";
 import type { Exchange, Heard, RequestId, Session } from "../../../contracts/core/session.js";
 import { eventually } from "../../../contracts/core/time.js";
 import { exchangeOf, isJsonRpc, messageOf } from "../../../contracts/core/traffic.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { onTheWire } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 
 /** The first id of the official TypeScript client, and what many others send. */
 const IDS: RequestId[] = [0, "crosscheck-1"];

@@ -10,7 +10,3 @@ export interface Rule {
   /** True, or the name of the part at fault. */
   isBroken(message: JsonObject, heard: Heard): boolean | string | undefined;
 }
-
-export function isRequest({ id, method }: JsonObject): boolean {
-  return id !== undefined && method !== undefined && !String(method).startsWith("notifications/");
-}

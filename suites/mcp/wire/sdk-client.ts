@@ -4,8 +4,8 @@ import { combined, judged, judgeEach, ServerFault, Skip } from "../../../contrac
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
 import { inTurn } from "../../kit/calls/caller.js";
 import { answeredCalls } from "../../kit/calls/working-call.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 
 /** Whatever the client throws is its verdict on the server. */
 async function step<Result>(code: string, doing: string, work: Promise<Result>): Promise<Result> {

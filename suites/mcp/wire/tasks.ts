@@ -12,9 +12,9 @@ import {
 } from "../../../contracts/core/session.js";
 import { listedTool, listedTools } from "../../../engine/explore/tool-access.js";
 import { inTurn, isTimeout } from "../../kit/calls/caller.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { declares } from "../../kit/each-listed.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 import { afterValidCalls, callsTo } from "./safe-calls.js";
 
 const RELATED_TASK = "io.modelcontextprotocol/related-task";

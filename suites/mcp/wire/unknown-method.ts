@@ -1,7 +1,7 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { judged } from "../../../contracts/core/outcome.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { rewriteReply, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 
 export const UNKNOWN_METHOD = "crosscheck/no-such-method";
 

@@ -4,9 +4,9 @@ import { judged, Skip } from "../../../contracts/core/outcome.js";
 import { callIn, type ToolReply } from "../../../contracts/core/session.js";
 import { listedTools } from "../../../engine/explore/tool-access.js";
 import { inTurn } from "../../kit/calls/caller.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { declares } from "../../kit/each-listed.js";
 import { rewriteReply, turnIntoSuccess } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 import { afterValidCalls, callsTo } from "./safe-calls.js";
 
 export const UNKNOWN_TOOL = "crosscheck_no_such_tool";

@@ -9,8 +9,8 @@ import {
   MODERN_REVISION,
   UNSUPPORTED_VERSION,
 } from "../../../contracts/core/session.js";
+import { inEachEra } from "../../kit/each-era.js";
 import { rewriteReply } from "../../kit/faults/on-the-wire.js";
-import { inEachEra } from "./each-era.js";
 
 const UNKNOWN_REVISION = "1999-01-01";
 

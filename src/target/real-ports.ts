@@ -4,16 +4,16 @@ import { placeholdersIn, wordsOf } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Settings } from "../../contracts/core/settings.js";
 
-import { environmentFor } from "./child.js";
-import { followCommand } from "./command-line.js";
-import { realFiles, type Scratch } from "./files.js";
-import { httpConnection } from "./http-connection.js";
-import { httpRequest } from "./http-exchange.js";
-import { type Machine, thisMachine } from "./machine.js";
-import { connectSdkClient } from "./sdk-client.js";
-import { snapshotOf } from "./snapshot.js";
-import { stdioConnection } from "./stdio-connection.js";
-import { openTerminal } from "./terminal.js";
+import { environmentFor } from "../driver/child.js";
+import { followCommand } from "../driver/command-line.js";
+import { realFiles, type Scratch } from "../driver/files.js";
+import { httpConnection } from "../driver/http-connection.js";
+import { httpRequest } from "../driver/http-exchange.js";
+import { type Machine, thisMachine } from "../driver/machine.js";
+import { connectSdkClient } from "../driver/sdk-client.js";
+import { snapshotOf } from "../driver/snapshot.js";
+import { stdioConnection } from "../driver/stdio-connection.js";
+import { openTerminal } from "../driver/terminal.js";
 
 /** A run gets these from `withPorts`, which brings the sandbox and the services that the settings ask for. */
 export function realPorts(
