@@ -13,6 +13,7 @@ import { isValid } from "./random-arguments.js";
 import { Variations } from "./vary.js";
 
 const TRIES_TO_VARY = 4;
+const RECENT_WRITES = 4;
 
 /** Builds a call to a given tool: a new one, a variation of an earlier one, or one for the next page. */
 export class CallBuilder {
@@ -47,7 +48,7 @@ export class CallBuilder {
   /** Mostly a plain call about the last write or about anything, and sometimes a variation of one. */
   any(run: EpisodeRun, progress: ToolProgress): ToolCall | undefined {
     const call = this.plain(progress, this.random.chance(0.5) ? run.focus : []);
-    return call && progress.answers > 0 && this.random.chance(0.3) ? this.varied(run, call) : call;
+    return call && this.random.chance(progress.answers > 0 ? 0.3 : 0.5) ? this.varied(run, call) : call;
   }
 
   /** The call with one thing changed. Outside the sandbox, or if no change is valid, the call as it is. */
@@ -58,12 +59,25 @@ export class CallBuilder {
     const saved = new Set([...run.player.variables.values()].map(String));
     const isFromReply = (value: unknown): boolean => typeof value === "string" && saved.has(value);
     const hints = this.hintsFor(progress);
+    const { random, variations } = this;
+    const writes = run.steps.filter(({ changesState }) => changesState).slice(-RECENT_WRITES);
+    const another = (): JsonObject =>
+      explorer.argumentsFor(progress, { only: random.pick(optionalKeysOf(progress)) }) ?? {};
+    const ways = [
+      { weight: 1, vary: () => variations.nearby(call.args, another(), isFromReply) },
+      { weight: hints.length > 0 ? 1 : 0, vary: () => variations.withHint(call.tool, call.args, hints, isFromReply) },
+      {
+        // A tool that has never answered may want a thing that exists, under a name that we cannot connect with it.
+        weight: writes.length === 0 ? 0 : progress.answers > 0 ? 0.7 : 5,
+        vary: () =>
+          variations.withBorrowed(
+            call.args,
+            writes.map((write) => write.call.args),
+          ),
+      },
+    ];
     for (let tries = 0; tries < TRIES_TO_VARY; tries++) {
-      const only = this.random.pick(optionalKeysOf(progress));
-      const args =
-        hints.length > 0 && this.random.chance(0.5)
-          ? this.variations.withHint(call.tool, call.args, hints, isFromReply)
-          : this.variations.nearby(call.args, explorer.argumentsFor(progress, { only }) ?? {}, isFromReply);
+      const args = random.pick(ways, ({ weight }) => weight)?.vary() ?? call.args;
       const isNew = JSON.stringify(args) !== JSON.stringify(call.args);
       if (isNew && isValid(schemaOf(progress), call.tool, args)) return { tool: call.tool, args };
     }

@@ -2,6 +2,8 @@
 // answer. We look for few steps that have all features between them, and group those that share their setup.
 
 import { groupBy, inChunks, sum } from "../../contracts/core/lists.js";
+import { remembering } from "../../contracts/core/remembering.js";
+import { sha256 } from "../../contracts/core/sha256.js";
 import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
 import { type Feature, isMinor, READ_BACK } from "./features.js";
 
@@ -82,15 +84,22 @@ export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, steps
     ),
     ({ feature }) => feature,
   );
+  // Another value that gets the same answers shows nothing new.
+  const keptAnswers = new Set<string>();
+  const answersOf = remembering(({ shown }: StepWithSetup) =>
+    sha256(shown.map(({ call, answer }) => call.tool + answer).join()),
+  );
   const worthOf = (candidate: StepWithSetup): number => {
     const { major, minor } = unshown.get(candidate) ?? { major: new Set(), minor: new Set() };
     if (major.size + minor.size === 0) return 0;
     const cost = groups.costOf(candidate);
-    return major.size === 0 && cost > stepsForMinor ? 0 : (major.size + minor.size / 4) / cost;
+    const isNotWorthIt = cost > stepsForMinor || keptAnswers.has(answersOf(candidate));
+    return major.size === 0 && isNotWorthIt ? 0 : (major.size + minor.size / 4) / cost;
   };
   const keep = (candidate: StepWithSetup): void => {
     const gained = [...(unshown.get(candidate)?.major ?? []), ...(unshown.get(candidate)?.minor ?? [])];
     groups.add(candidate, gained);
+    keptAnswers.add(answersOf(candidate));
     for (const { set, feature } of gained.flatMap((one) => holders.get(one) ?? [])) set.delete(feature);
   };
   const bestOf = (among: StepWithSetup[]): StepWithSetup | undefined => {

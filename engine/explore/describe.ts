@@ -31,7 +31,12 @@ export function sequencesOf(groups: StepGroup[], operations: ReadonlyMap<string,
 
 function describe({ steps }: StepGroup, targets: ExploredStep[], schema: JsonObject, isDetailed: boolean): string {
   const [first] = targets;
-  const setup = steps.slice(0, first && steps.indexOf(first)).filter(({ changesState }) => changesState);
+  const setup = steps
+    .slice(
+      0,
+      steps.findLastIndex((step) => targets.includes(step)),
+    )
+    .filter(({ changesState }) => changesState);
   const after = [...new Set(setup.map(({ subject }) => subject).toReversed())].slice(0, MOST_NAMED).toReversed();
   const sound = targets.filter(({ flaw }) => !flaw);
   const given = sound.flatMap((target) => [

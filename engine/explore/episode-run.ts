@@ -9,12 +9,13 @@ import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { ElicitAnswer, ToolCall } from "../../contracts/core/session.js";
 import { isLikely } from "../guess/guess.js";
 import { guessError, isEmpty } from "../guess/reply.js";
+import type { Intent } from "../guess/tool.js";
 import type { Player } from "../play/player.js";
 import { namesIn } from "../play/variables.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
-import type { Explorer, LearnResult } from "./explorer.js";
+import type { Explorer, LearnResult, ToolProgress } from "./explorer.js";
 import { answerFeatures, argumentFeatures, codeFeatures, type Feature, openingWordsOf } from "./features.js";
 import { Linker } from "./linker.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
@@ -61,6 +62,8 @@ export class EpisodeRun {
   focus: Scalar[] = [];
   /** The server crashed or hung, so its state is no longer known. */
   isBroken = false;
+  /** The step during which the server ended. */
+  crash?: { tool: string; step: RequestStep };
   /** Some read has answered differently after a write. */
   hasSeenChange = false;
   /** What no earlier episode had shown. */
@@ -91,7 +94,7 @@ export class EpisodeRun {
   async make(call: ToolCall, flaw?: Flaw): Promise<CallResult | undefined> {
     const { explorer, limits, code, operations } = this.state;
     const progress = explorer.progressOf(call.tool);
-    if (progress && !limits.allows(progress)) explorer.drop(call.tool);
+    if (progress && !limits.allows(progress)) explorer.setDropped(call.tool, true);
     if (this.isOver || !progress || progress.isDropped) return undefined;
     const operation = operations.get(call.tool);
     const started = performance.now();
@@ -101,7 +104,7 @@ export class EpisodeRun {
       flaw?.words,
     );
     if (!sent) return undefined;
-    if (await endIfRateLimited(this.player, sent.answer)) {
+    if (progress.answers > 0 && (await endIfRateLimited(this.player, sent.answer))) {
       this.isBroken = true;
       return undefined;
     }
@@ -145,6 +148,14 @@ export class EpisodeRun {
     return given.flatMap(({ path, step }) => (step && text.includes(basename(path)) ? step : []));
   }
 
+  /** Corrects what a tool is taken to do, also in the steps that it has had. */
+  setIntent(progress: ToolProgress, intent: Intent): void {
+    const isWrite = intent !== "read";
+    progress.intent = intent;
+    for (const step of this.steps.filter((one) => one.call.tool === progress.name && one.isWrite !== isWrite))
+      Object.assign(step, { isWrite, changesState: isWrite && step.outcome !== "refused", showsWrite: false });
+  }
+
   /** Whether the same call has been made since the last write, so that it could show nothing new. */
   isRepeat(call: ToolCall): boolean {
     const since = this.steps.slice(this.steps.findLastIndex(({ changesState }) => changesState) + 1);
@@ -172,21 +183,25 @@ export class EpisodeRun {
     const reply = await Promise.race([pending, stopped.then(() => undefined)]);
     if (!reply) return undefined;
     if (!(reply instanceof Error)) return { step: elicit ? { ...step, elicit } : step, answer: answerOf(reply) };
-    if (!limits.noteFailure(call, reply, flaw)) explorer.drop(call.tool);
+    if (!limits.noteFailure(call, reply, flaw)) explorer.setDropped(call.tool, true);
     this.isBroken ||= reply instanceof ServerFault;
+    if (reply instanceof ServerFault && reply.code !== "timeout") this.crash = { tool: call.tool, step };
     return undefined;
   }
 
   private featuresOf(call: ToolCall, step: RequestStep, answer: Answer, ran: BlockCounts, flaw?: Flaw): Feature[] {
     const { tool } = call;
-    const ofCode = codeFeatures(ran);
+    const isError = guessError(answer, call).value;
+    const ofCode = codeFeatures(ran, !isError);
     if (flaw) return flaw.isImportant ? [...ofCode, `flaw ${tool} ${flaw.words}`] : ofCode;
+    // The code tells one refusal from another better than their words do.
+    if (answer.refused && ran.size > 0) return [...ofCode, `answer ${tool} refused`];
     const ids = fieldsOfAnswer(tool, answer).filter(({ kind }) => kind === "id" || kind === "cursor");
     const data = JSON.stringify([call.args, ids.map(({ value }) => value)]).replace(/\\./g, " ");
     for (const word of data.toLowerCase().match(/[a-z]+/g) ?? []) this.dataWords.add(word);
     const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
     // Arguments show little unless the tool did something with them.
-    if (guessError(answer, call).value || isEmpty(answer)) return [...ofCode, ...ofAnswer];
+    if (isError || isEmpty(answer)) return [...ofCode, ...ofAnswer];
     const options = optionsIn(this.state.operations.get(tool)?.tool.inputSchema);
     const args = step.read === undefined ? step.args : call.args;
     const ofForm = step.elicit ? [`form ${tool} ${step.elicit.action}`] : [];

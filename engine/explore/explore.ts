@@ -8,11 +8,14 @@
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { sum } from "../../contracts/core/lists.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named, SessionOptions } from "../../contracts/core/session.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import { endsTheServer } from "../guess/tool.js";
 import { cheapestFreshState } from "../play/cheapest-fresh-state.js";
 import { newLaunch, sharedLaunch } from "../play/fresh-state.js";
+import { play } from "../play/play.js";
 import type { Player } from "../play/player.js";
 import {
   type Budget,
@@ -182,7 +185,7 @@ class Exploration {
     if (this.isStopped || opening.some(({ call, changesState }) => changesState && limits.isSlow(call.tool)))
       return Object.assign(newLaunch(measured, sessionOptions), { isShared: false, close() {} });
     const quick = opening.filter(({ call }) => !limits.isSlow(call.tool));
-    return cheapestFreshState(measured, stepsOf(withSavers(opening, quick)), sessionOptions);
+    return cheapestFreshState(measured, stepsOf(withSavers(opening, quick)), sessionOptions, this.options.stop);
   }
 
   private async catchMoreMutants(
@@ -200,7 +203,11 @@ class Exploration {
       chosen.filter((one) => this.isQuick(one)),
       candidates.filter((one) => this.isQuick(one)),
       { code, fresh, isShared, seed: this.context.settings.seed, signal },
-    ).finally(shared.close);
+    )
+      .catch(caught(ServerFault, Skip))
+      .finally(shared.close);
+    // A server that does not start with mutants in it is recorded without their help.
+    if (found instanceof Error) return [];
     const groups = new StepGroups();
     for (const candidate of found) groups.add(candidate);
     return groups.all;
@@ -286,7 +293,18 @@ class Exploration {
     worker.episodes.push(run.steps);
     for (const step of worker.state.explorer.files?.setUp() ?? []) await player.play(step);
     await work(run).finally(() => player.release());
+    if (run.crash && this.context.settings.sandbox && !(await this.crashesAgain(run.steps, run.crash.step))) {
+      this.limits.forgetCrash(run.crash.tool);
+      worker.state.explorer.setDropped(run.crash.tool, false);
+    }
     return run;
+  }
+
+  /** A server may also end for a reason of its own, such as a timer, and then no call is to blame. */
+  private async crashesAgain(before: Episode, step: RequestStep): Promise<boolean> {
+    const fresh = newLaunch(this.context, this.sessionOptions);
+    const { played } = await play([...stepsOf(before), step], fresh, { signal: this.options.stop });
+    return this.isStopped || played.some((one) => one.step === step && !one.answer);
   }
 
   private isQuick({ steps }: Pick<StepGroup, "steps">): boolean {

@@ -108,10 +108,10 @@ export class Explorer {
     return this.progress.get(name);
   }
 
-  /** Makes no more calls to a tool. */
-  drop(name: string): void {
+  /** A tool that is dropped gets no more calls. */
+  setDropped(name: string, isDropped: boolean): void {
     const progress = this.progress.get(name);
-    if (progress) progress.isDropped = true;
+    if (progress) progress.isDropped = isDropped;
   }
 
   /** The tools to call in each round. An empty store hides most faults, so tools that have answered get some rounds too. */

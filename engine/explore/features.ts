@@ -1,5 +1,5 @@
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
-import type { BlockCounts } from "../../contracts/core/code.js";
+import type { BlockCounts, BlockId } from "../../contracts/core/code.js";
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { labelOf } from "../guess/field.js";
 import { withoutTimes } from "../guess/times.js";
@@ -14,19 +14,25 @@ export type Feature = string;
 /** Ends the features of a write whose effect a read has shown. */
 export const READ_BACK = " (read back)";
 
+const LARGEST_SMALL_NUMBER = 12;
 const MOST_ITEMS = 20;
 const MOST_KEYS = 40;
 const DEEPEST = 5;
 const MOST_LINES = 30;
 const LONGEST_LINE = 200;
 
-/** Whether each block ran once or often, and which block before it in the source ran. That tells of a skipped branch. */
-export function codeFeatures(ran: BlockCounts): Feature[] {
+/**
+ * The blocks that ran. For a call that worked, also whether each ran once or often, and which block before it in the
+ * source ran, which tells of a skipped branch.
+ */
+export function codeFeatures(ran: BlockCounts, hasWorked: boolean): Feature[] {
   const blocks = [...ran.keys()];
-  return blocks.flatMap((block, index) => [
+  const details = (block: BlockId, index: number): Feature[] => [
     `code ${block} ${ran.get(block) === 1 ? "once" : "often"}`,
     `code ${block} after ${blocks[index - 1]}`,
-  ]);
+  ];
+  const plain = blocks.map((block) => `code ${block}`);
+  return hasWorked && ran.size > 0 ? [...plain, ...blocks.flatMap(details), `code ends at ${blocks.at(-1)}`] : plain;
 }
 
 export function isOfCode(feature: Feature): boolean {
@@ -61,7 +67,7 @@ export function argumentFeatures(tool: string, args: JsonObject, options: Readon
     const note = (kind: "argument" | "value", what: unknown): unknown => found.add(`${kind} ${tool} ${path} ${what}`);
     note("argument", "given");
     if (options.has(value) || typeof value === "boolean" || value === null) note("argument", value);
-    else if (typeof value === "number") note("value", Number.isInteger(value) ? Math.sign(value) : "fraction");
+    else if (typeof value === "number") note("value", kindOfNumber(value));
     else if (typeof value === "string") {
       // Neither the code that runs nor a mutant tells these signs from other text, but a careless replacement does.
       if (value.includes(MARKED_TEXT)) note("argument", "awkward");
@@ -81,6 +87,7 @@ export function argumentFeatures(tool: string, args: JsonObject, options: Readon
  */
 export function answerFeatures(tool: string, answer: Answer, isData: (word: string) => boolean): Feature[] {
   const found = new Set<string>();
+  const sizes = new Set<Feature>();
   const ownWords = (line: string, count: number): string =>
     (withoutTimes(line.slice(0, LONGEST_LINE), "").match(/[\w./-]+/g) ?? [])
       .map((word) => word.replace(/\.$/, ""))
@@ -96,6 +103,7 @@ export function answerFeatures(tool: string, answer: Answer, isData: (word: stri
     if (depth > DEEPEST) return;
     if (Array.isArray(value)) {
       found.add(`${path} of ${howMany(value.length)}`);
+      sizes.add(`value ${tool} answer ${path} of ${String(value.length).length} digits`);
       for (const item of value.slice(0, MOST_ITEMS)) visit(item, key, `${path}[]`, depth + 1);
     } else if (isObject(value)) {
       for (const [name, inner] of Object.entries(value).slice(0, MOST_KEYS))
@@ -108,7 +116,7 @@ export function answerFeatures(tool: string, answer: Answer, isData: (word: stri
   // Tools that share code refuse in the same words, which is worth one step and not one for each tool.
   if (answer.refused) return [`answer ${tool} refused`, `refusal ${ownWords(answer.text.split("\n", 1)[0] ?? "", 8)}`];
   visit(answer.value, "", "", 0);
-  return [...found].map((one) => `answer ${tool} ${one}`);
+  return [...[...found].map((one) => `answer ${tool} ${one}`), ...sizes];
 }
 
 /** The words that a refusal starts with, up to the first that is not plainly the server's own. Undefined if they are few. */
@@ -119,6 +127,14 @@ export function openingWordsOf(refusal: string, args: JsonObject): string | unde
   const end = words.findIndex((word) => sent.includes(`"${word}`) && !Object.hasOwn(args, word));
   const own = words.slice(0, end < 0 ? undefined : end);
   return own.length > 1 ? own.join(" ") : undefined;
+}
+
+/** Each small whole number is a kind of its own, since so many limits and cases lie among them. */
+function kindOfNumber(value: number): string {
+  if (!Number.isInteger(value)) return "fraction";
+  return value >= 0 && value <= LARGEST_SMALL_NUMBER
+    ? String(value)
+    : `${Math.sign(value)} of ${String(value).length} digits`;
 }
 
 function howMany(count: number): string {

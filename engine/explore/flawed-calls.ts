@@ -27,7 +27,7 @@ export async function flawedCallsLike(
 ): Promise<FlawedCall[]> {
   const listed = explorer.progressOf(call.tool)?.tool;
   if (!listed) return [];
-  const hasFiles = (session.child?.sandbox?.writtenFiles().size ?? 0) > 0;
+  const hasFiles = (session.child?.launch.sandbox?.writtenFiles().size ?? 0) > 0;
   const escaping = escapingCalls(call, listed, variables, hasFiles);
   return code ? [...callsAboutNothing(call), ...(await invalidCalls(call, listed, seed)), ...escaping] : escaping;
 }

@@ -79,7 +79,7 @@ export class Planner {
     // If every read seems to write, the server only keeps count of its requests.
     const tried = namedAsReads.filter(({ name }) => this.done.effects.has(name));
     if (tried.length > 1 && tried.every(({ intent }) => intent !== "read"))
-      for (const read of tried) read.intent = "read";
+      for (const read of tried) run.setIntent(read, "read");
   }
 
   async explore(run: EpisodeRun, { writes, reads, isCrowded = false }: EpisodeShape): Promise<void> {
@@ -131,7 +131,7 @@ export class Planner {
         if (!again?.isReal) break;
         results.push(again);
       }
-      progress.intent = guessIntent(tool, effectsOf(results, dataFilesOf(run) !== filesBefore)).value;
+      run.setIntent(progress, guessIntent(tool, effectsOf(results, dataFilesOf(run) !== filesBefore)).value);
     }
     if (first?.explored.changesState && progress.intent !== "read") await this.readBack(run, first);
   }

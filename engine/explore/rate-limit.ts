@@ -7,7 +7,7 @@ import type { Player } from "../play/player.js";
  * refusal says nothing about the call.
  */
 export async function endIfRateLimited({ session }: Player, answer: Answer | undefined): Promise<boolean> {
-  if (!session.child?.sandbox || !answer?.refused || !isRateLimit(answer.text)) return false;
+  if (!session.child?.launch.sandbox || !answer?.refused || !isRateLimit(answer.text)) return false;
   await session.close();
   return true;
 }

@@ -6,7 +6,7 @@ import { fieldsOfAnswer } from "./memory.js";
 
 /** The data files that a sandboxed server has written so far, as one text to compare. */
 export function dataFilesOf({ player }: EpisodeRun): string {
-  const written = [...(player.session.child?.sandbox?.writtenFiles() ?? [])];
+  const written = [...(player.session.child?.launch.sandbox?.writtenFiles() ?? [])];
   return JSON.stringify(
     written.flatMap(([path, { digest }]) => (guessFileRole(path).value === "data" ? [path, digest] : [])),
   );

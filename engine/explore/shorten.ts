@@ -83,7 +83,7 @@ async function showsTheSame(
       if (!explored || !played.answer) isSame = false;
       else if (shown.includes(explored)) {
         isSame = outlineOf(comparableText(played.answer, explored.call)) === outlineOf(explored.answer);
-        for (const feature of codeFeatures(ran ?? new Map())) missing.delete(feature);
+        for (const feature of codeFeatures(ran ?? new Map(), true)) missing.delete(feature);
       } else isSame = !played.answer.refused;
       if (isSame) matched++;
     },

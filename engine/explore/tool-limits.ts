@@ -75,6 +75,11 @@ export class ToolLimits {
     return error instanceof ServerFault && !isTimeout && use.answers > 0 && use.crashes < MOST_CRASHES;
   }
 
+  /** The last crash was not this tool's doing. */
+  forgetCrash(tool: string): void {
+    if (--this.useOf(tool).crashes === 0) this.troubles.delete(tool);
+  }
+
   private useOf(tool: string): Use {
     const use = this.uses.get(tool) ?? { calls: 0, answers: 0, crashes: 0, quickestMs: Infinity };
     this.uses.set(tool, use);

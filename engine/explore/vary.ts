@@ -45,6 +45,23 @@ export class Variations {
     return key === undefined ? args : withPart(args, [key], other[key]);
   }
 
+  /** Puts in a text that an earlier call was given, so that both are about the same thing. The latest come first. */
+  withBorrowed(args: JsonObject, earlier: JsonObject[]): JsonObject {
+    const textsOf = (one: JsonObject): Part[] =>
+      partsOf(one, () => false).filter(({ value }) => typeof value === "string");
+    const own = textsOf(args);
+    const offered = earlier.flatMap((one, index) => textsOf(one).map((from) => ({ from, recency: index + 1 })));
+    const pairs = offered
+      .filter(({ from }) => !own.some(({ value }) => value === from.value))
+      .flatMap((offer) => own.map((part) => ({ ...offer, part })))
+      .filter(({ part }) => !earlier.some((one) => one[part.key] === part.value));
+    const chosen = this.random.pick(
+      pairs,
+      ({ from, part, recency }) => recency * (areAlike(from.key, part.key) ? 10 : 1),
+    );
+    return chosen ? withPart(args, chosen.part.path, chosen.from.value) : args;
+  }
+
   /** Puts in a value that the server's source tests for. Each hint gets its turn, first where its name fits. */
   withHint(tool: string, args: JsonObject, hints: SourceHint[], isFromReply: (value: unknown) => boolean): JsonObject {
     const { random, uses } = this;
@@ -77,6 +94,15 @@ function partsOf(args: JsonObject, isFromReply: (value: unknown) => boolean): Pa
   );
 }
 
+function areAlike(one: string, other: string): boolean {
+  const { kind } = labelOf(one, []);
+  return (kind !== "name" && kind === labelOf(other, []).kind) || shareATerm(one, other);
+}
+
+function shareATerm(one: string, other: string): boolean {
+  return termsOf(one).some((term) => termsOf(other).includes(term));
+}
+
 /** Undefined removes the part. */
 function withPart(args: JsonObject, path: Part["path"], value: unknown): JsonObject {
   const copy = structuredClone(args);
@@ -101,7 +127,7 @@ function neighboursOf(value: unknown): unknown[] {
 
 /** 0 if the hint cannot be about this part. */
 function suitability({ kind, value, name, ofLength }: SourceHint, part: Part): number {
-  const isNamed = name !== undefined && termsOf(name).some((term) => termsOf(part.key).includes(term));
+  const isNamed = name !== undefined && shareATerm(name, part.key);
   const isText = typeof part.value === "string";
   if (typeof value === "number") {
     if (typeof part.value === "number") return ofLength ? 0 : isNamed ? 10 : 1;

@@ -12,15 +12,16 @@ export async function cheapestFreshState(
   context: PlayContext,
   steps: readonly Step[],
   options?: SessionOptions,
+  signal?: AbortSignal,
 ): Promise<SharedLaunch & { isShared: boolean }> {
   const [shared, alone] = [sharedLaunch(context, options), newLaunch(context, options)];
-  const first = formsOf(await play(steps, shared));
-  const restored = formsOf(await play(steps, shared));
+  const first = formsOf(await play(steps, shared, { signal }));
+  const restored = formsOf(await play(steps, shared, { signal }));
   const differing = [...first.keys()].filter((index) => first[index] !== restored[index]);
   if (differing.length === 0) return Object.assign(shared, { isShared: true });
   shared.close();
   // An answer that also differs between two launches is random, and says nothing about state.
-  const second = formsOf(await play(steps, alone));
+  const second = formsOf(await play(steps, alone, { signal }));
   if (differing.some((index) => first[index] === second[index]))
     return Object.assign(alone, { isShared: false, close() {} });
   return Object.assign(sharedLaunch(context, options), { isShared: true });
