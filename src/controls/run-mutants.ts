@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { BlockId, Mutant } from "../../contracts/core/code.js";
+import type { LineCoverage, Mutant } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import type { Scenario } from "../../contracts/core/scenario.js";
 import { whenAborted } from "../../contracts/core/time.js";
@@ -21,7 +21,7 @@ type Judgement = Pick<MutantResult, "verdict" | "reason">;
 
 interface MutantJudge {
   code: InstrumentedCode;
-  blocksRun: BlockId[];
+  lines: LineCoverage;
   judge(mutant: Mutant): Promise<Judgement>;
 }
 
@@ -49,10 +49,10 @@ export async function runResolvedMutants(
   let found: { available: number; coverage: LinesReport } | undefined;
 
   const plantAll = async (context: Context, redact: Redact, stop: AbortSignal): Promise<void> => {
-    const { code, blocksRun, judge } = await mutantJudge(context);
+    const { code, lines, judge } = await mutantJudge(context);
     const all = code.mutants(settings.seed);
     if (all.length === 0) throw new UsageError("the server's own code has nothing to change; name it with --source");
-    found = { available: all.length, coverage: redact(linesReport(code.lines(blocksRun))) };
+    found = { available: all.length, coverage: redact(linesReport(lines)) };
     const chosen = all.slice(0, count);
     await pLimit(canOverlap(context) ? availableParallelism() : 1).map(chosen, async (mutant) => {
       if (stop.aborted) return;
@@ -91,9 +91,9 @@ export async function mutantJudge(context: Context): Promise<MutantJudge> {
   if ("reason" in code) throw new UsageError(`no mutant can be planted, because ${code.reason}`);
   if (code.language !== "javascript")
     throw new UsageError("mutants are planted only in JavaScript; for the lines that the scenarios run, use --lcov");
-  const lines = code.lines([]);
-  if ("reason" in lines) throw new UsageError(`no mutant can be planted, because ${lines.reason}`);
   const { runs, scenariosOf } = await measureScenarios(context, code);
+  const lines = code.lines(scenariosOf.keys());
+  if ("reason" in lines) throw new UsageError(`no mutant can be planted, because ${lines.reason}`);
   // A scenario that fails anyway would seem to catch every mutant.
   const red = runs.find(isRed);
   if (red)
@@ -107,7 +107,7 @@ export async function mutantJudge(context: Context): Promise<MutantJudge> {
       ? replayWith(mutant, running, code, context)
       : { verdict: "not-run", reason: "no scenario runs this code" };
   };
-  return { code, blocksRun: [...scenariosOf.keys()], judge };
+  return { code, lines, judge };
 }
 
 function whyRed({ scenario, failures: [failure], fault }: ScenarioRun): string {

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import type {
   BlockCounts,
   BlockId,
@@ -36,12 +36,14 @@ export class InstrumentedCode implements ServerCode {
   readonly language: Language;
   private readonly hangs = new HangWatch();
   private readonly probes = new WeakMap<Session, Probe | undefined>();
-  private readonly untold = new WeakMap<Session, [BlockId, number][]>();
+  private readonly ranForRoots = new WeakMap<Session, [BlockId, number][]>();
   private readonly switchableScripts = new WeakMap<Session, Set<Script>>();
   private readonly switchableFiles = new Map<Script, string>();
   private readonly mutantsByScript = new Map<Script, Map<string, PlacedMutant>>();
   private readonly mutatedLaunches = new Map<string, ProbeFolder[]>();
   private readonly ranInCalls = new Set<BlockId>();
+  /** Why some lines that ran may not have been seen. */
+  private problem?: string;
 
   constructor(
     private readonly context: Context,
@@ -56,18 +58,19 @@ export class InstrumentedCode implements ServerCode {
       const asked = performance.now();
       const started = await this.launch(context, this.folderFor({ measures: true }, options));
       this.hangs.learnFrom(started, performance.now() - asked);
+      if (!this.probes.get(started)) this.problem = "a launch of the server did not load our instrument";
       const atStartUp = [...(await this.take(started))];
       // A server reads the roots that a scenario offers it while it starts up.
       const forRoots = options?.client?.roots ? atStartUp.filter(([block]) => !this.ranAtStartUp.has(block)) : [];
-      this.untold.set(started, forRoots);
+      this.ranForRoots.set(started, forRoots);
       return started;
     };
     return { ...context, session };
   }
 
   async ran(session: Session): Promise<BlockCounts> {
-    const counts = new Map([...(this.untold.get(session) ?? []), ...(await this.take(session))]);
-    this.untold.delete(session);
+    const counts = new Map([...(this.ranForRoots.get(session) ?? []), ...(await this.take(session))]);
+    this.ranForRoots.delete(session);
     for (const block of counts.keys()) this.ranInCalls.add(block);
     return counts;
   }
@@ -81,17 +84,18 @@ export class InstrumentedCode implements ServerCode {
   /** The lines of these blocks, among all that a call could run. */
   lines(blocks: Iterable<BlockId>): LineCoverage | { reason: string } {
     const outlines = this.found.reader.outlines();
-    const reason = outlines.find(({ problem }) => problem)?.problem;
+    const reason = this.problem ?? outlines.find(({ problem }) => problem)?.problem;
     if (reason) return { reason };
     const ran = new Set(blocks);
     return lineCoverage(this.found.root, outlines, ran, startUpBlocks(outlines, this.ranAtStartUp, ran));
   }
 
   mutants(seed: number, blocks?: Iterable<BlockId>): Mutant[] {
-    const listed = new Set(blocks ?? startUpBlocks(this.found.reader.outlines(), this.ranAtStartUp, this.ranInCalls));
+    const wanted = blocks && new Set(blocks);
+    const forStartUp = startUpBlocks(this.found.reader.outlines(), this.ranAtStartUp, this.ranInCalls);
     return this.scripts()
       .flatMap((script) => [...this.mutantsOf(script).values()])
-      .filter(({ block }) => listed.has(block) === (blocks !== undefined))
+      .filter(({ block }) => wanted?.has(block) ?? !forStartUp.has(block))
       .map(({ script: _script, scope: _scope, start: _start, ...mutant }) => ({
         mutant,
         rank: sha256(`${seed} ${mutant.id}`),
@@ -129,7 +133,6 @@ export class InstrumentedCode implements ServerCode {
   mutated<Given extends Launching>(context: Given, mutant: Mutant): Given {
     this.requireSandbox();
     const placed = this.placed(mutant);
-    const replacements = { [placed.script.path]: this.written(mutatedText(placed)) };
     const folders: ProbeFolder[] = [];
     this.mutatedLaunches.set(mutant.id, folders);
     // A mutant in code that also runs at start-up can hang before the handshake, so that is watched too.
@@ -141,9 +144,12 @@ export class InstrumentedCode implements ServerCode {
     };
     const starting = this.runsAtStartUp(mutant) ? { session: watchedStart } : context;
     const session = async (options?: SessionOptions): Promise<Session> => {
-      const folder = this.folderFor({ replacements }, options);
+      const replacement = this.written(mutatedText(placed));
+      const folder = this.folderFor({ replacements: { [placed.script.path]: replacement } }, options);
       folders.push(folder);
       const started = await this.launch(starting, folder);
+      // A thousand copies of a bundle would fill the disk.
+      void started.child?.exited.then(() => rmSync(replacement, { force: true }));
       this.hangs.guard(started);
       return started;
     };
