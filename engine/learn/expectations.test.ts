@@ -74,6 +74,7 @@ test.each([
     ["Sky: clear. Wind: from the north. Sea: calm", "Sky: partly cloudy. Wind: from the north. Sea: very rough"],
     "Sky: <any>. Wind: from the north. Sea: <any>",
   ],
+  [["made 7 years ago", "made 8 years ago"], "made <any> ago"],
   [["size     9 B", "size  1024 B"], "size<any> B"],
 ])("of %j only the part that varied is loosened", (replies, $like) => {
   expect(held(replies)).toEqual({ $like });

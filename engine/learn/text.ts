@@ -127,6 +127,7 @@ function holeFor(values: string[]): string {
     const clocks = times.map((time) => (time?.date ? time.text.slice(time.date.length) : ""));
     return HOLES.time + (isConstant(clocks) ? clocks[0] : "");
   }
+  if (times.every((time) => time?.text.endsWith(" ago"))) return `${HOLE} ago`;
   if (values.every((value) => NUMBER.test(value))) return HOLES.number;
   if (!values.every((value) => /^\S+$/.test(value) && (value.length >= SHORTEST_ID || /\d/.test(value)))) return HOLE;
   const prefixes = values.map((value) => /^\p{L}{2,20}[-_](?=.)/u.exec(value)?.[0] ?? "");

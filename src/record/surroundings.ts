@@ -17,7 +17,7 @@ export interface ClockMovers {
 /** Stands for another machine on another day. */
 export interface Surroundings {
   name: string;
-  /** Each has another year, month, day, weekday and half of the day, and one has the other season. */
+  /** With today, the two are spread evenly over the day and the week. Each has another year, and one the other season. */
   secondsAhead: number;
   /** For the process ids and inode numbers in the sandbox. */
   idOffset: number;
@@ -26,13 +26,13 @@ export interface Surroundings {
 
 export const EAST: Surroundings = {
   name: "east",
-  secondsAhead: 400 * DAY_S + 26_597,
+  secondsAhead: 401 * DAY_S + 29_597,
   idOffset: 13,
   variables: { TZ: "Pacific/Kiritimati", TERM: "xterm", SHELL: "/bin/sh" },
 };
 export const WEST: Surroundings = {
   name: "far-west",
-  secondsAhead: 592 * DAY_S + 52_891,
+  secondsAhead: 592 * DAY_S + 58_891,
   idOffset: 37,
   variables: { TZ: "Etc/GMT+12", TERM: "dumb", SHELL: "/bin/bash" },
 };
