@@ -46,6 +46,15 @@ describe("a Node server", () => {
     expect(readFileSync(join(cwd, "report.html"), "utf8")).toMatch(/src\/server.js.*4 of 9.*7, 13–14, 23–24/s);
   });
 
+  test("has them at the end of init, which saves no flag that would measure every later run", async () => {
+    const cwd = shopProject();
+    const flags = ["--no-record", "--no-sandbox", "--lcov", "lcov.info", "--json", "-"];
+    const { stdout, stderr } = await crosscheck(["init", ...GATE, ...flags], { cwd });
+    expect(stderr).toMatch(/run 40% of the server's own lines.*src\/server.js:12 {2}refund/s);
+    expect(JSON.parse(stdout).coverage.lines).toEqual({ run: 4, total: 10 });
+    expect(readFileSync(join(cwd, "crosscheck.config.json"), "utf8")).not.toContain("lcov");
+  });
+
   test("gets no instrument unless lines are asked for", async () => {
     const logging = `import { appendFileSync } from "node:fs";\nappendFileSync("log", \`\${"__crosscheck" in globalThis} \`);\n`;
     const cwd = shopProject({}, { "src/server.js": logging + SHOP });

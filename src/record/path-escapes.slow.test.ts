@@ -43,6 +43,7 @@ test.runIf(installed("bwrap", "bubblewrap"))(
     const server = ["--", ...smallServer(TRACKER)];
     const recorded = await crosscheck(["record", ...target, ...server]);
     expect(recorded.exitCode, recorded.stderr).toBe(0);
+    expect(recorded.stdout).toMatch(/The scenarios run \d+% of the server's own lines/);
     const exitCodes = {};
     for (const fault of ["none", "create_issue", "get_issue", "delete_issue", "export_issues", "prefix"])
       exitCodes[fault] = (
