@@ -18,7 +18,7 @@ export function coverageRow(baseline: Baseline, run: Run, changes: CatalogChange
     .map(({ tool }) => tool);
   const failed = baseline.failures.filter(({ shownBy }) => ran(shownBy)).map(({ check }) => check);
   const covered = new Set([...baseline.passed, ...failed]);
-  const checks = finished.filter(({ id }) => covered.has(id));
+  const checks = finished.filter(({ id }) => covered.has(id) && !run.timed.has(id));
 
   const silent = tools.filter((tool) => !answered.has(tool));
   const decidesCalls = (tool: string): boolean =>

@@ -24,6 +24,7 @@ const run = (checks, more = {}) => ({
   succeeded: [],
   offers: [],
   leftOut: new Set(),
+  timed: new Set(),
   catalog: { tools: [tool()], prompts: [] },
   portable: (text) => text,
   checks,
@@ -126,6 +127,13 @@ test("a prompt that answered is lost once it refuses, and not when it was not as
   const baseline = stored(withPrompt("not-called"), stored(withPrompt("answered")));
   expect(reds(baseline, withPrompt("not-called"))).toEqual([]);
   expect(reds(baseline, withPrompt("unanswered"))).toEqual(["baseline.coverage offer-lost"]);
+});
+
+test("a check that runs only when a call is slow is neither recorded as passed nor lost", () => {
+  const timed = { timed: new Set(["a.a"]) };
+  expect(stored(run([result("a.a")], timed)).passed).toEqual([]);
+  for (const baseline of [stored(run([result("a.a")])), stored(run([result("a.a", [leak("sleep")])], timed))])
+    expect(reds(baseline, run([skipped("a.a")], timed))).toEqual([]);
 });
 
 test("checks that are lost for one reason are one finding", () => {

@@ -11,6 +11,8 @@ export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "pass
   checks: CheckResult[];
   /** The checks that `--only` or `--skip` kept from running. */
   leftOut: ReadonlySet<string>;
+  /** The checks that skip or not by the load of the machine. */
+  timed: ReadonlySet<string>;
   /** The tools that the user's settings let us call, and that we did not call. */
   withheld: string[];
   /** The tools that sent a success, though we may have read an error in it. */
@@ -59,7 +61,8 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
   );
   const passed = checks
     .filter(({ id, status }) => status === "pass" || status === "warn" || (status === "fail" && !isExcusable(id)))
-    .map(({ id }) => id);
+    .map(({ id }) => id)
+    .filter((id) => !run.timed.has(id));
   const answeredEarlier = new Set(earlier?.answeredOffers?.map(offerKey));
   const offers = run.offers
     .filter(

@@ -55,6 +55,7 @@ export async function observe(
     release: RELEASE,
     checks,
     leftOut: new Set(all.map(({ id }) => id).filter((id) => !ran.has(id))),
+    timed: new Set(all.filter(({ dependsOnTiming }) => dependsOnTiming).map(({ id }) => id)),
     portable,
   };
 }

@@ -23,6 +23,7 @@ export const sigtermDuringCall = defineCheck({
   counts: "endings",
   // Other checks would keep us from seeing a short call while it runs.
   phase: "alone",
+  dependsOnTiming: true,
   async run(context) {
     const child = await serverInACall(context);
     return judgeEnding({ ...(await endServer(child, "SIGTERM", graceFor(context))), child }, "SIGTERM during a call");
