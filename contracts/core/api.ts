@@ -35,6 +35,15 @@ export interface Stub {
   optional?: boolean;
 }
 
+/** A request that a step caused. */
+export interface SentToApi {
+  request: ApiRequest;
+  /** The index in the step's `http` of the stub that it was taken for. */
+  stub?: number;
+  /** A route or a mock has a response for it. */
+  isProvided?: boolean;
+}
+
 /**
  * With undefined, a request is treated as if there were no responder: a route or a mock answers it if `isProvided`,
  * and otherwise its connection is dropped.
@@ -48,6 +57,10 @@ export type Responder = (
 export interface LaunchApi {
   /** From now on this sees each request of the launch. */
   answerWith(responder: Responder | undefined): void;
+  /** As `patternOf` spells them, the first requests that came before it had any responder. */
+  readonly unprompted: ReadonlySet<string>;
+  /** The user has given routes or services. */
+  readonly hasProviders: boolean;
   /** What the present responder has given so far. */
   readonly served: "nothing" | "responses" | "failures";
   /** Present if the launch was given the variable `WATCH_READS`. */
@@ -56,7 +69,7 @@ export interface LaunchApi {
 
 /** What the stand-in has seen of all launches of a run. */
 export interface ApiLog {
-  /** As `routeOf` spells them, each with whether the user has provided its response. */
+  /** As `patternOf` spells them, each with whether the user has provided its response. */
   readonly routes: ReadonlyMap<string, boolean>;
   /** The hosts whose certificate a client refused. */
   readonly distrusted: ReadonlySet<string>;
@@ -105,11 +118,6 @@ export interface Wanted {
   values?: unknown[];
 }
 
-/** The method and the URL without its query. */
-export function routeOf({ method, url }: Pick<ApiRequest, "method" | "url">): string {
-  return `${method} ${url.split("?", 1)[0]}`;
-}
-
 export function hostOf({ url }: Pick<ApiRequest, "url">): string {
   return url.split(/[/?]/, 3)[2] ?? "";
 }
@@ -124,4 +132,12 @@ export function patternOf({ method, url }: Pick<ApiRequest, "method" | "url">): 
 
 export function isFailure({ drop = false, status = 200 }: ApiResponse = {}): boolean {
   return drop || status >= 400;
+}
+
+/** Matches every request to the same route. */
+export function optionalStub(request: ApiRequest, response?: ApiResponse): Stub {
+  const [method, pattern = ""] = patternOf(request).split(" ");
+  const template = pattern.replaceAll("*", "<word>") + (request.url.includes("?") ? "?<any>" : "");
+  const url = template === request.url ? template : { $like: template };
+  return { request: { method, url }, ...(response && { response }), optional: true };
 }

@@ -11,9 +11,11 @@ import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Reply, Session, SessionOptions, ToolCall } from "../../contracts/core/session.js";
+import { eventually } from "../../contracts/core/time.js";
 
 /** More than this in one call is a loop, such as paging that has no end. */
 const MOST_REQUESTS = 24;
+const LATE_REQUEST_MS = 80;
 const PATIENCE_MS = 8000;
 
 export type ApiContext = Pick<Context, "settings" | "server" | "session" | "binding" | "ports">;
@@ -66,6 +68,8 @@ export class ApiCaller {
   async send(
     call: ToolCall,
     respond: (request: ApiRequest, isProvided: boolean, reads?: ReadWatcher) => ReturnType<Responder>,
+    /** When one of several requests fails, the reply can overtake the others. We wait a little for this many. */
+    expected = 0,
   ): Promise<Trial> {
     const { settings, server } = this.context;
     const session = await this.session();
@@ -82,6 +86,7 @@ export class ApiCaller {
     const started = performance.now();
     const reply = await session.call(call.tool, call.args, { timeoutMs, mayWait: true }).catch(caught(ServerFault));
     const trial = { call, exchanges, ms: performance.now() - started, reads: api?.reads?.reported() ?? [] };
+    await eventually(LATE_REQUEST_MS, () => exchanges.length >= expected);
     this.listen(session);
     if (!(reply instanceof ServerFault))
       return { ...trial, reply, answer: answerOf(reply), ran: await this.options.code?.ran(session) };

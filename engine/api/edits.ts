@@ -1,4 +1,4 @@
-import type { ServerCode } from "../../contracts/core/code.js";
+import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import { isObject } from "../../contracts/core/json.js";
 import { GOOD_STATUSES, guessFieldRole, soundsGood } from "../guess/api.js";
 import { isNaming, labelOf } from "../guess/field.js";
@@ -27,11 +27,11 @@ export interface Edit {
   keepsTypes?: boolean;
 }
 
-/** What the server's source compares a property of this name with. */
-export function literalsFor(key: string, code: ServerCode | undefined): (string | number)[] {
+/** What the server's source compares a property of this name with. Those in code that a trial ran come first. */
+export function literalsFor(key: string, code: ServerCode | undefined, ran?: BlockCounts): (string | number)[] {
   const hints =
     code?.hints().filter(({ kind, name, ofLength }) => kind === "equals" && name === key && !ofLength) ?? [];
-  return [...new Set(hints.map(({ value }) => value))];
+  return [...new Set([...hints.filter(({ block }) => ran?.has(block)), ...hints].map(({ value }) => value))];
 }
 
 /** The likeliest first. */
@@ -53,7 +53,7 @@ export function* editsFor(
 
   const isPolling = trial.fault !== undefined || new Set(shapes).size < shapes.length;
   for (const field of leaves) {
-    const literals = literalsFor(field.key, code).sort(
+    const literals = literalsFor(field.key, code, trial.ran).sort(
       (one, other) => Number(soundsGood(other)) - Number(soundsGood(one)),
     );
     const usual =
@@ -66,7 +66,9 @@ export function* editsFor(
   // The server may look in a list for the item that an argument names.
   const scalars = Object.keys(call.args).filter((name) => ["string", "number"].includes(typeof call.args[name]));
   const mentioned = scalars.filter((name) => text.includes(String(call.args[name])));
-  const naming = leaves.filter(({ key }) => isNaming(labelOf(key, []))).sort((one, other) => one.depth - other.depth);
+  const naming = leaves
+    .filter(({ key }) => isNaming(labelOf(key, [])))
+    .sort((one, other) => one.lineage.length - other.lineage.length);
   for (const field of new Set([...naming, ...leaves.filter((one) => suspects.includes(one))]))
     for (const argument of mentioned.length > 0 ? mentioned : scalars)
       if (!field.argument) yield { ...setting(field, { argument, value: undefined }), keepsTypes: true };
@@ -81,9 +83,14 @@ export function* editsFor(
   if (!isRefused) return;
   const route = [...responses.routes.values()].find(({ shape }) => shape === last);
   for (const status of [201, 202, 204]) if (route) yield setting(route, { status });
+  const missed = trial.read.slice(-SUSPECTS).filter(({ isAbsent }) => isAbsent);
+  for (const field of new Set(missed)) for (const value of [[], null]) yield setting(field, { isAbsent: false, value });
   for (const field of suspects) yield setting(field, { isAbsent: true });
   for (const field of suspects.filter((one) => leaves.includes(one)))
     for (const kind of OTHER_KINDS) yield setting(field, { ...kind, value: undefined });
+  // As a last resort the tool does without the part that it stops at.
+  for (const field of suspects[0]?.lineage.slice(1, -1).filter(({ isItem }) => !isItem) ?? [])
+    yield setting(field, field.kind.type === "array" ? { value: [] } : { isAbsent: true });
 }
 
 function setting<Target extends object>(target: Target, changes: Partial<Target>): Edit {

@@ -1,11 +1,4 @@
-import {
-  type ApiRequest,
-  type ApiResponse,
-  hostOf,
-  patternOf,
-  type Stub,
-  WATCH_READS,
-} from "../../contracts/core/api.js";
+import { type ApiRequest, hostOf, optionalStub, patternOf, type Stub, WATCH_READS } from "../../contracts/core/api.js";
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { JsonObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
@@ -42,6 +35,8 @@ export class ApiLearner {
   readonly errorShapes = new Map<string, Field>();
   /** The routes that a call is known to wait for. */
   readonly awaited = new Set<string>();
+  /** Those of them whose response matters to an answer. */
+  readonly needed = new Set<string>();
   readonly distinct: DistinctArguments;
   relaunches = 0;
 
@@ -103,6 +98,8 @@ export class LearntTool {
   source!: ArgumentSource;
   /** How a call gets past the server's cache, if it has one. */
   caching?: "by arguments" | "for the launch";
+  /** Its answer comes of a response that no route or mock gives. */
+  needsMadeUpResponses = false;
   /** The first request of each route in any of its calls. */
   private readonly asked = new Map<string, ApiRequest>();
   private readonly callsWithRequests = new Set<string>();
@@ -133,7 +130,11 @@ export class LearntTool {
     if (!this.best) return undefined;
     await this.findCachedRoutes();
     await this.findTelemetry();
-    return this.ownRequests(this.best).length > 0 ? this : undefined;
+    const own = this.ownRequests(this.best);
+    this.needsMadeUpResponses = own.some(
+      ({ request, isProvided }) => !isProvided && this.learner.needed.has(patternOf(request)),
+    );
+    return own.length > 0 ? this : undefined;
   }
 
   /** Undefined if it does not work so. */
@@ -209,24 +210,27 @@ export class LearntTool {
 
   /** A request is no part of the answer if the call does not wait for it, or if it is an aside to another host. */
   private async findTelemetry(): Promise<void> {
-    const { awaited, optional } = this.learner;
+    const { awaited, needed, optional } = this.learner;
     const { best } = this;
     const unknown = best.exchanges.filter(({ request }) => !optional.has(patternOf(request)));
     const requests = new Map(unknown.map(({ request }) => [patternOf(request), request]));
     const shown = JSON.stringify(best.answer?.result ?? "");
     const shownShapes = new Set(
-      [...best.values].flatMap(([value, field]) => (shown.includes(value) ? field.root : [])),
+      [...best.values].flatMap(([value, field]) => (shown.includes(value) ? field.lineage.slice(-1) : [])),
     );
     const needless: [string, ApiRequest][] = [];
     for (const [pattern, request] of requests) {
       const isShown = shownShapes.has(this.responses.routes.get(pattern)?.shape as Field);
-      const isNeeded = awaited.has(pattern) || isShown || best.fault || this.caching === "for the launch";
-      if (isNeeded || (scoreOf(best) > 0 && (await this.changesTheAnswer(pattern)))) awaited.add(pattern);
-      else needless.push([pattern, request]);
+      const isNeeded = needed.has(pattern) || isShown || best.fault || this.caching === "for the launch";
+      if (isNeeded || (scoreOf(best) > 0 && (await this.changesTheAnswer(pattern)))) {
+        needed.add(pattern);
+        awaited.add(pattern);
+      } else needless.push([pattern, request]);
     }
-    const hosts = [...requests].flatMap(([pattern, request]) => (awaited.has(pattern) ? hostOf(request) : []));
+    const hosts = [...requests].flatMap(([pattern, request]) => (needed.has(pattern) ? hostOf(request) : []));
     for (const [pattern, request] of needless) {
       const isAside = scoreOf(best) > 0 && hosts.length > 0 && !hosts.includes(hostOf(request));
+      if (awaited.has(pattern)) continue;
       if (isAside || !(await this.isAwaited(pattern)))
         optional.set(pattern, optionalStub(request, { status: 200, body: {} }));
       else awaited.add(pattern);
@@ -253,12 +257,4 @@ export class LearntTool {
     await replied;
     return wasReleased;
   }
-}
-
-/** Matches every request to the same route. */
-function optionalStub(request: ApiRequest, response?: ApiResponse): Stub {
-  const [method, pattern = ""] = patternOf(request).split(" ");
-  const template = pattern.replaceAll("*", "<word>") + (request.url.includes("?") ? "?<any>" : "");
-  const url = template === request.url ? template : { $like: template };
-  return { request: { method, url }, ...(response && { response }), optional: true };
 }

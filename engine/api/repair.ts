@@ -18,6 +18,7 @@ export class Repair {
   private guesses = 0;
   private faults = 0;
   private hasHook = false;
+  private hasProbed = false;
   private readonly errors = new Set<string>();
   private readonly seen = new WeakSet<Field>();
 
@@ -36,7 +37,8 @@ export class Repair {
       const isNew = (): boolean => this.responses.state() !== before;
       if (round >= MOST_ROUNDS || this.mustStop() || !this.hasHook || plain.shapes.length === 0) return plain;
       // A field of no known type may have been given the wrong one, which a placeholder shows.
-      const mayBeMistyped = scoreOf(plain) === 0 && !variation.failure && round === 0;
+      const mayBeMistyped =
+        round === 0 && (!this.hasProbed || (scoreOf(plain) === 0 && Object.keys(variation).length === 0));
       if (isNew() || mayBeMistyped) await this.probe(variation);
       if (!isNew()) return plain;
     }
@@ -74,6 +76,7 @@ export class Repair {
   }
 
   private async probe(variation: Variation): Promise<void> {
+    this.hasProbed = true;
     for (
       let round = 0, before = "";
       round < MOST_ROUNDS && before !== this.responses.state() && !this.mustStop();
@@ -87,7 +90,9 @@ export class Repair {
   /** Whether the error named a field, and that taught us something. */
   private heedError({ answer, shapes }: Served): boolean {
     const before = this.responses.state();
-    const complaints = complaintsIn(answer?.text ?? "");
+    const text = answer?.text ?? "";
+    // That is the SDK, about the envelope of the tool's result.
+    const complaints = text.includes("Invalid tools/call result") ? [] : complaintsIn(text);
     // The server has most likely stopped at its last response.
     for (const mayAdd of [false, true]) {
       if (this.responses.state() !== before) break;
@@ -116,7 +121,7 @@ export class Repair {
       const next = await this.send({}, false);
       const goesOn =
         next.read.some((field) => !field.isAbsent && !trial.read.includes(field)) ||
-        next.shapes.some((shape) => !trial.shapes.includes(shape));
+        (score === 0 && next.shapes.some((shape) => !trial.shapes.includes(shape)));
       // A wrong type brings a new error too, but one that comes sooner.
       const isStoppedLater = keepsTypes && score === 0 && !this.errors.has(errorKind(next)) && !isAboutTypes(next);
       if (scoreOf(next) > score || (!next.fault && scoreOf(next) === score && (goesOn || isStoppedLater))) {

@@ -29,6 +29,8 @@ export interface Variation {
   firstChanges?: Changes;
   /** What one route gets in place of its response. With no `body` and no `drop`, it gets a made-up error. */
   failure?: ApiResponse & { pattern: string };
+  /** How many requests the call makes when nothing fails. */
+  usualRequests?: number;
   /** The first response of this route links to a further page. */
   linked?: string;
 }
@@ -66,21 +68,28 @@ export class Responses {
     const served: Pick<Served, "shapes" | "values"> = { shapes: [], values: new Map() };
     const plain = new Map<ApiRequest, ApiResponse>();
     const asked = new Map<string, string[]>();
-    const trial = await this.caller.send(call, (request, isProvided, reads) => {
-      if (this.optional.has(patternOf(request))) return this.ordinary(request, call);
-      const content = JSON.stringify([request.url, request.body]);
-      const contents = asked.get(patternOf(request)) ?? [];
-      asked.set(patternOf(request), [...contents, content]);
-      if (isProvided && variation.failure?.pattern !== patternOf(request)) return undefined;
-      if (contents.filter((one) => one === content).length >= MOST_REPEATS) return { drop: true };
-      // The same request gets the same values again, and another one, such as that for a further page, others.
-      const turn = { isFirst: contents.length === 0, distinct: [...new Set([...contents, content])].indexOf(content) };
-      const { response, shape, values, absent } = this.responseTo(request, call, variation, turn, isProbe);
-      plain.set(request, response);
-      if (!shape) return response;
-      for (const [value, field] of values) served.values.set(value, field);
-      return marked(response, reads, served.shapes.push(shape) - 1, absent);
-    });
+    const trial = await this.caller.send(
+      call,
+      (request, isProvided, reads) => {
+        if (this.optional.has(patternOf(request))) return this.ordinary(request, call);
+        const content = JSON.stringify([request.url, request.body]);
+        const contents = asked.get(patternOf(request)) ?? [];
+        asked.set(patternOf(request), [...contents, content]);
+        if (isProvided && variation.failure?.pattern !== patternOf(request)) return undefined;
+        if (contents.filter((one) => one === content).length >= MOST_REPEATS) return { drop: true };
+        // The same request gets the same values again, and another one, such as that for a further page, others.
+        const turn = {
+          isFirst: contents.length === 0,
+          distinct: [...new Set([...contents, content])].indexOf(content),
+        };
+        const { response, shape, values, absent } = this.responseTo(request, call, variation, turn, isProbe);
+        plain.set(request, response);
+        if (!shape) return response;
+        for (const [value, field] of values) served.values.set(value, field);
+        return marked(response, reads, served.shapes.push(shape) - 1, absent);
+      },
+      variation.usualRequests,
+    );
     const wasRefused = !trial.answer || !isRealAnswer(trial.answer, call);
     for (const [id, reads] of groupBy(trial.reads, ({ id }) => String(id)))
       served.shapes[Number(id)]?.learnFromReads(reads, wasRefused);

@@ -1,33 +1,54 @@
-import type { ServerCode } from "../../contracts/core/code.js";
+import { mapJson } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named } from "../../contracts/core/session.js";
-import type { Sequence } from "../explore/sequence.js";
+import type { Explored, ExploreOptions } from "../explore/explore.js";
+import { generatedTools } from "../explore/tool-access.js";
+import { endsTheServer } from "../guess/tool.js";
+import { written } from "../play/marks.js";
 import type { ApiContext } from "./caller.js";
 import { ApiLearner, type LearntTool } from "./learner.js";
 import { type Served, scoreOf } from "./responses.js";
-import { whyUnanswered } from "./unanswered.js";
+import { whyDistrusted, whyUnanswered } from "./unanswered.js";
 import { Variations } from "./variations.js";
 
-export interface ApiExploration {
-  sequences: Sequence[];
-  /** For each tool that made requests and never did its work: why, and which route to give. */
-  troubles: Map<string, string>;
+interface ApiExploration extends Pick<Explored, "sequences" | "troubles"> {
+  /** The tools that cannot do their work without a made-up response. */
+  dependent: Set<string>;
+}
+
+/** Adds the sequences of the tools that ask a remote API, if exploring has shown that there is one. */
+export async function withApiSequences(
+  context: ApiContext,
+  explored: Explored,
+  options: ExploreOptions,
+): Promise<Explored> {
+  const { api } = context.ports;
+  if (!api) return explored;
+  const tools = generatedTools(context).filter((tool) => !endsTheServer(tool) && (options.tools?.(tool.name) ?? true));
+  const found = api.routes.size > 0 ? await exploreApi(context, tools, options) : undefined;
+  // Whatever such a tool said while its requests were dropped, it was not doing its work.
+  const others = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
+  const sequences = [...others, ...(found?.sequences ?? [])];
+  const troubles = new Map([...explored.troubles, ...(found?.troubles ?? [])]);
+  for (const { subject } of found?.sequences ?? []) troubles.delete(subject);
+  const distrust = whyDistrusted(api);
+  for (const [tool, why] of distrust ? troubles : [])
+    if (!found?.troubles.has(tool)) troubles.set(tool, `${why}; ${distrust}`);
+  return { ...explored, sequences, troubles };
 }
 
 /** For each of these tools that asks an API, the calls and responses that show what it does. */
-export function exploreApi(
-  context: ApiContext,
-  tools: Named[],
-  options: { code?: ServerCode; stop?: AbortSignal; onProgress?(text: string): void },
-): Promise<ApiExploration> {
+export function exploreApi(context: ApiContext, tools: Named[], options: ExploreOptions): Promise<ApiExploration> {
   return ApiLearner.with(context, options, async (learner) => {
     const troubles = new Map<string, string>();
     const working: LearntTool[] = [];
+    const dependent = new Set<string>();
     // Every tool gets its first step before any gets a second, in case time runs out.
     for (const tool of tools) {
       options.onProgress?.(`making up the API's responses for ${tool.name}`);
       const learnt = await learner.learn(tool);
+      if (learnt?.needsMadeUpResponses) dependent.add(tool.name);
       if (learnt && scoreOf(learnt.best) > 0) working.push(learnt);
       else if (learnt) troubles.set(tool.name, whyUnanswered(learnt.best));
     }
@@ -46,15 +67,21 @@ export function exploreApi(
         subject: tool.tool.name,
         shows,
         steps: trials.map((trial) => stepOf(trial, tool, learner)),
-        answers: trials.flatMap(({ answer }) => answer ?? []),
-        variables: new Map(),
       }));
-    return { sequences, troubles };
+    return { sequences, troubles, dependent };
   });
 }
 
 /** Its requests are as they were sent. A recording then learns what varies in them. */
 export function stepOf(trial: Served, tool: LearntTool, learner: ApiLearner): RequestStep {
-  const own = tool.ownRequests(trial).map(({ request, response }) => ({ request, ...(response && { response }) }));
-  return { call: trial.call.tool, args: trial.call.args, http: [...own, ...learner.optionalStubs()] };
+  const leaf = (value: unknown): unknown => (typeof value === "string" ? written(value) : value);
+  const own = tool.ownRequests(trial).map(({ request, response }) => ({
+    request: mapJson(request, { leaf, key: (name) => written(name.replace(/^\$/, "$$$$")) }),
+    ...(response && { response: mapJson(response, { leaf }) }),
+  }));
+  return {
+    call: trial.call.tool,
+    args: mapJson(trial.call.args, { leaf }),
+    http: [...own, ...learner.optionalStubs()],
+  };
 }

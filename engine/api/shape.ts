@@ -44,12 +44,9 @@ export class Field {
     return this.inside(ITEM);
   }
 
-  get root(): Field {
-    return this.parent?.root ?? this;
-  }
-
-  get depth(): number {
-    return this.parent ? this.parent.depth + 1 : 0;
+  /** It and the fields that it is in, the response itself last. */
+  get lineage(): Field[] {
+    return [this, ...(this.parent?.lineage ?? [])];
   }
 
   get isItem(): boolean {
@@ -153,7 +150,9 @@ export class Field {
     if (known) return known;
     const field = new Field(key === ITEM ? this.key : key, this);
     const role = guessFieldRole(key).value;
-    field.isAbsent = role === "paging" || (role === "error" && !this.isOfError);
+    // A tree ends at its third level.
+    const isDeep = key !== ITEM && this.lineage.filter((one) => one.key === key && !one.isItem).length > 1;
+    field.isAbsent = isDeep || role === "paging" || (role === "error" && !this.isOfError);
     if (key === ITEM) this.type = "array";
     // A schema that refers to itself has no end.
     if (this.count.fields <= MOST_FIELDS) this.inner.set(key, field);

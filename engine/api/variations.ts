@@ -68,16 +68,20 @@ export class Variations {
     for (const { trial, isWanted } of await this.withFieldsLeftOut(ordinary, fields, attempt)) keep(trial, isWanted);
 
     for (const pattern of new Set(tool.ownRequests(ordinary).map(({ request }) => patternOf(request)))) {
+      let usualScore: number | undefined;
       for (const failure of this.failures()) {
         const name = JSON.stringify(failure);
         if (this.slowFailures.has(name) || this.isOver()) continue;
-        const variation = { failure: { ...failure, pattern } };
+        const variation = { failure: { ...failure, pattern }, usualRequests: tool.ownRequests(ordinary).length };
         const first = await tool.send(fullest.source, variation);
         if (first.ms > SLOW_MS) this.slowFailures.add(name);
-        const isUsual = failure.status === USUAL_FAILURE;
-        if (first.ms > SLOW_MS || !(isUsual || this.runsNewCode(first))) continue;
+        usualScore ??= scoreOf(first);
+        // Code that all tools share may let a status through, which each then treats in its own way.
+        const isWanted =
+          failure.status === USUAL_FAILURE || (Number(failure.status) > 400 && scoreOf(first) > usualScore);
+        if (first.ms > SLOW_MS || !(isWanted || this.runsNewCode(first))) continue;
         const trial = await repair.watch(variation);
-        keep(trial, isUsual);
+        keep(trial, isWanted);
         for (const other of this.errorVariations(trial)) {
           const varied = await attempt({ ...variation, ...other });
           if (varied) keep(varied, false);
@@ -159,15 +163,17 @@ export class Variations {
       ...fields
         .filter(({ value, options }) => value !== undefined && options.length === 0)
         .map((field) => new Map([...all(withRole("error"), PUT_IN), [field, PUT_IN]])),
-      ...literalChanges(fields, this.learner.code),
+      ...literalChanges(fields, this.learner.code, ordinary),
     ];
     for (const changes of others) yield { variation: { changes }, isWanted: false };
   }
 
-  private *errorVariations({ shapes }: Served): Iterable<Variation> {
+  private *errorVariations(trial: Served): Iterable<Variation> {
     if (!this.learner.code) return;
-    const fields = shapes.filter(({ isOfError }) => isOfError).flatMap((shape) => shape.all().slice(1, MOST_FIELDS));
-    for (const changes of literalChanges(fields, this.learner.code)) yield { changes };
+    const fields = trial.shapes
+      .filter(({ isOfError }) => isOfError)
+      .flatMap((shape) => shape.all().slice(1, MOST_FIELDS));
+    for (const changes of literalChanges(fields, this.learner.code, trial)) yield { changes };
     for (const field of fields) yield { changes: new Map([[field, LEFT_OUT]]) };
   }
 
@@ -213,10 +219,10 @@ export class Variations {
   }
 }
 
-function literalChanges(fields: Field[], code: ServerCode): Map<Field, unknown>[] {
+function literalChanges(fields: Field[], code: ServerCode, { ran }: Served): Map<Field, unknown>[] {
   const leaves = fields.filter((field) => field.all().length === 1);
   return leaves.flatMap((field) =>
-    literalsFor(field.key, code)
+    literalsFor(field.key, code, ran)
       .slice(0, MOST_LITERALS)
       .map((value) => new Map([[field, value]])),
   );

@@ -8,6 +8,8 @@ import { ANY_HOLE, HOLE, Marker, SHORTEST_VARIABLE, variableMark } from "../play
 export interface Masks {
   /** This machine's paths and names, and the server's version. */
   texts?: string[];
+  /** The server's variables whose values a request holds as placeholders, by `env:NAME`. */
+  secrets?: [string, string][];
   /** Puts more holes in a line. `key` is the nearest key above it. */
   inLine?(line: string, key: string): string;
   hidesNumber?(value: number, key: string): boolean;

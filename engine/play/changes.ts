@@ -75,6 +75,9 @@ export function subjectOf(step: RequestStep, { resourceTemplates = [] }: Catalog
 function failingWays(failure: Failure, { variables, scenario }: ScenarioRun): Way[] {
   const { step, answer, wrong } = failure;
   if (!answer) return [{ code: wrong.code, how: wrong.code === "not-listed" ? "no longer listed" : wrong.problem }];
+  // A wrong request is the cause of whatever is wrong with the answer.
+  const ofRequest = { before: wrong.difference?.expected, after: wrong.difference?.actual };
+  if (wrong.code.startsWith("request-")) return [{ code: wrong.code, how: wrong.problem, ...ofRequest }];
   const before = filled(step.says ?? step.text ?? step.expect, variables);
   const whole = { before, after: answer.text };
   const call = { tool: targetOf(step), args: filled(step.args ?? {}, variables) as JsonObject };

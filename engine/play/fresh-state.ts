@@ -4,7 +4,6 @@ import { requestsIn, type Step } from "../../contracts/core/scenario.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { folderOf } from "../guess/folders.js";
 import { Player } from "./player.js";
-import { envVariables } from "./stubs.js";
 import type { Variables } from "./variables.js";
 
 export const OUTSIDE_FILE = "outside.md";
@@ -109,12 +108,13 @@ async function launch(context: PlayContext, steps: readonly Step[], options: Ses
 function playerOn(
   { session, given }: Launched,
   steps: readonly Step[],
-  { settings, server }: PlayContext,
+  context: PlayContext,
   onRelease: (player: Player) => void,
 ): Player {
+  const { settings, server } = context;
   // The server reads its roots in its own time, so the first read after them may have to be tried again.
   const retryMs = rootsOf(steps).length > 0 ? settings.timeoutMs / 6 : 0;
-  return new Player(session, server.catalog, new Map(given), { retryMs, onRelease, env: envVariables(settings) });
+  return new Player(session, server.catalog, new Map(given), { retryMs, onRelease, context, steps });
 }
 
 function rootsOf(steps: readonly Step[]): string[] {

@@ -1,4 +1,5 @@
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
+import type { SentToApi } from "../../contracts/core/api.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
@@ -9,9 +10,8 @@ import { isLikely } from "../guess/guess.js";
 import { guessIntent } from "../guess/tool.js";
 import { isNumeric, shapesOf } from "../schema/shapes.js";
 import { judgeStep, savedFrom, unlessTooSlow, type Wrong } from "./judge-step.js";
-import type { Requests } from "./stubs.js";
-import { filled, filledText, namesIn, type Variables } from "./variables.js";
-import { withStubs } from "./with-stubs.js";
+import { filled, filledText, namesIn } from "./variables.js";
+import { type StubOptions, withStubs } from "./with-stubs.js";
 
 /** How one request went. */
 export interface Played {
@@ -21,8 +21,8 @@ export interface Played {
   /** Absent if it was not sent, or if the server crashed or hung. */
   answer?: Answer;
   wrong?: Wrong;
-  /** What the server sent to its API meanwhile, if the step has `http`. */
-  requests?: Requests;
+  /** What the server sent to its API meanwhile, without what is optional. With no `http`, only what a route or a mock got. */
+  requests?: readonly SentToApi[];
   /** Why the limits on calls kept it from being sent. */
   skipped?: Skip;
   exchange?: Exchange;
@@ -31,8 +31,10 @@ export interface Played {
 export interface PlayerOptions {
   /** For this long, a first read that gets a wrong answer is tried again. */
   retryMs?: number;
-  /** The server's variables, for `${env:NAME}` in `http`. */
-  env?: Variables;
+  /** For steps with `http`. */
+  context?: StubOptions["context"];
+  /** All that it is going to play. */
+  steps?: readonly Step[];
   onRelease?(player: Player): void;
 }
 
@@ -73,11 +75,11 @@ export class Player {
     if ("files" in step) this.lacksFiles ??= this.write(step);
     const requests = requestsIn(step);
     const askTogether = (): Promise<Played[]> => Promise.all(requests.map((request) => this.ask(request, index)));
-    const stubs = requests.some(({ http }) => http) && requests.flatMap(({ http = [] }) => http);
+    const { context, steps = [] } = this.options;
+    const isLast = !requestsIn(steps[index + 1] ?? {}).some(({ http }) => http);
+    const stubOptions = context && { context, session: this.session, variables: this.variables, isLast };
     const askAll = (): Promise<Played[]> =>
-      stubs
-        ? withStubs(stubs, new Map([...this.variables, ...(this.options.env ?? [])]), this.session, askTogether)
-        : askTogether();
+      stubOptions ? withStubs(requests, stubOptions, askTogether) : askTogether();
     const isRepeatable = ({ call }: RequestStep): boolean =>
       !call || at(this.toolNamed(call), "annotations", "readOnlyHint") === true;
     let played = await askAll();

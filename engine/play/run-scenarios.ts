@@ -136,7 +136,7 @@ export async function runScenario(
   const mayGoOnAfter = ({ step }: Played): boolean =>
     scenario.recorded &&
     (options.playsOn || context.settings.sandbox !== undefined || isRead(step, context.server.catalog));
-  const run = await play(steps, requiringVariables(fresh, scenario), {
+  const run = await play(steps, requiringVariables(fresh, scenario, envVariables(context.settings)), {
     ...options,
     goesOn: (played) =>
       played.every((one) => !one.skipped && (!one.wrong || mayGoOnAfter(one))) && (options.goesOn?.(played) ?? true),
@@ -193,12 +193,12 @@ function allowedSteps({ steps }: Scenario, { settings, server }: PlayContext): {
 }
 
 /** Loading has checked each name, but only a launch shows which placeholders this target has. */
-function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Scenario): FreshState {
+function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Scenario, env: Variables): FreshState {
   return async (steps) => {
     const player = await fresh(steps);
     const paths = steps.flatMap((step) => ("files" in step ? Object.keys(step.files) : []));
     const lacksSandbox = paths.length > 0 && !player.session.child?.sandbox;
-    const absent = absentVariable(steps.flatMap(requestsIn), paths, player.variables);
+    const absent = absentVariable(steps.flatMap(requestsIn), paths, new Map([...player.variables, ...env]));
     if (absent === undefined && !lacksSandbox) return player;
     player.release();
     if (lacksSandbox) throw new ConfigError(`${file}: "${name}" writes files, which it may only do with --sandbox`);

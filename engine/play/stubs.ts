@@ -1,4 +1,11 @@
-import { type ApiRequest, type ApiResponse, hostOf, routeOf, type Stub } from "../../contracts/core/api.js";
+import {
+  type ApiRequest,
+  type ApiResponse,
+  hostOf,
+  patternOf,
+  type SentToApi,
+  type Stub,
+} from "../../contracts/core/api.js";
 import { at, excerpt, mapJson } from "../../contracts/core/json.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import type { Wrong } from "./judge-step.js";
@@ -12,18 +19,13 @@ export function envVariables({ env, variables }: Pick<Settings, "env" | "variabl
   return new Map(Object.entries({ ...variables, ...env }).map(([name, value]) => [`env:${name}`, value]));
 }
 
-/** The requests of one step, set against its stubs. */
-export interface Requests {
-  /** For each stub that is not optional, the request that got its response. */
-  made: ReadonlyMap<Stub, ApiRequest>;
-  /** Those that no stub is for. */
-  extra: readonly ApiRequest[];
-}
-
 /** Answers the requests that a step causes from its stubs, in whatever order they come. */
-export class Stubs implements Requests {
+export class Stubs {
+  /** For each stub that is not optional, the request that was taken for it. */
   readonly made = new Map<Stub, ApiRequest>();
-  readonly extra: ApiRequest[] = [];
+  /** The requests that no stub is for. */
+  readonly extra: SentToApi[] = [];
+  private readonly changed = new Map<Stub, SentToApi>();
   private readonly required: Stub[];
   /** By how a URL or a form spells it, each variable that has characters to escape. */
   private readonly escaped: [string, string][];
@@ -50,15 +52,20 @@ export class Stubs implements Requests {
     return this.stubs.some((stub) => stub.optional && matches(this.expected(stub), this.unescaped(request)));
   }
 
-  respond(sent: ApiRequest): ApiResponse | undefined {
+  respond(sent: ApiRequest, isProvided = false): ApiResponse | undefined {
     const request = this.unescaped(sent);
     const fits = (stub: Stub): boolean => matches(this.expected(stub), request);
-    const unused = this.required.filter((stub) => !this.made.has(stub));
-    const stub =
-      unused.find(fits) ?? this.stubs.find((one) => one.optional && fits(one)) ?? this.nearest(unused, request);
-    if (!stub && this.extra.length < MOST_EXTRAS) this.extra.push(request);
+    // A stub that was taken for a changed request is still open to one that is more like it.
+    const open = this.required.filter((stub) => !this.made.has(stub) || this.changed.has(stub));
+    const exact = open.find(fits) ?? this.stubs.find((one) => one.optional && fits(one));
+    const stub = exact ?? this.nearest(open, request);
+    const unheld = stub ? this.changed.get(stub) : { request, isProvided };
+    if (unheld && this.extra.length < MOST_EXTRAS) this.extra.push(unheld);
+    if (exact) this.changed.delete(exact);
+    else if (stub) this.changed.set(stub, { request, isProvided });
     if (stub && !stub.optional) this.made.set(stub, request);
-    return filled((stub ?? this.required.findLast(fits))?.response, this.variables) as ApiResponse | undefined;
+    const { response } = stub ?? this.required.findLast(fits) ?? {};
+    return filled(response, this.variables) as ApiResponse | undefined;
   }
 
   /** The first of these stubs whose request changed, or did not come. */
@@ -67,11 +74,17 @@ export class Stubs implements Requests {
       const [expected, actual] = [this.expected(stub), this.made.get(stub)];
       if (!actual) {
         const route = [at(expected, "method"), at(expected, "url")].flatMap((part) => (part ? excerpt(part) : []));
-        const whole = { expected, actual: this.extra[0] };
-        return { code: "request-missing", problem: `did not send its request ${route.join(" ")}`.trim(), whole };
+        const whole = { expected, actual: this.extra[0]?.request };
+        const difference = { pointer: "", ...whole };
+        return {
+          code: "request-missing",
+          problem: `did not send its request ${route.join(" ")}`.trim(),
+          difference,
+          whole,
+        };
       }
       const difference = mismatch(expected, actual);
-      const problem = `sent another request at ${difference?.pointer}: ${excerpt(routeOf(actual))}`;
+      const problem = `sent another request, at ${difference?.pointer} of ${excerpt(patternOf(actual))}`;
       if (difference) return { code: "request-changed", problem, difference, whole: { expected, actual } };
     }
     return undefined;
@@ -82,18 +95,22 @@ export class Stubs implements Requests {
   }
 
   /** A request that has changed still gets its response, so that the rest of the call can be judged. */
-  private nearest(unused: Stub[], request: ApiRequest): Stub | undefined {
-    const likeness = (stub: Stub): number => {
-      const expected = this.expected(stub);
-      const has = (part: keyof ApiRequest): number =>
-        Number(at(expected, part) !== undefined && matches(at(expected, part), request[part]));
-      const hasHost = JSON.stringify(at(expected, "url") ?? "").includes(`//${hostOf(request)}`);
-      const hasPath = String(at(expected, "url")).endsWith(
-        request.url.slice(request.url.indexOf("/", "https://".length)),
-      );
-      return hasHost || hasPath || has("url") ? 1 + 4 * has("url") + 2 * has("method") + has("body") : 0;
-    };
-    return unused.filter(likeness).sort((one, other) => likeness(other) - likeness(one))[0];
+  private nearest(open: Stub[], request: ApiRequest): Stub | undefined {
+    const isBetter = (stub: Stub): boolean => this.likeness(stub, request) > this.likeness(stub, this.made.get(stub));
+    return open.filter(isBetter).sort((one, other) => this.likeness(other, request) - this.likeness(one, request))[0];
+  }
+
+  /** 0 if they have neither host nor path in common. */
+  private likeness(stub: Stub, request: ApiRequest | undefined): number {
+    if (!request) return 0;
+    const expected = this.expected(stub);
+    const has = (part: keyof ApiRequest): number =>
+      Number(at(expected, part) !== undefined && matches(at(expected, part), request[part]));
+    const url = JSON.stringify(at(expected, "url") ?? "");
+    const path = request.url.slice(request.url.indexOf("/", "https://".length)).split("?", 1)[0] ?? "";
+    const hasPath = Number(path.length > 1 && [`${path}?`, `${path}"`].some((end) => url.includes(end)));
+    if (!(hasPath || has("url") || url.includes(`//${hostOf(request)}`))) return 0;
+    return 1 + 8 * has("url") + 4 * hasPath + 2 * has("method") + has("body");
   }
 
   /** So that a placeholder matches its variable wherever that stands. */

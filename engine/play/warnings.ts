@@ -28,9 +28,9 @@ export function warningsOf({ step, answer, wrong }: Played, variables: Variables
 
 /** A field that a recorded request did not have changes what the API does, so unlike one in an answer it fails. */
 export function newInRequests({ step, requests }: Played, variables: Variables): Wrong | undefined {
-  for (const stub of step.http ?? []) {
-    const [expected, actual] = [filled(stub.request, variables), requests?.made.get(stub)];
-    const pointers = actual ? newFields(expected, actual, []) : [];
+  for (const { request: actual, stub = -1 } of requests ?? []) {
+    const expected = filled(step.http?.[stub]?.request, variables);
+    const pointers = newFields(expected, actual, []);
     if (pointers.length > 0)
       return {
         code: "request-changed",

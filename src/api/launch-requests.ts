@@ -6,14 +6,15 @@ import {
   type ApiRoute,
   isFailure,
   type LaunchApi,
+  patternOf,
   type ReadWatcher,
   type Responder,
-  routeOf,
 } from "../../contracts/core/api.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { type Dial, forward, readBody, requestOf, writeResponse } from "./messages.js";
 
 const MOST_ROUTES = 200;
+const MOST_EARLY_REQUESTS = 20;
 
 export class RunLog implements ApiLog {
   readonly routes = new Map<string, boolean>();
@@ -23,21 +24,29 @@ export class RunLog implements ApiLog {
 /** Decides what each request of one launch gets. */
 export class LaunchRequests implements LaunchApi {
   served: LaunchApi["served"] = "nothing";
+  readonly unprompted = new Set<string>();
+  /** How many more requests go to `unprompted`. */
+  private early = MOST_EARLY_REQUESTS;
   private responder?: Responder;
 
   constructor(
-    private readonly settings: Pick<Settings, "api">,
+    private readonly settings: Pick<Settings, "api" | "services">,
     private readonly log: RunLog,
     readonly reads?: ReadWatcher,
   ) {}
 
+  get hasProviders(): boolean {
+    return Boolean(this.settings.api?.routes.length) || Object.keys(this.settings.services).length > 0;
+  }
+
   get isWatched(): boolean {
-    return this.responder !== undefined;
+    return this.responder !== undefined || this.early > 0;
   }
 
   answerWith(responder: Responder | undefined): void {
     this.responder = responder;
     this.served = "nothing";
+    this.early = 0;
   }
 
   async serve(incoming: IncomingMessage, outgoing: ServerResponse, connection: Socket, mock?: Dial): Promise<void> {
@@ -46,9 +55,10 @@ export class LaunchRequests implements LaunchApi {
     try {
       const body = await readBody(incoming);
       const request = requestOf(incoming, body);
+      if (this.early-- > 0) this.unprompted.add(patternOf(request));
       const route = this.settings.api?.routes.find((one) => fits(one, request));
       const isProvided = Boolean(route ?? mock);
-      if (this.log.routes.size < MOST_ROUTES) this.log.routes.set(routeOf(request), isProvided);
+      if (this.log.routes.size < MOST_ROUTES) this.log.routes.set(patternOf(request), isProvided);
       const madeUp = await responder?.(request, isProvided);
       if (madeUp && responder === this.responder && this.served !== "failures")
         this.served = isFailure(madeUp) ? "failures" : "responses";

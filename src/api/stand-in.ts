@@ -6,6 +6,7 @@ import { WATCH_READS } from "../../contracts/core/api.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Child, Launch } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { routeToGive, whyDistrusted } from "../../engine/api/unanswered.js";
 import type { Scratch } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
 import { ownerOf } from "../driver/socket-owner.js";
@@ -27,6 +28,7 @@ const TRUST_VARIABLES = [
   "HTTPLIB2_CA_CERTS",
   "DENO_CERT",
 ];
+const ROUTES_SHOWN = 5;
 const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 
 /** Answers for every host inside the sandbox. Nothing is passed on to the real one. */
@@ -82,6 +84,19 @@ export class StandIn {
     connection.resume();
   }
 
+  /** For a server that did not start. */
+  startUpAdvice(): string[] {
+    const unanswered = [...this.log.routes].flatMap(([pattern, isProvided]) =>
+      isProvided ? [] : `  ${routeToGive(pattern)}`,
+    );
+    const heading =
+      'As it started, it asked a remote API. If it needs the response, give that under "api.routes" in a config:';
+    return [
+      ...(unanswered.length > 0 ? [heading, ...unanswered.slice(0, ROUTES_SHOWN)] : []),
+      ...[whyDistrusted(this.log) ?? []].flat(),
+    ];
+  }
+
   close(): void {
     for (const listener of this.listeners) listener.close();
     this.server.close();
@@ -97,10 +112,12 @@ export class StandIn {
     return child;
   }
 
-  /** The search takes milliseconds, so it leaves out the launches whose requests nobody is waiting for. */
+  /** The search takes milliseconds, so it is made only while somebody is waiting for requests. */
   private ownerOf(connection: Socket): LaunchRequests | undefined {
-    const watched = [...this.running].flatMap(([child, requests]) => (requests.isWatched ? child : []));
-    const owner = this.owners.get(connection) ?? this.running.get(ownerOf(connection, watched) as Child);
+    const known = this.owners.get(connection);
+    if (known || ![...this.running.values()].some(({ isWatched }) => isWatched)) return known;
+    const child = ownerOf(connection, [...this.running.keys()]);
+    const owner = child && this.running.get(child);
     if (owner) this.owners.set(connection, owner);
     return owner;
   }

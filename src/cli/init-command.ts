@@ -48,7 +48,7 @@ export interface InitChoices {
 
 export async function initCommand(invocation: Invocation, choices: InitChoices): Promise<number> {
   const { json, html, lcov, verbose, maxSeconds } = invocation;
-  const plan = await planStarter(invocation, choices.record);
+  const plan = await planStarter(invocation, choices.record, !choices.recordInCi);
   const files = new StarterFiles();
   if (plan.completed) files.adopt(STARTER.config);
   else files.reserve(STARTER.config);

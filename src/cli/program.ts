@@ -3,7 +3,7 @@ import { RELEASE } from "../release.js";
 import { annotation, plainText } from "../report/plain-text.js";
 import { UsageError } from "../usage-error.js";
 import { type CompareFlags, withCompareOptions } from "./compare-options.js";
-import { type GateFlags, JSON_OPTION, toInvocation, withGateOptions } from "./gate-options.js";
+import { type GateFlags, JSON_OPTION, orMadeUpKey, toInvocation, withGateOptions } from "./gate-options.js";
 import type { InitChoices } from "./init-command.js";
 import { addOracleCommands } from "./oracle-program.js";
 import { exitOnSignals } from "./signals.js";
@@ -68,7 +68,7 @@ withGateOptions(program.command("record"), ["lcov"])
     process.exitCode = await recordCommand(toInvocation(flags, serverCommand), fresh);
   });
 
-withGateOptions(program.command("init"), ["html", "lcov"])
+withGateOptions(program.command("init"), ["html", "lcov"], { env: orMadeUpKey })
   .description("record a server, and write a config, a baseline and a GitHub workflow for it")
   .optionsGroup("Tools:")
   .option(...NO_SANDBOX_OPTION)

@@ -13,6 +13,7 @@ import { renderJson } from "../report/json.js";
 import { unlikeCheckout } from "../sandbox/view.js";
 import { UsageError } from "../usage-error.js";
 import { STARTER, withoutSecrets } from "./starter.js";
+import { withMadeUpKeys } from "./starter-api.js";
 
 /** What `init` is going to write. It is known before the server first starts, so that all runs use the same config. */
 export interface Plan {
@@ -26,7 +27,11 @@ export interface Plan {
   secrets: Record<string, string>;
 }
 
-export async function planStarter({ config: base, ...flags }: Invocation, records: boolean): Promise<Plan> {
+export async function planStarter(
+  { config: base, ...flags }: Invocation,
+  records: boolean,
+  mayStart = true,
+): Promise<Plan> {
   const completes = base !== undefined && resolve(base) === resolve(STARTER.config);
   if (!completes && existsSync(STARTER.config))
     throw new UsageError(
@@ -38,7 +43,11 @@ export async function planStarter({ config: base, ...flags }: Invocation, record
     throw new UsageError("init needs a server: mcp-crosscheck init -- command");
   const { config: all, settings } = await resolveConfig({ config: base, ...flags }, { isRecording: true });
   const own = completes ? (readJsonFile(base) as Config) : undefined;
-  const { config: masked, secrets } = withoutSecrets(withoutRunFlags(flags));
+  // A mock may expect the very key that was given.
+  const isWorthTrying = mayStart && settings.sandbox && settings.api && Object.keys(settings.services).length === 0;
+  const { config: masked, secrets } = withoutSecrets(
+    withoutRunFlags(isWorthTrying ? await withMadeUpKeys(base, flags, settings.api?.routes ?? []) : flags),
+  );
   const given = withoutMachinePaths(masked);
 
   const recordingPath = records ? whereToRecord(all.scenarios) : undefined;

@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { familyOf } from "../../contracts/core/check.js";
 import { requestsIn } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
+import { isMadeUp } from "../config/made-up.js";
 import type { Resolved } from "../config/resolve.js";
 import { linesSummary } from "../report/lines.js";
 import type { GateReport } from "../report/report.js";
@@ -57,6 +58,10 @@ function worthLines({ plan, resolved: { settings }, report, leftOut, stopped }: 
     plan.recordingPath
       ? `Recorded ${counted(steps.length, "step")}, which call ${covered}.`
       : steps.length > 0 && `Your scenarios call ${covered}. "mcp-crosscheck record" would add more.`,
+    steps.some(({ http }) => http?.some(({ response }) => response)) &&
+      "Its API's responses are made up, so a pass shows that the server is unchanged, and not that it agrees with the real API.",
+    Object.values(settings.env).some(isMadeUp) &&
+      "The keys in the config are made up too, so CI needs no secret for them.",
     ...leftOut,
     ...(report && steps.length > 0 ? linesSummary(report.coverage) : []),
     steps.length > 0 && !isReplayed && 'The gate will not replay them, since "only" or "skip" leaves out "scenario".',

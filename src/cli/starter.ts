@@ -1,5 +1,6 @@
 import { isSecretName } from "../../engine/guess/secret.js";
 import type { Config } from "../config/config.js";
+import { isMadeUp } from "../config/made-up.js";
 import { isHarmless, SHORTEST_SECRET } from "../config/secrets.js";
 import { namedSecrets } from "../config/secrets-in-text.js";
 import { referenceTo } from "../config/variables.js";
@@ -60,7 +61,7 @@ function inWord(word: string, wordBefore: string | undefined, references: Refere
 
 /** A file is kept for longer than a log, so even a short password stays out of it. A count of tokens is none. */
 function isPrivate(name: string, value: string): boolean {
-  if (value.includes("${env:") || isHarmless(name, value)) return false;
+  if (value.includes("${env:") || isMadeUp(value) || isHarmless(name, value)) return false;
   return (
     value.length >= SHORTEST_SECRET ||
     (isSecretName(name) && !/tokens/i.test(name) && !/^(true|false|none|)$/i.test(value))
@@ -69,5 +70,5 @@ function isPrivate(name: string, value: string): boolean {
 
 /** `--env NAME` asks for whatever value the machine has. */
 function isOfThisMachine(name: string, value: string): boolean {
-  return process.env[name] === value && !isHarmless(name, value);
+  return process.env[name] === value && !isMadeUp(value) && !isHarmless(name, value);
 }

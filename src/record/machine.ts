@@ -5,8 +5,11 @@ import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { isLikely } from "../../engine/guess/guess.js";
+import { guessSecretName } from "../../engine/guess/secret.js";
 import type { Masks } from "../../engine/learn/tree.js";
-import { HOLE } from "../../engine/play/marks.js";
+import { HOLE, SHORTEST_VARIABLE } from "../../engine/play/marks.js";
+import { envVariables } from "../../engine/play/stubs.js";
 import { orNothing } from "../driver/proc.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
@@ -34,6 +37,11 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
   const searchPath = process.env.PATH ?? "";
   return {
     texts: [...new Set([...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names])],
+    secrets: [...envVariables(settings)].filter(
+      ([name, value]) =>
+        redact(value) !== value ||
+        (isLikely(guessSecretName(name.slice("env:".length)), true) && value.length >= SHORTEST_VARIABLE),
+    ),
     inLine(line, key) {
       if (line === folderName || (line === version && /version/i.test(key))) return HOLE;
       return redact(line.replaceAll(MASK, OWN_STARS)).replaceAll(MASK, HOLE).replaceAll(OWN_STARS, MASK);

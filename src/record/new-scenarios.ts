@@ -3,6 +3,7 @@ import { groupBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Scenario } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
+import { withApiSequences } from "../../engine/api/sequences.js";
 import { type Explored, type ExploreOptions, exploreServer } from "../../engine/explore/explore.js";
 import type { Redact } from "../report/redact.js";
 import { type LeftOut, requestsOf } from "./candidate.js";
@@ -92,7 +93,8 @@ export function missingSubjects(scenarios: Scenario[], context: Context): string
 async function explore(context: Context, options: ExploreOptions): Promise<Explored> {
   const { openServerCode } = await import("../coverage/open.js");
   const code = await openServerCode(context);
-  const explored = await exploreServer(context, { ...options, code: "reason" in code ? undefined : code });
+  const withCode = { ...options, code: "reason" in code ? undefined : code };
+  const explored = await withApiSequences(context, await exploreServer(context, withCode), withCode);
   if (context.settings.url || options.stop?.aborted) return explored;
   const withRoots = await rootsSequence(context).catch(caught(ServerFault, Skip));
   return withRoots && !(withRoots instanceof Error)

@@ -3,6 +3,7 @@ import type { Catalog } from "../../contracts/core/session.js";
 import { isRealAnswer } from "../../engine/guess/reply.js";
 import { learnExpectations, placeOf, type Sample } from "../../engine/learn/expectations.js";
 import type { LocalTimes } from "../../engine/learn/local-times.js";
+import { learnRequests, type RequestSample } from "../../engine/learn/requests.js";
 import type { Masks } from "../../engine/learn/tree.js";
 import { judgeStep } from "../../engine/play/judge-step.js";
 import { Marker } from "../../engine/play/marks.js";
@@ -72,8 +73,8 @@ export function withoutPrivateArguments(
   names: string[],
 ): Candidate {
   const marker = new Marker([], names);
-  return without(candidate, catalog, ({ args, read, elicit }) => {
-    const sent = { actual: [args, read, elicit] };
+  return without(candidate, catalog, ({ args, read, elicit, http }) => {
+    const sent = { actual: [args, read, elicit, http] };
     const spelt = JSON.stringify(sent);
     if (JSON.stringify(redact(sent)) !== spelt) return "it would send a secret";
     return marker.marked(spelt) === new Marker([]).marked(spelt)
@@ -93,22 +94,27 @@ export function withExpectations(given: Candidate[], masks: Masks, localTimes?: 
   const inlined = given.map((candidate) => withConstantsInlined(candidate, masks, localTimes));
   const samples = inlined.flatMap(samplesOf);
   const learnt = learnExpectations(samples, masks, localTimes);
+  const http = learnRequests(samples, masks, localTimes);
   let next = 0;
   return {
     candidates: inlined.map((candidate) =>
-      mapRequests(candidate, (step) => ({ ...step, ...learnt[next++]?.expectation })),
+      mapRequests(candidate, (step) => ({
+        ...step,
+        ...(http[next] && { http: http[next] }),
+        ...learnt[next++]?.expectation,
+      })),
     ),
     uncertain: new Set(samples.filter((_, index) => learnt[index]?.needsMoreRuns).map(({ step }) => placeOf(step))),
   };
 }
 
-function samplesOf(candidate: Candidate): Sample[] {
+function samplesOf(candidate: Candidate): (Sample & RequestSample)[] {
   const steps = requestsOf(candidate);
   return steps.map((step, index) => {
     const notYetSaved = new Set(steps.slice(index).flatMap(savedBy));
     const runs = candidate.replays.flatMap(({ played, variables }) => {
-      const answer = played.get(step.id)?.answer;
-      return answer ? [{ answer, variables: [...variables].filter(([name]) => !notYetSaved.has(name)) }] : [];
+      const { answer, requests } = played.get(step.id) ?? {};
+      return answer ? [{ answer, requests, variables: [...variables].filter(([name]) => !notYetSaved.has(name)) }] : [];
     });
     return { step, runs };
   });

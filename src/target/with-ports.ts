@@ -25,6 +25,9 @@ export async function withPorts<Result>(
     const [, standIns] = await Promise.all([sandbox.ready(), settings.api && import("../api/stand-in.js")]);
     standIn = await standIns?.StandIn.open(settings, scratch, sandbox);
     return await withServices(settings, scratch, sandbox, (ports) => work(standIn?.around(ports) ?? ports), standIn);
+  } catch (error) {
+    if (error instanceof StartFailure) error.advice.push(...(standIn?.startUpAdvice() ?? []));
+    throw error;
   } finally {
     standIn?.close();
     sandbox.close();

@@ -29,7 +29,7 @@ const METHODS: Record<string, string[]> = {
   sized: ["slice", "includes", "indexOf", "concat", "at"],
 };
 /** What promises, test libraries and loggers look for on any value. */
-const NO_FIELD = /^(then|catch|toJSON|inspect|nodeType|\$\$typeof|__.*)$/;
+const NO_FIELD = /^(then|catch|toJSON|inspect|nodeType|_meta|structuredContent|\$\$typeof|__.*)$/;
 /** Valid as a text, and as a date. */
 const TEXT = "2020-01-02";
 
@@ -46,12 +46,20 @@ function report({ mark, path }: Place, use: Use, wanted?: object): void {
   fs.writeSync(log, `${stringify({ id: mark.id, path, use, wanted })}\n`);
 }
 
+function lookedAt(place: Place, value: unknown): void {
+  // A validator that runs later, such as that of the tool's result, is about something else.
+  if (!latest) queueMicrotask(() => (latest = undefined));
+  latest = { ...place, value };
+}
+
 function inside({ mark, path }: Place, key: string): Place {
   return { mark, path: [...path, /^\d+$/.test(key) ? "*" : key] };
 }
 
 function isAbsent({ mark, path }: Place, key: string): boolean {
-  return !mark.absent || mark.absent.includes(key) || path.length >= DEEPEST;
+  // A tree, such as `children` in `children`, has no end.
+  const isDeep = path.length >= DEEPEST || path.filter((one) => one === key).length > 1;
+  return !mark.absent || mark.absent.includes(key) || isDeep;
 }
 
 function watched(value: unknown, place: Place): unknown {
@@ -75,7 +83,7 @@ function field(target: Record<string, unknown>, owner: Place, key: string): unkn
   const place = inside(owner, key);
   report(place, "read");
   const value = Object.hasOwn(target, key) ? target[key] : isAbsent(owner, key) ? undefined : placeholder(place, owner);
-  latest = { ...place, value };
+  lookedAt(place, value);
   return value;
 }
 
@@ -121,8 +129,10 @@ function watchValidators(): void {
   isWatchingValidators = true;
   Array.isArray = (value: unknown): value is unknown[] => {
     const place = placeholders.get(value as object);
-    if (place) report(place, "tested");
-    if (place) latest = { ...place, value };
+    if (place) {
+      report(place, "tested");
+      lookedAt(place, value);
+    }
     return isArray(value);
   };
   Object.defineProperty(Array.prototype, "push", {

@@ -32,7 +32,9 @@ class Watched(dict):
             return False
         self._report("read", key)
         absent = self._mark.get("absent")
-        if not super().__contains__(key) and absent is not None and key not in absent and len(self._path) < DEEPEST:
+        # A tree, such as `children` in `children`, has no end.
+        is_deep = len(self._path) >= DEEPEST or self._path.count(key) > 1
+        if not super().__contains__(key) and absent is not None and key not in absent and not is_deep:
             self[key] = Placeholder(self._mark, [*self._path, key])
         return super().__contains__(key)
 
@@ -136,8 +138,7 @@ def loads(text, **options):
 json.loads = loads
 
 # Python loads only the first module of this name, so we load the one that ours hides.
-here = os.path.dirname(__file__)
-later = sys.path[sys.path.index(here) + 1 :] if here in sys.path else []
-hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", later)
+sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+hidden = importlib.machinery.PathFinder.find_spec("sitecustomize")
 if hidden:
     hidden.loader.exec_module(importlib.util.module_from_spec(hidden))
