@@ -64,6 +64,8 @@ export interface ExploreOptions {
   tools?(name: string): boolean;
   /** The server's own code, where it can be measured. */
   code?: ServerCode;
+  /** Small binaries, for a server that is about those. */
+  programs?(): { name: string; bytes: Buffer }[];
   /** Ends exploring. The sequences are then chosen from what has been seen. */
   stop?: AbortSignal;
   onProgress?(text: string): void;
@@ -135,8 +137,10 @@ class Exploration {
       else this.operations.set(operation.tool.name, operation);
     }
     const [launch, folder] = [player.session.child?.launch, player.variables.get("folder")];
-    this.newFiles = (tools) => launch && copiesIn(launch, folder, tools);
+    this.newFiles = (tools) =>
+      launch && copiesIn(launch, folder, tools)?.withBinaries(this.context, this.options.programs ?? (() => []));
     const worker = this.newWorker(settings.seed, (tool) => !settings.sandbox || !this.limits.isSlow(tool));
+    this.hasShownState = worker.state.explorer.files?.binaries?.opener !== undefined;
     for (let opening = 1; ; opening++) {
       const run = await this.episode(worker, player, async (one) => {
         const filesBefore = dataFilesOf(one);

@@ -84,7 +84,8 @@ export class Explorer {
         name,
         tool,
         samples: samples.filter((sample) => sample.tool === name).map(({ args }) => args),
-        intent: guessIntent(tool ?? { name }).value,
+        // Opening a file changes what the other tools answer, even where it is said only to read.
+        intent: name === files?.binaries?.opener ? "create" : guessIntent(tool ?? { name }).value,
         calls: 0,
         answers: 0,
         offlineCalls: 0,
@@ -140,6 +141,8 @@ export class Explorer {
     const tool = this.progress.get(name)?.tool;
     const listed = this.tools.flatMap((one) => one.tool ?? []);
     const found = tool ? guessMakers(tool, listed, refusal).value : [];
+    const opener = this.files?.binaries?.opener;
+    if (opener && opener !== name) found.push(opener);
     this.makers.set(name, new Set([...(this.makers.get(name) ?? []), ...found]));
   }
 

@@ -7,6 +7,7 @@ import type { Launch, LaunchSandbox } from "../../contracts/core/process.js";
 import type { FilesStep, ProjectFile } from "../../contracts/core/project-file.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import type { Named } from "../../contracts/core/session.js";
+import { openBinaries } from "../../oracles/open.js";
 import { guessKind } from "../guess/field.js";
 import {
   CODE_TYPES,
@@ -18,7 +19,10 @@ import {
 } from "../guess/file-types.js";
 import { type Position, positionsIn } from "../guess/positions.js";
 import { guessIntent } from "../guess/tool.js";
+import { isAboutBinaries } from "./binary-access.js";
+import { GivenBinaries } from "./given-binaries.js";
 import { SAMPLE_FILES } from "./sample-files.js";
+import type { CallTarget } from "./tool-access.js";
 
 /** A scenario holds each copy whole, so a larger file of the project gives way to a sample of ours. */
 const LARGEST_COPY = { text: 8 * 1024, binary: 32 * 1024 };
@@ -38,7 +42,7 @@ export interface GivenFile {
   path: string;
   /** From the folder that the server is likely to resolve it against. */
   relativePath: string;
-  type: FileType;
+  type: FileType | "binary";
   /** Absent if it is no text, or too large to read. */
   text?: string;
   positions: Position[];
@@ -79,7 +83,9 @@ function once(sandbox: LaunchSandbox): () => ProjectFile[] {
 
 /** Chooses files of the types that tools ask for: the fixture's, else the project's, else samples of our own. */
 export class GivenFiles {
-  private readonly byType = new Map<FileType, GivenFile[]>();
+  private readonly byType = new Map<GivenFile["type"], GivenFile[]>();
+  /** Present for a server that is about binaries. */
+  binaries?: GivenBinaries;
   private taken?: Set<string>;
   private present: GivenFile[] = [];
 
@@ -100,7 +106,8 @@ export class GivenFiles {
   }
 
   ofTypes(asked: AskedType[]): GivenFile[] {
-    return this.all.filter(({ type }) => asked.includes(type) || (asked.includes("code") && CODE_TYPES.includes(type)));
+    const types: string[] = asked.flatMap((type) => (type === "code" ? CODE_TYPES : type));
+    return this.all.filter(({ type }) => types.includes(type));
   }
 
   /** Whether a recording must keep off this path, since the project has a file or folder there that may change. */
@@ -117,6 +124,30 @@ export class GivenFiles {
   setUp(): FilesStep[] {
     this.present = [...this.byType.values()].flat();
     return this.present.flatMap(({ step }) => step ?? []);
+  }
+
+  /**
+   * Adds our own `programs` and the files that the user named, if the server is about binaries. A recording holds a copy
+   * of each of ours, and uses one of the user's only if every checkout has it.
+   */
+  withBinaries(target: CallTarget, programs: () => { name: string; bytes: Buffer }[]): this {
+    if (!isAboutBinaries(target)) return this;
+    const { places, store } = this;
+    const { elf, binary, rust } = target.settings;
+    const isCommitted = (path: string): boolean =>
+      this.listed().some((file) => file.path === path && file.origin === "committed");
+    const named = [...new Set([...elf, ...binary, ...rust])].filter((path) => !places || isCommitted(path));
+    const ours = programs().flatMap(({ name, bytes }) => {
+      const copy = store && (() => store(name, bytes));
+      const files = copy
+        ? [givenFile(copy(), name, "binary", undefined)]
+        : this.copiesOf({ name, path: name }, "binary", bytes);
+      return files.map((file) => ({ ...file, copy, binary: openBinaries(bytes)[0] }));
+    });
+    const users = named.map((path) => ({ path, binary: openBinaries(path)[0], isUsers: true }));
+    this.byType.set("binary", ours);
+    this.binaries = new GivenBinaries(target, [...users, ...ours]);
+    return this;
   }
 
   /** Chooses files for each tool that takes the path of one. */
@@ -182,7 +213,7 @@ export class GivenFiles {
   /** A copy never covers a file of the project, which may be the server's own code. */
   private copiesOf(
     original: Pick<ProjectFile, "name" | "path"> & Partial<ProjectFile>,
-    type: FileType,
+    type: GivenFile["type"],
     content: Buffer,
   ): GivenFile[] {
     if (!this.places) return [];
@@ -205,7 +236,7 @@ function withFolders(path: string): string[] {
   return dirname(path) === path ? [] : [path, ...withFolders(dirname(path))];
 }
 
-function givenFile(path: string, relativePath: string, type: FileType, text: string | undefined): GivenFile {
+function givenFile(path: string, relativePath: string, type: GivenFile["type"], text: string | undefined): GivenFile {
   return { path, relativePath, type, text, positions: positionsIn(text ?? "") };
 }
 

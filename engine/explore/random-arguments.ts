@@ -85,6 +85,8 @@ function textOrNumberFor(shape: Shape, place: Place, draw: Draw): Scalar | undef
     isItem,
   };
   const fits = fitting(shape, id);
+  const inBinary = draw.files?.binaries?.valueFor(slot, draw);
+  if (inBinary !== undefined && fits(inBinary)) return inBinary;
   const inFile = draw.random.chance(0.97) ? valueInFile(slot, draw) : undefined;
   return inFile !== undefined && fits(inFile) ? inFile : scalarFor(slot, fits, draw);
 }

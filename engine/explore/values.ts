@@ -112,7 +112,7 @@ export class Values {
         { ...place, density, only, complaints },
         randomly(draw),
       );
-      if (!isObject(args) || !isValid(root, tool.name, args)) continue;
+      if (!isObject(args) || !isValid(root, tool.name, args) || files?.binaries?.forbids(tool, args)) continue;
       this.draws.set(args, draw);
       return args;
     }
@@ -123,6 +123,7 @@ export class Values {
   learn(call: ToolCall, answer?: Answer, intent = guessIntent({ name: call.tool }).value): Scalar[] {
     if (answer) this.database?.learn(call, answer);
     if (!answer?.refused) this.worked.add(call.tool);
+    if (!answer?.refused) this.files?.binaries?.learn(call);
     return answer?.refused ? [] : this.memory.learn(call, answer, intent);
   }
 

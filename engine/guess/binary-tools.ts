@@ -200,3 +200,15 @@ export function guessArgumentRole(
   if (paging === "limit" || /^max (length|entries)$/.test(phrase)) return likely("limit");
   return likely(role);
 }
+
+/** What kind of symbol a tool that takes a name is about. */
+export function guessSymbolKind(tool: Named): Guess<"function" | "data" | "import"> {
+  const text = `${phraseOf(tool.name)}. ${firstSentenceOf(tool)}`;
+  if (/\b(global|variable|data)s?\b/i.test(text)) return likely("data");
+  return /\bimport/i.test(text) ? likely("import") : unsure("function");
+}
+
+/** Whether an argument takes bytes in hex, such as code to disassemble. */
+export function takesMachineCode(key: string): boolean {
+  return /^(hex( (code|data|bytes|string))?|(machine|shell) ?code|code hex|opcodes)$/.test(phraseOf(key));
+}

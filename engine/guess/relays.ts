@@ -23,3 +23,13 @@ export function relayAmong(command: string[]): string | undefined {
 export function relayOf(child: Child): string | undefined {
   return relayIn(child.launch.command) ?? relayIn([child.server()?.name ?? ""]);
 }
+
+const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/;
+
+/** Why a path of ours may mean nothing to a server. */
+export function whyFilesAreNotShared({ url, command = [] }: { url?: string; command?: string[] }): string | undefined {
+  const host = url && new URL(url).hostname;
+  if (host && !LOOPBACK.test(host)) return `a server at ${host} does not share this machine's files`;
+  const client = relayIn(command);
+  return client ? `a server behind ${client} may not share this machine's files` : undefined;
+}

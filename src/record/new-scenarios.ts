@@ -5,6 +5,7 @@ import type { Scenario } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
 import { withApiSequences } from "../../engine/api/sequences.js";
 import { type Explored, type ExploreOptions, exploreServer } from "../../engine/explore/explore.js";
+import { smallPrograms } from "../../fixtures/artifacts/index.js";
 import type { Redact } from "../report/redact.js";
 import { type LeftOut, requestsOf } from "./candidate.js";
 import { learnScenarios } from "./learn-scenarios.js";
@@ -93,7 +94,7 @@ export function missingSubjects(scenarios: Scenario[], context: Context): string
 async function explore(context: Context, options: ExploreOptions): Promise<Explored> {
   const { openServerCode } = await import("../coverage/open.js");
   const code = await openServerCode(context);
-  const withCode = { ...options, code: "reason" in code ? undefined : code };
+  const withCode = { ...options, programs: smallPrograms, code: "reason" in code ? undefined : code };
   const explored = await withApiSequences(context, await exploreServer(context, withCode), withCode);
   if (context.settings.url || options.stop?.aborted) return explored;
   const withRoots = await rootsSequence(context).catch(caught(ServerFault, Skip));

@@ -21,7 +21,7 @@ import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
 import { aboutCapability } from "./capability.js";
 import type { OpenedInput } from "./inputs/inputs.js";
 import { skipIfDeclined, whyDeclineFile } from "./inputs/skip-reasons.js";
-import { askWithFileOpen } from "./open-file.js";
+import { askInOwnLaunch } from "./open-file.js";
 import { afterAnotherFile } from "./second-file.js";
 import { unlessGuessed } from "./strictness.js";
 import { questionFor, reads, supportFor } from "./support.js";
@@ -108,10 +108,10 @@ export async function judgeAnswer<Given, More = unknown, Answer = Given>(
     unlessRefused(trace.watching(server), (watched) =>
       source.ask(watched, questionFor(question, source, input, { ...(more as More), onCut, file })),
     );
-  const staysOpen = !session && (await needsOwnLaunch(context, source, input));
-  const answer = await skipIfDeclined(mayDecline ?? whyDeclineFile(input, ports.files), () => {
-    if (staysOpen) return askWithFileOpen(context, input, use);
-    return session ? context.through(session, use) : askOnce(context, use);
+  const answer = await skipIfDeclined(mayDecline ?? whyDeclineFile(input, ports.files), async () => {
+    if (session) return context.through(session, use);
+    if (!source.opens || context.settings.url) return askOnce(context, use);
+    return askInOwnLaunch(context, (await needsLaunchOfItsOwn(context, input)) ? input : "any", use);
   }).catch(caught(Declined));
   if (answer instanceof Declined) {
     // Nobody has said that an inferred tool reads every such file, so it may refuse one on purpose.
@@ -128,9 +128,8 @@ export async function judgeAnswer<Given, More = unknown, Answer = Given>(
   return trace.under(unlessGuessed(held, judge(planted, held)));
 }
 
-/** A small file is opened in any session, unless the server remembers earlier files. `binary.second-file` reports that fault. */
-async function needsOwnLaunch(context: BinaryContext, { opens }: Source, input: OpenedInput): Promise<boolean> {
-  if (!opens || context.settings.url) return false;
+/** Small files take turns in one launch, unless the server remembers earlier files. `binary.second-file` reports that fault. */
+async function needsLaunchOfItsOwn(context: BinaryContext, input: OpenedInput): Promise<boolean> {
   return !input.isGenerated || (await context.observe(afterAnotherFile)).findings.some(({ fault }) => !fault);
 }
 

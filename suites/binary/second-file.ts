@@ -1,15 +1,17 @@
 import { type Asker, type Question, type Source, sourcesOf } from "../../contracts/binary/binding.js";
 import type { BinaryContext } from "../../contracts/binary/check.js";
+import type { BoundServer } from "../../contracts/core/binding.js";
 import { Declined } from "../../contracts/core/declined.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { caught, combined, judged, judgePart, type Outcome } from "../../contracts/core/outcome.js";
 import { FORMER, successiveQuestions } from "../../fixtures/artifacts/index.js";
-import { AnswerTrace } from "../kit/calls/ask.js";
+import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
 import { aboutCapability } from "./capability.js";
 import type { BinaryInput } from "./inputs/inputs.js";
 import { functionPlace } from "./inputs/places.js";
 import { generated } from "./inputs/questions.js";
 import { requireProgram } from "./inputs/skip-reasons.js";
+import { askInOwnLaunch } from "./open-file.js";
 import { questionFor, reads } from "./support.js";
 
 /** The answers to these hold the file's names. Any other is simply different for each file. */
@@ -57,31 +59,32 @@ async function judgeSecondAnswer(
       ([file]) => file && reads(context.binding, question, source, file),
     ) ?? [];
   if (!first || !second) return judged(0);
-  const session = await context.session();
-  let trace = new AnswerTrace();
-  const answerAbout = async (input: BinaryInput): Promise<string> => {
-    const asked = questionFor(question, source, input, functionPlace(input, input.symbols[0] ?? ""));
-    trace = new AnswerTrace();
-    const answer = await context.through(session, (server) => source.ask(trace.watching(server), asked));
+  const trace = new AnswerTrace();
+  const answerAbout = async (server: BoundServer, input: BinaryInput): Promise<string> => {
+    const answer = await source.ask(
+      server,
+      questionFor(question, source, input, functionPlace(input, input.symbols[0] ?? "")),
+    );
     return excerpt(context.ports.answer?.(question, answer, { ...input, source }) ?? answer, Number.POSITIVE_INFINITY);
   };
-  try {
-    // A refusal is for the question's own check to report.
-    const before = await answerAbout(first).catch(caught(Declined));
-    const after = await answerAbout(second).catch(caught(Declined));
-    if (before instanceof Declined || after instanceof Declined) return judged(0);
-    const isList = (LISTS as readonly string[]).includes(question);
-    const tellsThemApart = isList
-      ? after.includes(FORMER) || before.includes(FORMER)
-      : holdsWhatDiffers(question, before);
-    const isStale = isList ? after.includes(FORMER) : tellsThemApart && after === before;
-    const message = `after ${first.name} and then ${second.name}, the answer is still about ${first.name}: ${excerpt(after, 120)}`;
-    const advice = "Drop all that was worked out for a file when it is closed, or when another is opened.";
-    const finding = isStale && { code: "answer-about-former-file", subject, message, advice };
-    return trace.under(judged(Number(tellsThemApart || isStale), finding));
-  } finally {
-    session.release();
-  }
+  const askInTurn = async (server: BoundServer): Promise<string[]> => [
+    await answerAbout(server, first),
+    await answerAbout(trace.watching(server), second),
+  ];
+  const asking =
+    source.opens && !context.settings.url ? askInOwnLaunch(context, "any", askInTurn) : askOnce(context, askInTurn);
+  // A refusal is for the question's own check to report.
+  const answers = await asking.catch(caught(Declined));
+  if (answers instanceof Declined) return judged(0);
+  const [before = "", after = ""] = answers;
+  const isList = (LISTS as readonly string[]).includes(question);
+  const tellsThemApart = isList ? `${before}${after}`.includes(FORMER) : holdsWhatDiffers(question, before);
+  const isStale = isList ? after.includes(FORMER) : tellsThemApart && after === before;
+  const message = `after ${first.name} and then ${second.name}, the answer is still about ${first.name}: ${excerpt(after, 120)}`;
+  const advice = "Drop all that was worked out for a file when it is closed, or when another is opened.";
+  return trace.under(
+    judged(Number(tellsThemApart), isStale && { code: "answer-about-former-file", subject, message, advice }),
+  );
 }
 
 /** The two files have the same format, machine and entry point, and an answer that is empty tells nothing. */

@@ -1,11 +1,12 @@
 import type { BinaryContext } from "../../../contracts/binary/check.js";
 import { Skip } from "../../../contracts/core/outcome.js";
-import { relayIn } from "../../../engine/guess/relays.js";
+import { whyFilesAreNotShared } from "../../../engine/guess/relays.js";
 import {
   inventoryQuestions,
   noSectionTableQuestion,
   programQuestions,
   type Question,
+  smallPrograms,
   symbolQuestions,
 } from "../../../fixtures/artifacts/index.js";
 import {
@@ -23,14 +24,10 @@ import {
 } from "./inputs.js";
 import { whyNotDisassembled } from "./skip-reasons.js";
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 /** Throws a `Skip` where a path of ours means nothing to the server. A file that the user names is on their word. */
-export function requireSharedFiles({ settings: { url, command } }: Pick<BinaryContext, "settings">): void {
-  const host = url && new URL(url).hostname;
-  if (host && !LOOPBACK.test(host)) throw new Skip(`a server at ${host} does not share this machine's files`);
-  const client = relayIn(command ?? []);
-  if (client) throw new Skip(`a server behind ${client} may not share this machine's files`);
+export function requireSharedFiles({ settings }: Pick<BinaryContext, "settings">): void {
+  const reason = whyFilesAreNotShared(settings);
+  if (reason) throw new Skip(reason);
 }
 
 /** Writes a file of ours where the server can read it. */
@@ -76,12 +73,7 @@ export async function binaryInputs(context: BinaryContext): Promise<BinaryInput[
 
 /** A small program in each container that has tables, whatever the user named. None if the server cannot see our files. */
 export function generatedPrograms(context: BinaryContext): BinaryInput[] {
-  try {
-    return programQuestions().flatMap((file) => (file.functions.length > 0 ? generated(context, file) : []));
-  } catch (error) {
-    if (error instanceof Skip) return [];
-    throw error;
-  }
+  return whyFilesAreNotShared(context.settings) ? [] : smallPrograms().map((file) => generated(context, file));
 }
 
 export function withoutSectionTable(context: BinaryContext): ElfInput[] {

@@ -4,7 +4,7 @@ import type { JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { Explorer, inWorkingOrder, type ToolProgress } from "../../../engine/explore/explorer.js";
-import { originalsIn } from "../../../engine/explore/given-files.js";
+import { GivenFiles, originalsIn } from "../../../engine/explore/given-files.js";
 import {
   type CallTarget,
   generatedTools,
@@ -15,8 +15,10 @@ import {
 } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLikely } from "../../../engine/guess/guess.js";
+import { whyFilesAreNotShared } from "../../../engine/guess/relays.js";
 import { variedRows } from "../../../engine/guess/rows.js";
 import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
+import { smallPrograms } from "../../../fixtures/artifacts/index.js";
 import { type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
 
@@ -72,7 +74,13 @@ export class ValidCaller {
       this.context.ports.files.write(path, content);
       return path;
     };
-    const [folders, files] = [sandbox && (inside?.folders ?? []), inside && originalsIn(inside, tools, store)];
+    const folders = sandbox && (inside?.folders ?? []);
+    // Outside the sandbox binaries are the only files that are given, and only to read-only tools.
+    const given = inside ? originalsIn(inside, tools, store) : new GivenFiles(() => [], undefined, store);
+    const { binaries } = given.withBinaries(this.context, () =>
+      whyFilesAreNotShared(this.context.settings) ? [] : smallPrograms(),
+    );
+    const files = inside || binaries ? given : undefined;
     const explorer = new Explorer(tools, { seed, folders, files, samples });
     this.explorer = explorer;
     for (const call of samples) this.learn(await this.send(call, { isSample: true }));
@@ -81,7 +89,14 @@ export class ValidCaller {
     const reads = usual.filter(({ name }) => isReadOnly(name, this.context));
     const writes = inWorkingOrder(usual.filter((one) => !reads.includes(one)));
     const smallest = async (tool: Named): Promise<JsonObject | undefined> => (await planFor(tool, this.context)).valid;
-    await this.round([...reads, ...writes], smallest, false);
+    const openers = usual.filter(({ name }) => name === binaries?.opener);
+    await this.round(openers, (tool) => this.anotherCall(tool), false);
+    this.hasWritten ||= openers.length > 0;
+    await this.round(
+      [...reads, ...writes].filter((one) => !openers.includes(one)),
+      smallest,
+      false,
+    );
     for (const due of explorer.rounds(ROUNDS[sandbox ? "sandboxed" : "outside"], (one) => this.mayCallAgain(one)))
       await this.round(due, (tool) => this.anotherCall(tool), true);
     await this.round(unsampled.filter(endsTheServer), smallest, false);

@@ -3,6 +3,7 @@ import { at } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { LATE, within } from "../../../contracts/core/time.js";
+import { isAboutBinaries } from "../../../engine/explore/binary-access.js";
 import {
   generatedTools,
   hint,
@@ -54,6 +55,14 @@ async function* candidates(context: Context): AsyncGenerator<ToolCall> {
     else yield { tool: tool.name, args: plan.valid };
   }
   yield* waiting;
+  if (!isAboutBinaries(context)) return;
+  // These tools need the path of a binary, which only the explorer has.
+  const answered = (await context.observe(validCalls)).filter(succeeded);
+  for (const { name } of tools)
+    yield* answered
+      .filter(({ tool }) => tool === name)
+      .slice(0, 1)
+      .map(({ call }) => call);
 }
 
 /** An observation: one call that a new process answers, and that is safe to repeat and overlap. Or a `Skip`. */
