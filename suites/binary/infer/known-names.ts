@@ -9,6 +9,8 @@ export type NamedList = Exclude<ListQuestion, "strings">;
 
 interface Known {
   names: Record<NamedList, Set<string>>;
+  /** How many rows each list has. A row may be known by several names. */
+  counts: Record<NamedList, number>;
   /** Some strings with a space in them, which no list of names has. */
   sentences: string[];
   /** The start of the file, where strings are looked for. */
@@ -34,14 +36,27 @@ function read({ slices: [binary] }: BinaryInput): Known {
     bytesAt(binary, address, Math.min(fileSize, 2 ** 18)).toString("latin1"),
   );
   const runs = text.join("\0").split(/[^ -~]/);
+  const lists = {
+    imports: hasTables ? binary.imports() : [],
+    symbols: hasTables ? [...binary.exports(), ...binary.globals()] : [],
+    functions: hasTables ? binary.codeSymbols() : [],
+  };
+  const count = (rows: readonly { name: string | null }[]): number =>
+    new Set(rows.map(({ name }) => name).filter(Boolean)).size;
   return {
+    counts: {
+      sections: count(binary.sections),
+      imports: count(lists.imports),
+      symbols: count(lists.symbols),
+      functions: count(lists.functions),
+    },
     names: {
       sections: new Set(
         binary.sections.flatMap(({ name, variants }) => (name ? [name, ...(variants.names ?? [])] : [])),
       ),
-      imports: spelt(hasTables ? binary.imports() : []),
-      symbols: spelt(hasTables ? [...binary.exports(), ...binary.globals()] : []),
-      functions: spelt(hasTables ? binary.codeSymbols() : []),
+      imports: spelt(lists.imports),
+      symbols: spelt(lists.symbols),
+      functions: spelt(lists.functions),
     },
     sentences: runs
       .filter((run) => run.length >= 12 && run.length < 80 && /^\w+ \w[\w ,]+\w$/.test(run))

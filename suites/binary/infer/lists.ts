@@ -102,7 +102,7 @@ function fitOf(question: ListQuestion, table: Table, column: string, all: KnownR
     const recall =
       question === "strings"
         ? Math.min(1, rows.length / MOST_ROWS)
-        : distinct / Math.max(distinct, knownIn(input).names[question].size, 1);
+        : distinct / Math.max(distinct, knownIn(input).counts[question], 1);
     return told.length === 0 ? [] : { input, found, precision: found.length / told.length, recall };
   });
   const mean = (values: number[]): number => sum(values) / Math.max(values.length, 1);

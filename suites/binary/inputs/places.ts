@@ -43,7 +43,7 @@ export function placeOf(binary: Binary, { address, length }: Omit<Range, "name">
 export function functionPlace({ slices, elf }: Pick<BinaryInput, "slices" | "elf">, symbol: string): FunctionPlace {
   const [binary] = slices;
   const inElf = elf?.lookUp(symbol).candidates[0];
-  const symbols = elf ? [] : binary.codeSymbols();
+  const symbols = elf || binary.container === "wasm" ? [] : binary.codeSymbols();
   const address = inElf?.address ?? symbols.find(({ name }) => name === symbol)?.address;
   const code = address === undefined ? undefined : codeHolding(binary, address);
   if (address === undefined || !code || binary.relocatable) return { symbol };
