@@ -1,3 +1,4 @@
+import { hasLongInteger, withLongIntegersQuoted } from "./exact-json.js";
 import { at, excerpt, type JsonObject, objectsIn, parseJson } from "./json.js";
 import type { Reply } from "./session.js";
 
@@ -12,14 +13,16 @@ export interface Answer {
   errorCode?: unknown;
 }
 
-export function answerOf({ result, error }: Pick<Reply, "result" | "error">): Answer {
+/** An integer above 2^53 is in the value as its digits, since a number would round it. */
+export function answerOf({ result, error, exchange }: Pick<Reply, "result" | "error"> & Partial<Reply>): Answer {
   const text = result ? textsIn(result).join("\n") : excerpt(error?.message, Number.POSITIVE_INFINITY);
-  const value = result?.structuredContent ?? at(result, "completion", "values") ?? valueOfText(text);
+  const exact = hasLongInteger(exchange?.received ?? "") && result?.structuredContent !== undefined && valueOfText(exchange?.received ?? "");
+  const value = at(exact, "result", "structuredContent") ?? result?.structuredContent ?? at(result, "completion", "values") ?? valueOfText(text);
   return { refused: !result || result.isError === true, value, text, result, ...(error && { errorCode: error.code }) };
 }
 
 export function valueOfText(text: string): unknown {
-  const parsed = parseJson(text);
+  const parsed = parseJson(withLongIntegersQuoted(text));
   return parsed === undefined ? text : parsed;
 }
 

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { matches } from "../../engine/play/match.js";
+import { answerOf } from "./answer.js";
 import { parseExactJson, withLongIntegersQuoted } from "./exact-json.js";
 import { toToolReply, withExactIntegers } from "./tool-reply.js";
 
@@ -16,6 +18,13 @@ test("only an integer that a double may round becomes a bigint", () => {
 
 test("prose keeps its digits as they are", () => {
   expect(withLongIntegersQuoted(`main is at ${HIGH}`)).toBe(`main is at ${HIGH}`);
+});
+
+test("a scenario holds the exact integer, and a number that it was written with still matches", () => {
+  const received = `{"result":{"content":[],"structuredContent":{"address":${HIGH}}}}`;
+  const { value } = answerOf({ ...JSON.parse(received), exchange: { received } });
+  const expectations = [HIGH, Number(HIGH), { $any: "integer" }, HIGH.replace(/2$/, "3")];
+  expect(expectations.map((address) => matches({ address }, value))).toEqual([true, true, true, false]);
 });
 
 test("a binding reads the exact integer from the structured value and from the text", () => {

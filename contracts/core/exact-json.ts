@@ -36,3 +36,9 @@ export function parseExactJson(text: string): unknown {
 export function hasLongInteger(text: string): boolean {
   return LONG_DIGITS.test(text);
 }
+
+/** The number that an answer's quoted integer was sent as, rounded. Any other value comes back as it is. */
+export function asRoundedNumber(value: unknown): unknown {
+  const isLong = typeof value === "string" && /^-?\d{16,40}$/.test(value) && !Number.isSafeInteger(Number(value));
+  return isLong ? Number(value) : value;
+}

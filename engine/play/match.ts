@@ -1,3 +1,4 @@
+import { asRoundedNumber } from "../../contracts/core/exact-json.js";
 import { at, type Difference, isObject, type JsonObject, parseJson, pointerTo } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
@@ -14,7 +15,7 @@ const MATCHERS = {
   $any: (types: true | string | string[], actual) =>
     actual !== undefined &&
     (types === true ||
-      [types].flat().some((type) => (type === "integer" ? Number.isInteger(actual) : type === typeOf(actual)))),
+      [types].flat().some((type) => isOfType(actual, type) || isOfType(asRoundedNumber(actual), type))),
   $contains(part: unknown, actual) {
     if (Array.isArray(actual)) return actual.some((item) => matches(part, item));
     return typeof actual === "string" && typeof part !== "object" && actual.includes(String(part));
@@ -60,6 +61,10 @@ export function typeOf(value: unknown): string {
   return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
+function isOfType(value: unknown, type: string): boolean {
+  return type === "integer" ? Number.isInteger(value) : type === typeOf(value);
+}
+
 export function matches(expected: unknown, actual: unknown): boolean {
   return mismatch(expected, actual) === undefined;
 }
@@ -68,7 +73,7 @@ export function matches(expected: unknown, actual: unknown): boolean {
 export function mismatch(expected: unknown, actual: unknown): Difference | undefined {
   const here = { pointer: "", expected, actual };
   if (isObject(expected)) return objectMismatch(expected, actual, here);
-  if (!Array.isArray(expected)) return expected === actual ? undefined : here;
+  if (!Array.isArray(expected)) return expected === actual || expected === asRoundedNumber(actual) ? undefined : here;
   if (!Array.isArray(actual) || actual.length !== expected.length) return here;
   for (const [index, item] of expected.entries()) {
     const inner = mismatch(item, actual[index]);
