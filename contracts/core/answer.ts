@@ -16,8 +16,15 @@ export interface Answer {
 /** An integer above 2^53 is in the value as its digits, since a number would round it. */
 export function answerOf({ result, error, exchange }: Pick<Reply, "result" | "error"> & Partial<Reply>): Answer {
   const text = result ? textsIn(result).join("\n") : excerpt(error?.message, Number.POSITIVE_INFINITY);
-  const exact = hasLongInteger(exchange?.received ?? "") && result?.structuredContent !== undefined && valueOfText(exchange?.received ?? "");
-  const value = at(exact, "result", "structuredContent") ?? result?.structuredContent ?? at(result, "completion", "values") ?? valueOfText(text);
+  const exact =
+    hasLongInteger(exchange?.received ?? "") &&
+    result?.structuredContent !== undefined &&
+    valueOfText(exchange?.received ?? "");
+  const value =
+    at(exact, "result", "structuredContent") ??
+    result?.structuredContent ??
+    at(result, "completion", "values") ??
+    valueOfText(text);
   return { refused: !result || result.isError === true, value, text, result, ...(error && { errorCode: error.code }) };
 }
 

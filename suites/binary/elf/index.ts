@@ -1,9 +1,9 @@
 import { type BinaryCheck, defineBinaryCheck } from "../../../contracts/binary/check.js";
 import { POLICY } from "../../../contracts/core/check.js";
-import { judgeLists } from "../facts/judge-lists.js";
+import { judgeListings } from "../ask/listings.js";
+import { judgeLists } from "../ask/lists.js";
 import * as faults from "../faults/in-the-answers.js";
 import { elfInputs, withoutSectionTable } from "../inputs/questions.js";
-import { judgeListings } from "./listings.js";
 
 const disassemblyBytes = defineBinaryCheck({
   id: "elf.disassembly-bytes",

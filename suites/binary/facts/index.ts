@@ -3,23 +3,23 @@ import { POLICY } from "../../../contracts/core/check.js";
 import { isObject } from "../../../contracts/core/json.js";
 import { caught, combined, judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { canDecode } from "../../../oracles/instructions/decode.js";
-import { judgeAnswer, judgeFiles, requireRows, wrongShape } from "../asking.js";
-import { judgeDisassemblers, judgeListingOf } from "../elf/listings.js";
+import { judgeAnswer, judgeFiles, requireRows, wrongShape } from "../ask/asking.js";
+import { judgeDisassemblers, judgeListingOf } from "../ask/listings.js";
+import { judgeLists } from "../ask/lists.js";
+import { afterAnotherFile } from "../ask/second-file.js";
+import { judgeBytes } from "../compare/bytes.js";
+import { compareCalls } from "../compare/calls.js";
+import { compareFileInfo } from "../compare/file-info.js";
+import { judgeListedInstructions } from "../compare/instructions.js";
+import { judgeReadings } from "../compare/readings.js";
+import { findingsOf } from "../compare/rows.js";
+import { heldTo, withGuessedFields } from "../compare/strictness.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type BinaryInput, withFunctions } from "../inputs/inputs.js";
 import { functionPlace, placeOf, rangesToRead } from "../inputs/places.js";
 import { binaryInputs, symbolFiles, withoutSectionTable } from "../inputs/questions.js";
 import { NO_FUNCTION_NAMES, whyDeclineCode, whyNotDisassembled, whyNotSelectable } from "../inputs/skip-reasons.js";
-import { findingsOf } from "../rows.js";
-import { afterAnotherFile } from "../second-file.js";
-import { heldTo, withGuessedFields } from "../strictness.js";
-import { judgeBytes } from "./bytes.js";
-import { compareCalls } from "./calls.js";
-import { compareFileInfo } from "./file-info.js";
-import { judgeListedInstructions } from "./instructions.js";
-import { judgeLists } from "./judge-lists.js";
 import { noThrow } from "./no-throw.js";
-import { judgeReadings } from "./readings.js";
 
 /** Only the custom sections of a wasm file are read. */
 function withTables(inputs: BinaryInput[]): BinaryInput[] {

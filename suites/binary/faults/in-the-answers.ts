@@ -7,13 +7,13 @@ import type { Line } from "../../../oracles/instructions/judge.js";
 import { readText } from "../../../oracles/instructions/read-text.js";
 import type { ListingSource } from "../../../oracles/listing/index.js";
 import { tampered } from "../../kit/faults/tamper.js";
-import { bytesOfAnswer } from "../facts/bytes.js";
-import { sizedFunctions } from "../facts/functions.js";
-import { linesIn } from "../facts/instructions.js";
-import { spellingsOf } from "../facts/readings.js";
+import { bytesOfAnswer } from "../compare/bytes.js";
+import { sizedFunctions } from "../compare/functions.js";
+import { linesIn } from "../compare/instructions.js";
+import { spellingsOf } from "../compare/readings.js";
+import { integerIn } from "../compare/rows.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 import { LONGEST_RANGE } from "../inputs/places.js";
-import { integerIn } from "../rows.js";
 
 type AnswerTo<Key extends Question> = Key extends "disassemblers"
   ? ListingSource

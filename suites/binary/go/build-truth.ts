@@ -2,8 +2,8 @@ import type { ReportedGoBuild, ReportedModule } from "../../../contracts/binary/
 import { excerpt } from "../../../contracts/core/json.js";
 import type { Layout } from "../../../oracles/binary.js";
 import { type GoModule, type GoModules, readGoBuildInfo, readMarkedModules } from "../../../oracles/go/build-info.js";
-import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import type { Mistake } from "../rows.js";
+import { type Comparison, type Expected, matchRows } from "../compare/match-rows.js";
+import type { Mistake } from "../compare/rows.js";
 
 export function compareGoBuild(layout: Layout, reported: ReportedGoBuild | null): Comparison {
   const info = readGoBuildInfo(layout);

@@ -4,12 +4,12 @@ import { isObject } from "../../../contracts/core/json.js";
 import { type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { goQuestions, programQuestions } from "../../../fixtures/artifacts/index.js";
 import { OracleError } from "../../../oracles/error.js";
-import { judgeAnswer, judgeFiles, wrongShape } from "../asking.js";
-import { judgeReadings } from "../facts/readings.js";
+import { judgeAnswer, judgeFiles, wrongShape } from "../ask/asking.js";
+import { judgeReadings } from "../compare/readings.js";
+import { heldTo } from "../compare/strictness.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type BinaryInput, namesFiles, realInputs } from "../inputs/inputs.js";
 import { generated } from "../inputs/questions.js";
-import { heldTo } from "../strictness.js";
 import { compareGoBuild } from "./build-truth.js";
 
 function judgeBuilds(context: BinaryContext<"goModules">, inputs: BinaryInput[]): Promise<Outcome> {

@@ -10,7 +10,7 @@ import {
   guessRangeQuestion,
 } from "../../../engine/guess/binary-tools.js";
 import { isNumeric, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "../../../engine/schema/shapes.js";
-import { LIST_QUESTIONS } from "../facts/lists.js";
+import { LIST_QUESTIONS } from "../compare/lists.js";
 
 interface Parameter {
   /** Its keys, through any objects that wrap the arguments. */

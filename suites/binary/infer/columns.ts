@@ -5,9 +5,9 @@ import { tidied } from "../../../engine/binding/answers.js";
 import { decoded, isInteger } from "../../../engine/binding/rows.js";
 import { guessRowField } from "../../../engine/guess/binary-replies.js";
 import { isLikely } from "../../../engine/guess/guess.js";
-import { compareList, type ListQuestion } from "../facts/lists.js";
+import { compareList, type ListQuestion } from "../compare/lists.js";
+import { isMissing } from "../compare/strictness.js";
 import type { BinaryInput } from "../inputs/inputs.js";
-import { isMissing } from "../strictness.js";
 import { keyOf, type Table } from "./tables.js";
 
 /** Some rows that the file is known to have. */

@@ -2,7 +2,7 @@
 import type { Description, Question } from "../../../contracts/binary/binding.js";
 import type { DescribedQuestion } from "../../../contracts/binary/description.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import { LIST_QUESTIONS } from "../facts/lists.js";
+import { LIST_QUESTIONS } from "../compare/lists.js";
 import type { Attempt, Inferred, Samples } from "./attempt.js";
 import { inferFileInfo } from "./file-info.js";
 import { guessListByName, inferLists } from "./lists.js";

@@ -8,7 +8,7 @@ import { placeholdersOf } from "../../../engine/binding/arguments.js";
 import { scalarsIn, topOf } from "../../../engine/binding/rows.js";
 import { guessFileField } from "../../../engine/guess/binary-replies.js";
 import { describesWholeFile } from "../../../engine/guess/binary-tools.js";
-import { compareFileInfo } from "../facts/file-info.js";
+import { compareFileInfo } from "../compare/file-info.js";
 import { assumesMachine } from "./arguments.js";
 import { type Attempt, describedBy, type Inferred, type Samples } from "./attempt.js";
 

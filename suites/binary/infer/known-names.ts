@@ -1,8 +1,8 @@
 // The names and strings that a file has, by which a reply's rows are recognised.
 import { bareSymbol } from "../../../engine/binding/answers.js";
 import { bytesAt } from "../../../oracles/binary.js";
-import type { ListQuestion } from "../facts/lists.js";
-import { spellingsOf } from "../facts/readings.js";
+import type { ListQuestion } from "../compare/lists.js";
+import { spellingsOf } from "../compare/readings.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 
 export type NamedList = Exclude<ListQuestion, "strings">;

@@ -10,7 +10,7 @@ import {
   mentionsList,
 } from "../../../engine/guess/binary-replies.js";
 import { firstSentenceOf, isPlainlyNamed } from "../../../engine/guess/binary-tools.js";
-import { LIST_QUESTIONS, type ListQuestion } from "../facts/lists.js";
+import { LIST_QUESTIONS, type ListQuestion } from "../compare/lists.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 import { describedBy, type Inferred, type Samples } from "./attempt.js";
 import { chooseColumns, type KnownRows } from "./columns.js";

@@ -3,8 +3,8 @@ import type { DescribedQuestion } from "../../../contracts/binary/description.js
 import type { JsonObject } from "../../../contracts/core/json.js";
 import { answerIn, shifted } from "../../../engine/binding/answers.js";
 import { hex } from "../../../oracles/fields.js";
-import { compareList, type ListQuestion } from "../facts/lists.js";
-import { isMissing } from "../strictness.js";
+import { compareList, type ListQuestion } from "../compare/lists.js";
+import { isMissing } from "../compare/strictness.js";
 import type { Attempt, Inferred } from "./attempt.js";
 
 const USUAL_ADDRESSES = [0x10_0000n, 0x40_0000n, 0x1_0000n];

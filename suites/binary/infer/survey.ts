@@ -20,6 +20,8 @@ import {
   runsItsFile,
   type ToolRole,
 } from "../../../engine/guess/binary-tools.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { guessReadStyle } from "../../../engine/guess/tool.js";
 import {
   goQuestions,
   inventoryQuestions,
@@ -145,7 +147,12 @@ class Surveyor {
         guessRangeQuestion(tool).value !== "other" &&
         !found.some(({ described }) => described.guessed !== true)
       );
-    return found.length > 0 || own.every(({ fault }) => fault) || guessList([tool.name]).value !== undefined;
+    return (
+      found.length > 0 ||
+      own.every(({ fault }) => fault) ||
+      guessList([tool.name]).value !== undefined ||
+      isLikely(guessReadStyle(tool.name), "list")
+    );
   }
 
   /** Asks in one session. A server that opens files gets a new launch for each, since it may remember the last. */

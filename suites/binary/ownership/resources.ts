@@ -4,7 +4,7 @@ import { Declined } from "../../../contracts/core/declined.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { combined, judgePart, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import type { Session, SessionOptions, ToolReply } from "../../../contracts/core/session.js";
-import { aboutCapability } from "../capability.js";
+import { aboutCapability } from "../ask/capability.js";
 import { requireSharedFiles } from "../inputs/questions.js";
 import { requireProgram } from "../inputs/skip-reasons.js";
 

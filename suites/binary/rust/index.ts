@@ -12,13 +12,13 @@ import {
   type Question,
   sameLengthQuestions,
 } from "../../../fixtures/artifacts/index.js";
-import { judgeAnswer, judgeFiles, wrongShape } from "../asking.js";
+import { judgeAnswer, judgeFiles, wrongShape } from "../ask/asking.js";
+import { reads } from "../ask/support.js";
 import { cachesByPath } from "../faults/caches-by-path.js";
 import * as faults from "../faults/in-the-answers.js";
 import { type RustInput, withInventory } from "../inputs/inputs.js";
 import { rustInputs, written } from "../inputs/questions.js";
 import { whyDeclineInventory } from "../inputs/skip-reasons.js";
-import { reads } from "../support.js";
 import { judgeInventory } from "./inventory-truth.js";
 
 /** Asks for a file's inventory, and judges the answer by what the file holds now. */

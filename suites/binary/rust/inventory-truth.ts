@@ -3,8 +3,8 @@ import type { Strictness } from "../../../contracts/binary/description.js";
 import { at, excerpt, firstDifference, type JsonObject } from "../../../contracts/core/json.js";
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import type { Inventory } from "../../../oracles/rust/index.js";
-import { compareRows, findingsOf, type Mistake, type Row } from "../rows.js";
-import { heldTo } from "../strictness.js";
+import { compareRows, findingsOf, type Mistake, type Row } from "../compare/rows.js";
+import { heldTo } from "../compare/strictness.js";
 
 /** What a field means when a report gives it for some packages and not for others. */
 const UNSTATED = {

@@ -6,7 +6,7 @@ import type { Exchange } from "../../../contracts/core/session.js";
 import type { ReaBinding } from "../../../contracts/rea/binding.js";
 import type { ReaContext } from "../../../contracts/rea/check.js";
 import type { Cli, CliRequest, RefusalCause } from "../../../contracts/rea/types/cli.js";
-import { aboutCapability } from "../../binary/capability.js";
+import { aboutCapability } from "../../binary/ask/capability.js";
 import { requireSharedFiles } from "../../binary/inputs/questions.js";
 import { graceFor, leftoverFindings, leftoversOf } from "../../kit/processes/ending.js";
 

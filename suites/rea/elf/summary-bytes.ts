@@ -1,5 +1,5 @@
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
-import { judgeListings } from "../../binary/elf/listings.js";
+import { judgeListings } from "../../binary/ask/listings.js";
 import { tampered } from "../../kit/faults/tamper.js";
 
 export const summaryBytes = defineReaCheck({

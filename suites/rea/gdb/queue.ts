@@ -2,7 +2,7 @@ import { type Finding, judged, judgePart, type Outcome, ServerFault, Skip } from
 import { eventually } from "../../../contracts/core/time.js";
 import { defineReaCheck, type ReaContext, upstream } from "../../../contracts/rea/check.js";
 import type { Answer } from "../../../contracts/rea/types/records.js";
-import { aboutCapability } from "../../binary/capability.js";
+import { aboutCapability } from "../../binary/ask/capability.js";
 import { onTheWire, rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import { withPendingCalls } from "../cancelling.js";
 import { ignoresCancellation, refusesAfterCancellation } from "../faults/in-cancellation.js";

@@ -5,7 +5,7 @@ import type { ToolReply } from "../../../contracts/core/session.js";
 import type { ReaContext } from "../../../contracts/rea/check.js";
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
 import type { PagedRoute } from "../../../contracts/rea/types/paging.js";
-import { aboutCapability } from "../../binary/capability.js";
+import { aboutCapability } from "../../binary/ask/capability.js";
 import { smallFile } from "../../binary/inputs/questions.js";
 import { askOnce } from "../../kit/calls/ask.js";
 import { clampsOffset, tamperedFile } from "../faults/in-the-records.js";

@@ -4,7 +4,7 @@ import type { Files } from "../../../contracts/core/ports.js";
 import { sha256, sha256Of } from "../../../contracts/core/sha256.js";
 import type { ReaBinding } from "../../../contracts/rea/binding.js";
 import type { EvidenceRecord, Views } from "../../../contracts/rea/types/records.js";
-import { judgeDisassembly } from "../../binary/elf/listing-truth.js";
+import { judgeDisassembly } from "../../binary/compare/listing-truth.js";
 import { judgeInventory, listMistake, rowsOf } from "../../binary/rust/inventory-truth.js";
 import {
   type ListingTask,

@@ -15,7 +15,7 @@ import type { Session, ToolReply } from "../../../../contracts/core/session.js";
 import { defineReaCheck, type ReaContext, upstream } from "../../../../contracts/rea/check.js";
 import type { Account } from "../../../../contracts/rea/types/mishaps.js";
 import type { EvidenceRecord, Records } from "../../../../contracts/rea/types/records.js";
-import { aboutCapability } from "../../../binary/capability.js";
+import { aboutCapability } from "../../../binary/ask/capability.js";
 import { requireProgram } from "../../../binary/inputs/skip-reasons.js";
 import { tampered } from "../../../kit/faults/tamper.js";
 import { tamperedFile } from "../../faults/in-the-records.js";

@@ -12,7 +12,7 @@ import type { Session } from "../../../../contracts/core/session.js";
 import type { ReaContext } from "../../../../contracts/rea/check.js";
 import type { Account } from "../../../../contracts/rea/types/mishaps.js";
 import type { Answer, Detail, EvidenceRecord, Records } from "../../../../contracts/rea/types/records.js";
-import { aboutCapability } from "../../../binary/capability.js";
+import { aboutCapability } from "../../../binary/ask/capability.js";
 import { attempt, mishapsOf } from "../../records/attempt.js";
 import { currentBundle } from "../../records/bundle.js";
 import { onStandIns, type StandInServer } from "../../stand-in-server.js";

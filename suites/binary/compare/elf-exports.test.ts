@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { findingsOf } from "../rows.js";
-import { compareElfExports } from "./compare-exports.js";
+import { compareElfExports } from "./elf-exports.js";
+import { findingsOf } from "./rows.js";
 
 function compareExports(subject, truth, reported, globals = []) {
   const { compared, mistakes } = compareElfExports(truth, reported, globals);

@@ -1,8 +1,8 @@
-import { type Asker, type OpenFile, type Question, type Source, sourcesOf } from "../../contracts/binary/binding.js";
-import type { BinaryContext } from "../../contracts/binary/check.js";
-import type { BoundServer } from "../../contracts/core/binding.js";
-import { Declined, refusal } from "../../contracts/core/declined.js";
-import { at, excerpt, isObject } from "../../contracts/core/json.js";
+import { type Asker, type OpenFile, type Question, type Source, sourcesOf } from "../../../contracts/binary/binding.js";
+import type { BinaryContext } from "../../../contracts/binary/check.js";
+import type { BoundServer } from "../../../contracts/core/binding.js";
+import { Declined, refusal } from "../../../contracts/core/declined.js";
+import { at, excerpt, isObject } from "../../../contracts/core/json.js";
 import {
   BindingError,
   caught,
@@ -12,18 +12,18 @@ import {
   type Outcome,
   Skip,
   skipping,
-} from "../../contracts/core/outcome.js";
-import type { Session } from "../../contracts/core/session.js";
-import { guessCause } from "../../engine/guess/cause.js";
-import { isLikely } from "../../engine/guess/guess.js";
-import { CONTAINER_NAMES } from "../../oracles/byte-source.js";
-import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
+} from "../../../contracts/core/outcome.js";
+import type { Session } from "../../../contracts/core/session.js";
+import { guessCause } from "../../../engine/guess/cause.js";
+import { isLikely } from "../../../engine/guess/guess.js";
+import { CONTAINER_NAMES } from "../../../oracles/byte-source.js";
+import { AnswerTrace, askOnce } from "../../kit/calls/ask.js";
+import { unlessGuessed } from "../compare/strictness.js";
+import type { OpenedInput } from "../inputs/inputs.js";
+import { skipIfDeclined, whyDeclineFile } from "../inputs/skip-reasons.js";
 import { aboutCapability } from "./capability.js";
-import type { OpenedInput } from "./inputs/inputs.js";
-import { skipIfDeclined, whyDeclineFile } from "./inputs/skip-reasons.js";
 import { askInOwnLaunch } from "./open-file.js";
 import { afterAnotherFile } from "./second-file.js";
-import { unlessGuessed } from "./strictness.js";
 import { questionFor, reads, supportFor } from "./support.js";
 
 /** Judges each file that each source of the question reads. Of the others, only those that the user named count as skipped. */

@@ -1,13 +1,13 @@
 // A server that opens files has a state, so its questions are asked in launches that no other check gets afterwards.
 // Opening a real file can take an analyser minutes, so the questions about one share one opening.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { OpenFile } from "../../contracts/binary/binding.js";
-import type { BinaryContext } from "../../contracts/binary/check.js";
-import type { BoundServer } from "../../contracts/core/binding.js";
-import { Declined } from "../../contracts/core/declined.js";
-import { Skip } from "../../contracts/core/outcome.js";
-import type { Session } from "../../contracts/core/session.js";
-import type { OpenedInput } from "./inputs/inputs.js";
+import type { OpenFile } from "../../../contracts/binary/binding.js";
+import type { BinaryContext } from "../../../contracts/binary/check.js";
+import type { BoundServer } from "../../../contracts/core/binding.js";
+import { Declined } from "../../../contracts/core/declined.js";
+import { Skip } from "../../../contracts/core/outcome.js";
+import type { Session } from "../../../contracts/core/session.js";
+import type { OpenedInput } from "../inputs/inputs.js";
 
 /** The file that a launch keeps open. "any" is the launch that opens and closes small files in turn. */
 type Subject = OpenedInput | "any";

@@ -1,11 +1,11 @@
 import type { Asker } from "../../../contracts/binary/binding.js";
 import type { BinaryContext } from "../../../contracts/binary/check.js";
 import { judged, type Outcome, Skip } from "../../../contracts/core/outcome.js";
-import { judgeAnswer, judgeFiles, requireRows } from "../asking.js";
+import { compareList, type ListQuestion } from "../compare/lists.js";
+import { emptyWithoutSectionTable, findingsOf } from "../compare/rows.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 import { NO_SECTION_TABLE } from "../inputs/skip-reasons.js";
-import { emptyWithoutSectionTable, findingsOf } from "../rows.js";
-import { compareList, type ListQuestion } from "./lists.js";
+import { judgeAnswer, judgeFiles, requireRows } from "./asking.js";
 
 /** Asks a question whose answer is a list, of each file. */
 export function judgeLists<Row extends object>(

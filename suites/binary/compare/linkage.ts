@@ -6,9 +6,9 @@ import { counted } from "../../../contracts/core/wording.js";
 import { isUnknownLibrary } from "../../../engine/guess/binary-replies.js";
 import type { Export, Import } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
-import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { integerIn, type Mistake, spelled } from "../rows.js";
+import { type Comparison, type Expected, matchRows } from "./match-rows.js";
 import { type Reading, spellingsOf } from "./readings.js";
+import { integerIn, type Mistake, spelled } from "./rows.js";
 
 const NO_NAME = /^(|<none>|\[noname\])$/i;
 const ORDINAL_AS_NAME = /^(?:.*ord(?:inal)?[\W_]*|\W*)(\d+)\W*$/i;

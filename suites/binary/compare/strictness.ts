@@ -1,9 +1,9 @@
 // How far an answer is held to the file, where a binding describes its tool or the gate inferred that.
-import type { Source } from "../../contracts/binary/binding.js";
-import type { Strictness } from "../../contracts/binary/description.js";
-import { excerpt } from "../../contracts/core/json.js";
-import type { Outcome } from "../../contracts/core/outcome.js";
-import { counted } from "../../contracts/core/wording.js";
+import type { Source } from "../../../contracts/binary/binding.js";
+import type { Strictness } from "../../../contracts/binary/description.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import type { Outcome } from "../../../contracts/core/outcome.js";
+import { counted } from "../../../contracts/core/wording.js";
 import type { Comparison } from "./match-rows.js";
 import type { Mistake } from "./rows.js";
 

@@ -1,9 +1,9 @@
 import type { ReportedSection } from "../../../contracts/binary/answers.js";
 import type { Section } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
-import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { extentOf, integerIn, spelled } from "../rows.js";
+import { type Comparison, type Expected, matchRows } from "./match-rows.js";
 import type { Reading } from "./readings.js";
+import { extentOf, integerIn, spelled } from "./rows.js";
 
 /** The oracle reads only the custom sections of a wasm file. */
 const STANDARD_WASM = /^(type|import|function|table|memory|global|export|start|elem(ent)?|code|data(_?count)?|tag)$/i;

@@ -5,7 +5,7 @@ import { X86_64 } from "../../../fixtures/artifacts/machine-code.js";
 import { writeMacho, writeUniversal } from "../../../fixtures/artifacts/macho-writer.js";
 import { bytesAt } from "../../../oracles/binary.js";
 import { openBinaries } from "../../../oracles/open.js";
-import { requireRows } from "../asking.js";
+import { requireRows } from "../ask/asking.js";
 import { compareGoBuild } from "../go/build-truth.js";
 import { rangesToRead } from "../inputs/places.js";
 import { judgeBytes } from "./bytes.js";

@@ -1,8 +1,8 @@
 import type { ReportedSymbol } from "../../../contracts/binary/answers.js";
 import type { Export } from "../../../oracles/binary.js";
 import { type ElfExport, hex } from "../../../oracles/elf/index.js";
-import { type Comparison, type Expected, matchRows } from "../match-rows.js";
-import { integerIn, type Mistake, spelled } from "../rows.js";
+import { type Comparison, type Expected, matchRows } from "./match-rows.js";
+import { integerIn, type Mistake, spelled } from "./rows.js";
 
 type Exported = Pick<ElfExport, "name" | "nameIsUtf8" | "value" | "size" | "binding" | "version" | "optional">;
 

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../contracts/core/outcome.js";
+import type { Outcome } from "../../../contracts/core/outcome.js";
 
 /** Names the capability on each finding and skipped part that names none yet. */
 export function aboutCapability(capability: string, outcome: Outcome): Outcome {

@@ -1,5 +1,5 @@
-import type { BinaryBinding, Container, Question, Source } from "../../contracts/binary/binding.js";
-import type { OpenedInput } from "./inputs/inputs.js";
+import type { BinaryBinding, Container, Question, Source } from "../../../contracts/binary/binding.js";
+import type { OpenedInput } from "../inputs/inputs.js";
 
 /** Undefined where the binding does not take this question about this container. */
 export function supportFor(

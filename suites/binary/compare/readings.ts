@@ -1,7 +1,7 @@
 import { judged, type Outcome } from "../../../contracts/core/outcome.js";
 import type { Binary } from "../../../oracles/binary.js";
-import type { Comparison } from "../match-rows.js";
-import { findingsOf, integerIn } from "../rows.js";
+import type { Comparison } from "./match-rows.js";
+import { findingsOf, integerIn } from "./rows.js";
 
 /** One way to take a server's answer: as being about this binary, with its addresses counted so. */
 export interface Reading {

@@ -7,15 +7,15 @@ import { judgeInstructions, type Line } from "../../../oracles/instructions/judg
 import { runsOn } from "../../../oracles/instructions/reachable.js";
 import { type ListingSource, linesOf } from "../../../oracles/listing/index.js";
 import { byteCount, spaced } from "../../../oracles/listing/verdict.js";
-import { judgeDisassembly } from "../elf/listing-truth.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 import { functionPlace } from "../inputs/places.js";
 import { NO_FUNCTION_NAMES, whyNotDisassembled } from "../inputs/skip-reasons.js";
-import type { Comparison } from "../match-rows.js";
-import { findingsOf, type Mistake } from "../rows.js";
-import { heldTo } from "../strictness.js";
 import { distance } from "./calls.js";
+import { judgeDisassembly } from "./listing-truth.js";
+import type { Comparison } from "./match-rows.js";
 import { kindest } from "./readings.js";
+import { findingsOf, type Mistake } from "./rows.js";
+import { heldTo } from "./strictness.js";
 
 type How = Omit<Source, "ask">;
 

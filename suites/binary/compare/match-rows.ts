@@ -1,5 +1,5 @@
-import { excerpt } from "../../contracts/core/json.js";
-import { counted } from "../../contracts/core/wording.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import { counted } from "../../../contracts/core/wording.js";
 import type { Mistake } from "./rows.js";
 
 export interface Comparison {

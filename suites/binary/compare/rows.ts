@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import type { Integer } from "../../contracts/binary/answers.js";
-import { excerpt } from "../../contracts/core/json.js";
-import { groupBy } from "../../contracts/core/lists.js";
-import { type Finding, judged, type Outcome } from "../../contracts/core/outcome.js";
-import { counted } from "../../contracts/core/wording.js";
-import { hex } from "../../oracles/fields.js";
+import type { Integer } from "../../../contracts/binary/answers.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import { groupBy } from "../../../contracts/core/lists.js";
+import { type Finding, judged, type Outcome } from "../../../contracts/core/outcome.js";
+import { counted } from "../../../contracts/core/wording.js";
+import { hex } from "../../../oracles/fields.js";
 
 /** A finding that does not know its subject yet. */
 export type Mistake = Omit<Finding, "subject"> & { code: string };

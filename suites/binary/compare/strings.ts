@@ -2,9 +2,9 @@ import type { ReportedString } from "../../../contracts/binary/answers.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { type Binary, offsetAt } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
-import type { Comparison } from "../match-rows.js";
-import { integerIn, type Mistake, spelled } from "../rows.js";
+import type { Comparison } from "./match-rows.js";
 import type { Reading } from "./readings.js";
+import { integerIn, type Mistake, spelled } from "./rows.js";
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", e: "\x1b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 /** A tool may trim this many spaces from the start of a string. */

@@ -5,8 +5,8 @@ import { containersIn, machinesIn } from "../../../engine/guess/binary-replies.j
 import type { Binary } from "../../../oracles/binary.js";
 import { type ByteSource, CONTAINER_NAMES } from "../../../oracles/byte-source.js";
 import { hex } from "../../../oracles/fields.js";
-import type { Comparison } from "../match-rows.js";
-import { integerIn, type Mistake } from "../rows.js";
+import type { Comparison } from "./match-rows.js";
+import { integerIn, type Mistake } from "./rows.js";
 
 export type FileField = keyof ReportedFile;
 

@@ -5,9 +5,9 @@ import { isMadeUpFunctionName } from "../../../engine/guess/binary-replies.js";
 import { type Binary, bytesAt, type CodeSymbol, codeHolding, regionHolding } from "../../../oracles/binary.js";
 import { hex } from "../../../oracles/fields.js";
 import { canDecode, decode, type Instruction } from "../../../oracles/instructions/decode.js";
-import type { Comparison } from "../match-rows.js";
-import { extentOf, integerIn, type Mistake } from "../rows.js";
+import type { Comparison } from "./match-rows.js";
 import { type Reading, spellingsOf } from "./readings.js";
+import { extentOf, integerIn, type Mistake } from "./rows.js";
 
 export type Sized = CodeSymbol & { size: number };
 

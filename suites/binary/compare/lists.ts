@@ -2,14 +2,14 @@
 import type { ReportedSymbol } from "../../../contracts/binary/answers.js";
 import type { Source } from "../../../contracts/binary/binding.js";
 import { isDemangled, isMadeUpSectionName, isMangled } from "../../../engine/guess/binary-replies.js";
-import { compareElfExports } from "../elf/compare-exports.js";
 import type { BinaryInput } from "../inputs/inputs.js";
-import type { Comparison } from "../match-rows.js";
-import { heldTo, isMissing, withGuessedFields } from "../strictness.js";
+import { compareElfExports } from "./elf-exports.js";
 import { compareFunctions } from "./functions.js";
 import { compareExports, compareImports } from "./linkage.js";
+import type { Comparison } from "./match-rows.js";
 import { kindest, type Reading, readingsOf } from "./readings.js";
 import { compareSections } from "./sections.js";
+import { heldTo, isMissing, withGuessedFields } from "./strictness.js";
 import { compareStrings } from "./strings.js";
 
 export const LIST_QUESTIONS = ["sections", "imports", "symbols", "functions", "strings"] as const;

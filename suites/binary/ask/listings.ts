@@ -6,16 +6,16 @@ import { combined, judgeEach, judgePart, type Outcome, Skip } from "../../../con
 import { bytesAt } from "../../../oracles/binary.js";
 import { canDecode } from "../../../oracles/instructions/decode.js";
 import { type ListingSource, looseRows, parseListing } from "../../../oracles/listing/index.js";
-import { judgeAnswer, judgeFiles, wrongShape } from "../asking.js";
-import { aboutCapability } from "../capability.js";
-import { bytesIn } from "../facts/bytes.js";
-import { judgeListedBytes } from "../facts/instructions.js";
+import { bytesIn } from "../compare/bytes.js";
+import { judgeListedBytes } from "../compare/instructions.js";
+import { integerIn } from "../compare/rows.js";
 import { type BinaryInput, withFunctions } from "../inputs/inputs.js";
 import { functionPlace } from "../inputs/places.js";
 import { elfInputs } from "../inputs/questions.js";
 import { requireProgram, whyDeclineCode, whyNotDisassembled } from "../inputs/skip-reasons.js";
-import { integerIn } from "../rows.js";
-import { reads } from "../support.js";
+import { judgeAnswer, judgeFiles, wrongShape } from "./asking.js";
+import { aboutCapability } from "./capability.js";
+import { reads } from "./support.js";
 
 type Named = [name: string, disassemble: Disassembler];
 

@@ -1,16 +1,16 @@
-import { type Asker, type Question, type Source, sourcesOf } from "../../contracts/binary/binding.js";
-import type { BinaryContext } from "../../contracts/binary/check.js";
-import type { BoundServer } from "../../contracts/core/binding.js";
-import { Declined } from "../../contracts/core/declined.js";
-import { excerpt } from "../../contracts/core/json.js";
-import { caught, combined, judged, judgePart, type Outcome } from "../../contracts/core/outcome.js";
-import { FORMER, successiveQuestions } from "../../fixtures/artifacts/index.js";
-import { AnswerTrace, askOnce } from "../kit/calls/ask.js";
+import { type Asker, type Question, type Source, sourcesOf } from "../../../contracts/binary/binding.js";
+import type { BinaryContext } from "../../../contracts/binary/check.js";
+import type { BoundServer } from "../../../contracts/core/binding.js";
+import { Declined } from "../../../contracts/core/declined.js";
+import { excerpt } from "../../../contracts/core/json.js";
+import { caught, combined, judged, judgePart, type Outcome } from "../../../contracts/core/outcome.js";
+import { FORMER, successiveQuestions } from "../../../fixtures/artifacts/index.js";
+import { AnswerTrace, askOnce } from "../../kit/calls/ask.js";
+import type { BinaryInput } from "../inputs/inputs.js";
+import { functionPlace } from "../inputs/places.js";
+import { generated } from "../inputs/questions.js";
+import { requireProgram } from "../inputs/skip-reasons.js";
 import { aboutCapability } from "./capability.js";
-import type { BinaryInput } from "./inputs/inputs.js";
-import { functionPlace } from "./inputs/places.js";
-import { generated } from "./inputs/questions.js";
-import { requireProgram } from "./inputs/skip-reasons.js";
 import { askInOwnLaunch } from "./open-file.js";
 import { questionFor, reads } from "./support.js";
 

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Skip } from "../../contracts/core/outcome.js";
-import { binaryAnswers } from "../../contracts/rea/binary/answers.js";
-import { programQuestions } from "../../fixtures/artifacts/index.js";
-import { folderWith } from "../../fixtures/test-support/files.js";
-import { checkInMemory, refusal, text, tool } from "../../fixtures/test-support/servers.js";
-import { openElf } from "../../oracles/elf/index.js";
-import { openBinaries } from "../../oracles/open.js";
+import { Skip } from "../../../contracts/core/outcome.js";
+import { binaryAnswers } from "../../../contracts/rea/binary/answers.js";
+import { programQuestions } from "../../../fixtures/artifacts/index.js";
+import { folderWith } from "../../../fixtures/test-support/files.js";
+import { checkInMemory, refusal, text, tool } from "../../../fixtures/test-support/servers.js";
+import { openElf } from "../../../oracles/elf/index.js";
+import { openBinaries } from "../../../oracles/open.js";
 
 const server = {
   tools: { ask: tool({ refuse: { type: "boolean" } }, ({ refuse }) => (refuse ? refusal("no") : text("ok"))) },

@@ -4,10 +4,10 @@ import { hex } from "../../../oracles/fields.js";
 import { decode, type Instruction } from "../../../oracles/instructions/decode.js";
 import { described } from "../../../oracles/instructions/judge.js";
 import { reachable, runsOn } from "../../../oracles/instructions/reachable.js";
-import type { Comparison } from "../match-rows.js";
-import { type Mistake, spelled } from "../rows.js";
 import { functionAround, sizedFunctions } from "./functions.js";
+import type { Comparison } from "./match-rows.js";
 import { kindest, type Reading } from "./readings.js";
+import { type Mistake, spelled } from "./rows.js";
 
 const LONGEST_INSTRUCTION = 15;
 const OPENING_BYTES = 1024;
