@@ -52,10 +52,13 @@ describe.runIf(installed("objdump", "binutils") && installed("bwrap", "bubblewra
   });
 
   test("init writes the binding, and a recording that holds its own binaries", async () => {
-    const cwd = folderWith({});
+    const cwd = folderWith({
+      "small-server.mjs": readFileSync(inProject("fixtures/test-support/small-server.mjs")),
+      "server.mjs": `import { refusal, serve, text, tool } from "./small-server.mjs";${OPENING_SERVER}`,
+    });
     const file = libraryFile();
     const only = ["--only", "elf.exports", "--only", "scenario"];
-    const init = await crosscheck(["init", ...only, "--binary", file, "--", ...smallServer(OPENING_SERVER)], { cwd });
+    const init = await crosscheck(["init", ...only, "--binary", file, "--", process.execPath, "server.mjs"], { cwd });
     expect(init).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("which tools answer symbols") });
     const read = (path) => readFileSync(join(cwd, path), "utf8");
     expect(JSON.parse(read(STARTER.config)).binding).toMatchObject({
