@@ -5,7 +5,7 @@ import { groupBy, inChunks, sum } from "../../contracts/core/lists.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
 import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
-import { type Feature, isMinor, READ_BACK } from "./features.js";
+import { type Feature, isMinor, isOfGuard, READ_BACK } from "./features.js";
 
 /** A scenario of this many steps can be read at a glance. */
 export const MOST_STEPS = 9;
@@ -65,7 +65,7 @@ export interface Budget {
 
 /**
  * Picks the candidate that adds the most features for its steps, until each feature is shown or the budget is spent.
- * Each tool that has answered gets a step whatever the budget.
+ * Each tool that has answered gets a step whatever the budget, and so does each guard against a path that leaves a folder.
  */
 export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, stepsForMinor }: Budget): StepGroup[] {
   const groups = new StepGroups();
@@ -109,7 +109,13 @@ export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, steps
   const answers = candidates.filter(({ target }) => target.outcome !== "refused");
   for (const same of groupBy(answers, ({ target }) => target.call.tool).values())
     keep(bestOf(same) ?? (same[0] as StepWithSetup));
-  for (let best = bestOf(candidates); best && groups.stepCount < mostSteps; best = bestOf(candidates)) keep(best);
+  for (const guard of candidates.filter(({ target }) => target.features.some(isOfGuard))) keep(guard);
+  const hasMajor = (candidate: StepWithSetup): boolean => (unshown.get(candidate)?.major.size ?? 0) > 0;
+  while (groups.stepCount < mostSteps) {
+    const best = bestOf(candidates.filter(hasMajor)) ?? bestOf(candidates);
+    if (!best) break;
+    keep(best);
+  }
   return groups.all;
 }
 
@@ -142,6 +148,7 @@ export class StepGroups {
   private homeFor(candidate: StepWithSetup): StepGroup | undefined {
     return this.byEpisode.get(candidate.episode)?.find((group) => {
       if (topicOf(group.targets[0] ?? candidate.target) !== topicOf(candidate.target)) return false;
+      if (candidate.target.flaw) return true;
       const length = group.steps.length + addedBy(candidate, group);
       // A long setup is better not repeated.
       return length <= MOST_STEPS || Math.min(group.steps.length, candidate.steps.length) > MOST_STEPS;

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
@@ -46,8 +45,8 @@ export interface ExplorationState {
 /** A call that is wrong on purpose. It is kept only if it is refused. */
 export interface Flaw {
   words: string;
-  /** It is worth keeping even if it ran no new code. */
-  isImportant?: boolean;
+  /** Such a call is worth keeping even if it ran no new code. */
+  leavesFolder?: boolean;
 }
 
 export interface CallResult extends LearnResult {
@@ -145,7 +144,7 @@ export class EpisodeRun {
 
   private filesNamedIn(text: string): FilesStep[] {
     const given = this.state.explorer.files?.all ?? [];
-    return given.flatMap(({ path, step }) => (step && text.includes(basename(path)) ? step : []));
+    return given.flatMap(({ relativePath, step }) => (step && text.includes(relativePath) ? step : []));
   }
 
   /** Corrects what a tool is taken to do, also in the steps that it has had. */
@@ -193,7 +192,7 @@ export class EpisodeRun {
     const { tool } = call;
     const isError = guessError(answer, call).value;
     const ofCode = codeFeatures(ran, !isError);
-    if (flaw) return flaw.isImportant ? [...ofCode, `flaw ${tool} ${flaw.words}`] : ofCode;
+    if (flaw) return flaw.leavesFolder ? [...ofCode, `guard ${tool} ${flaw.words}`] : ofCode;
     // The code tells one refusal from another better than their words do.
     if (answer.refused && ran.size > 0) return [...ofCode, `answer ${tool} refused`];
     const ids = fieldsOfAnswer(tool, answer).filter(({ kind }) => kind === "id" || kind === "cursor");

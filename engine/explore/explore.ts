@@ -5,6 +5,7 @@
 // 3. Choose the few steps that show all those features, each with the steps that set it up.
 // 4. Plant mutants in the server's code, and add a step for each mutant that the chosen ones miss and another catches.
 
+import pLimit from "p-limit";
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { sum } from "../../contracts/core/lists.js";
@@ -12,6 +13,7 @@ import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named, SessionOptions } from "../../contracts/core/session.js";
 import { whenAborted } from "../../contracts/core/time.js";
+import { labelOf } from "../guess/field.js";
 import { endsTheServer } from "../guess/tool.js";
 import { cheapestFreshState } from "../play/cheapest-fresh-state.js";
 import { newLaunch, sharedLaunch } from "../play/fresh-state.js";
@@ -30,10 +32,10 @@ import {
   withoutRepeatedSteps,
 } from "./choose.js";
 import { sequencesOf } from "./describe.js";
-import { asReads, type Episode, stepsOf, withSavers } from "./episode.js";
+import { asReads, type Episode, type ExploredStep, stepsOf, withSavers } from "./episode.js";
 import { EpisodeRun, type ExplorationState } from "./episode-run.js";
 import { Explorer } from "./explorer.js";
-import { isMinor } from "./features.js";
+import { isMinor, isOfCode } from "./features.js";
 import { copiesIn, type GivenFiles } from "./given-files.js";
 import { candidatesThatCatchMutants } from "./mutant-search.js";
 import { type Operation, operationsOf } from "./operations.js";
@@ -50,13 +52,13 @@ const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
 const CALLS = { forEachTool: 200, least: 600, most: 3000 };
-/** Exploring ends after this many episodes in a row with nothing new. */
-const MOST_STALE_EPISODES = 8;
+/** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
+const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh. */
 const LAUNCHES = { toExplore: 8, toReplay: 15 };
-const STEPS = { forEachTool: 32, least: 200 };
-/** Slow tools are shared out among this many launches that run side by side. */
-const SLOW_WORKERS = 2;
+const STEPS = { forEachTool: 50, least: 200 };
+/** Slow tools, and the shortening of sequences, are shared out among this many launches that run side by side. */
+const WORKERS = 2;
 const SLOW_ROUNDS = { least: 2, most: 3 };
 
 export interface ExploreOptions {
@@ -164,17 +166,15 @@ class Exploration {
     const hasServices = Object.keys(this.context.settings.services).length > 0;
     if (fresh.isShared && !this.hasShownState && !hasServices) treatAllAsReads(worker);
     let candidates: StepWithSetup[];
-    const chosen: StepGroup[] = [];
+    let chosen: StepGroup[];
     try {
       candidates = stepsWithSetupIn(await this.exploreByFeedback(worker, fresh));
       options.onProgress?.("choosing steps");
-      for (const one of chooseByFeatures(
-        candidates,
-        this.budget(fresh.isShared && options.code?.language === "javascript"),
-      )) {
-        const mayShorten = fresh.isShared && this.isQuick(one);
-        chosen.push(mayShorten ? await shortened(one, { fresh, code: options.code, signal: options.stop }) : one);
-      }
+      const shorten = (one: StepGroup): StepGroup | Promise<StepGroup> =>
+        fresh.isShared && this.isQuick(one) ? shortened(one, { fresh, code: options.code, signal: options.stop }) : one;
+      const willTryMutants = fresh.isShared && options.code?.language === "javascript";
+      const atOnce = this.context.server.singleCopy ? 1 : WORKERS;
+      chosen = await pLimit(atOnce).map(chooseByFeatures(candidates, this.budget(willTryMutants)), shorten);
     } finally {
       fresh.close();
     }
@@ -249,7 +249,7 @@ class Exploration {
       const player = await (next ?? fresh([]));
       next = startsAhead && number < LAUNCHES.toExplore ? fresh([]) : undefined;
       const [run] = await Promise.all([this.episode(worker, player, (run) => planner.explore(run, shape)), next]);
-      stale = run.newFeatures.some((feature) => !isMinor(feature)) ? 0 : stale + 1;
+      stale = run.newFeatures.some((feature) => (state.code ? isOfCode(feature) : !isMinor(feature))) ? 0 : stale + 1;
       if (run.isBroken) launches++;
     }
     (await next)?.release();
@@ -266,8 +266,8 @@ class Exploration {
       ?.call.tool;
     const answering = state.explorer.tools.filter(({ answers }) => answers > 0).map(({ name }) => name);
     const helpers = answering.filter((name) => name === opener || !slow.includes(name));
-    return Array.from({ length: Math.min(SLOW_WORKERS, wanted.length) }, (_, index) => {
-      const own = [...helpers, ...wanted.filter((_name, place) => place % SLOW_WORKERS === index)];
+    return Array.from({ length: Math.min(WORKERS, wanted.length) }, (_, index) => {
+      const own = [...helpers, ...wanted.filter((_name, place) => place % WORKERS === index)];
       return this.newWorker(context.settings.seed + index + 1, (tool) => own.includes(tool));
     });
   }
@@ -295,7 +295,11 @@ class Exploration {
     const run = new EpisodeRun(player, worker.state);
     worker.state.explorer.restart([player.variables.get("folder")].filter((folder) => typeof folder === "string"));
     worker.episodes.push(run.steps);
-    for (const step of worker.state.explorer.files?.setUp() ?? []) await player.play(step);
+    const { files, values } = worker.state.explorer;
+    // The few given files would otherwise crowd out the many that the server's own tools can make.
+    const makesOwnFiles = worker.episodes[0]?.some((step) => makesAFile(step, worker) && step.files.length === 0);
+    if (makesOwnFiles && this.hasShownState && values.random.chance(0.7)) files?.setUpNone();
+    else for (const step of files?.setUp() ?? []) await player.play(step);
     await work(run).finally(() => player.release());
     if (run.crash && this.context.settings.sandbox && !(await this.crashesAgain(run.steps, run.crash.step))) {
       this.limits.forgetCrash(run.crash.tool);
@@ -324,6 +328,11 @@ class Exploration {
     const mostSteps = STEPS.least + STEPS.forEachTool * this.operations.size;
     return { mostSteps, stepsForMinor: willTryMutants ? 2 : MOST_STEPS };
   }
+}
+
+function makesAFile({ call, outcome }: ExploredStep, { state }: Worker): boolean {
+  const takesPath = Object.keys(call.args).some((key) => labelOf(key, []).kind === "path");
+  return takesPath && outcome === "answered" && state.explorer.progressOf(call.tool)?.intent === "create";
 }
 
 /** For a server that keeps no state, such as a calculator, whatever its tools are named. No step then needs a setup. */

@@ -39,6 +39,10 @@ export function isOfCode(feature: Feature): boolean {
   return feature.startsWith("code ");
 }
 
+export function isOfGuard(feature: Feature): boolean {
+  return feature.startsWith("guard ");
+}
+
 /** Another kind of value in an argument. It may show something, but is not worth many steps. */
 export function isMinor(feature: Feature): boolean {
   return feature.startsWith("value ");

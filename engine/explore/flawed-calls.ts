@@ -57,7 +57,7 @@ function escapingCalls({ tool, args }: ToolCall, listed: Named, variables: Varia
     if (base) escapes.push([`with ${key} beside its folder`, `${folder}-beside`]);
     return escapes.map(([words, path]) => ({
       call: { tool, args: { ...args, [key]: Array.isArray(given) ? [path] : path } },
-      flaw: { words, isImportant: true },
+      flaw: { words, leavesFolder: true },
     }));
   });
 }

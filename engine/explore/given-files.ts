@@ -120,6 +120,11 @@ export class GivenFiles {
     return this.taken.has(resolve(project, path));
   }
 
+  /** For a fresh state that gets no copies. */
+  setUpNone(): void {
+    this.present = [];
+  }
+
   /** The steps that write the copies into a fresh state, one for each. */
   setUp(): FilesStep[] {
     this.present = [...this.byType.values()].flat();

@@ -46,15 +46,16 @@ export async function shortened(group: StepGroup, options: ShortenOptions): Prom
 
 /**
  * The writes that made what a later write changes or removes. Without them the answers may well be the same, as with an
- * empty list after a delete, but they would no longer show that the write worked.
+ * empty list after a delete, but they would no longer show that the write worked. Likewise a flawed call must have
+ * no second reason to be refused.
  */
 function actedOn({ steps, targets }: StepGroup): ExploredStep[] {
   return targets.flatMap((target) => {
     const [next] = steps.slice(steps.indexOf(target) + 1);
-    if (!target.changesState || !next?.showsWrite) return [];
+    if (!target.flaw && !(target.changesState && next?.showsWrite)) return [];
     const earlier = steps.slice(0, steps.indexOf(target)).filter(({ changesState }) => changesState);
     const texts = textsIn(target.call.args);
-    if (texts.length === 0) return earlier.slice(-1);
+    if (texts.length === 0 && !target.flaw) return earlier.slice(-1);
     return texts.flatMap((text) => earlier.find(({ call }) => textsIn(call.args).includes(text)) ?? []);
   });
 }

@@ -7,12 +7,12 @@ import { seconds } from "../../contracts/core/time.js";
 import type { ToolProgress } from "./explorer.js";
 import { isMetered, listedTool } from "./tool-access.js";
 
-/** A made-up call gets this long, besides three times what the server took to start. */
+/** Once a tool has answered, a call gets this long, or longer on a server that has been slow to start or to answer. */
 const TIMEOUT_MS = 5000;
 /** Load makes some calls slow, but hardly ever the quickest of several. */
 const SLOW_MS = 400;
 const CALLS_TO_SEE_SLOWNESS = 2;
-/** One odd value may crash a tool that is otherwise worth exploring. */
+/** One odd value may crash or hang a tool that is otherwise worth exploring. */
 const MOST_CRASHES = 2;
 /** Each recorded call is made this often: while exploring, and in up to four replays. */
 const RUNS = 5;
@@ -29,6 +29,7 @@ export class ToolLimits {
   /** The call that crashed or hung a tool, or else why it has never answered. */
   readonly troubles = new Map<string, string>();
   private readonly uses = new Map<string, Use>();
+  private slowestMs = 0;
 
   constructor(private readonly context: Context) {}
 
@@ -38,8 +39,9 @@ export class ToolLimits {
 
   timeoutMs(tool: string): number {
     const { settings, server } = this.context;
-    const isSampled = Object.hasOwn(settings.samples, tool);
-    return isSampled ? settings.timeoutMs : Math.min(settings.timeoutMs, TIMEOUT_MS + 3 * server.bootMs);
+    if (Object.hasOwn(settings.samples, tool) || this.useOf(tool).answers === 0) return settings.timeoutMs;
+    // Each new launch may have to warm up again, as when it starts a language server.
+    return Math.min(settings.timeoutMs, Math.max(TIMEOUT_MS + 3 * server.bootMs, 4 * this.slowestMs));
   }
 
   allows(progress: ToolProgress): boolean {
@@ -56,6 +58,7 @@ export class ToolLimits {
     use.calls++;
     if (isReal) {
       use.answers++;
+      this.slowestMs = Math.max(this.slowestMs, ms);
       use.quickestMs = Math.min(use.quickestMs, ms);
       if (use.crashes === 0) this.troubles.delete(tool);
     } else if (use.answers === 0 && !this.troubles.has(tool))
@@ -72,7 +75,7 @@ export class ToolLimits {
       : `${call} crashed the server: ${excerpt(error.message, 200)}`;
     // The first crash has the simplest history.
     if (use.crashes++ === 0) this.troubles.set(tool, error instanceof ServerFault ? trouble : error.message);
-    return error instanceof ServerFault && !isTimeout && use.answers > 0 && use.crashes < MOST_CRASHES;
+    return error instanceof ServerFault && use.answers > 0 && use.crashes < MOST_CRASHES;
   }
 
   /** The last crash was not this tool's doing. */

@@ -76,7 +76,7 @@ export class Variations {
     const chosen = random.pick(pairs, ({ weight }) => weight);
     if (!chosen) return args;
     uses.set(chosen.id, (uses.get(chosen.id) ?? 0) + 1);
-    const values = valuesFor(chosen.hint, chosen.part.value).filter((value) => !namesAnAddress(value));
+    const values = valuesFor(chosen.hint, chosen.part).filter((value) => !namesAnAddress(value));
     return values.length > 0 ? withPart(args, chosen.part.path, random.pick(values)) : args;
   }
 }
@@ -141,7 +141,7 @@ function suitability({ kind, value, name, ofLength }: SourceHint, part: Part): n
   return labelOf(part.key, []).kind === "text" ? 2 : 0.5;
 }
 
-function valuesFor({ kind, value }: SourceHint, old: unknown): unknown[] {
+function valuesFor({ kind, value }: SourceHint, { key, value: old }: Part): unknown[] {
   if (typeof value === "number") {
     const around = kind === "equals" ? [value] : [value, value + 1, value - 1];
     if (typeof old === "number") return around;
@@ -159,5 +159,8 @@ function valuesFor({ kind, value }: SourceHint, old: unknown): unknown[] {
   if (text.startsWith("/"))
     return pieces.flatMap((piece) => [text + piece, text.replace(/[^/]*$/, (last) => piece + last)]);
   if (kind === "equals") return pieces;
-  return pieces.flatMap((piece) => [piece, piece + text, text + piece, `${text} ${piece} end`, `${text}\n${piece}\n`]);
+  const isFreeText = labelOf(key, []).kind === "text";
+  const within = (piece: string): string[] =>
+    isFreeText ? [`${text} ${piece} end`, `${text}\n${piece}\n`] : [text + piece + text];
+  return pieces.flatMap((piece) => [piece, piece + text, text + piece, ...within(piece)]);
 }
