@@ -72,7 +72,7 @@ function shares(results) {
   const byKind = [...groupBy(results, ({ kind }) => kind)];
   const weighed = (shareOf) => {
     const parts = byKind.map(([kind, some]) => (KINDS[kind] * sum(some.map((one) => shareOf(one) || 0))) / some.length);
-    return Math.round((100 * sum(parts)) / sum(byKind.map(([kind]) => KINDS[kind])));
+    return Math.floor((100 * sum(parts)) / sum(byKind.map(([kind]) => KINDS[kind])));
   };
   return {
     "tools %": weighed(({ tools }) => tools.recorded / tools.listed),

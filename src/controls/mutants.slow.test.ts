@@ -16,6 +16,7 @@ function countTo(end) {
   return count;
 }
 serve({ tools: { count: tool({}, () => text(countTo(3))) } });
+require("./package.json");
 `;
 
 async function mutants(cwd: string, ...flags: string[]) {

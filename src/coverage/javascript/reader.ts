@@ -85,7 +85,8 @@ export class JavaScriptReader implements CodeReader {
       return script;
     } catch (error) {
       if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
-      const problem = `${name} could not be parsed: ${error.message}`;
+      // One that Node has not loaded may be no JavaScript at all.
+      const problem = wasLoaded ? `${name} could not be parsed: ${error.message}` : undefined;
       this.files.set(path, { outline: { functions: [], lines: [], hints: [], problem }, wasLoaded });
       return undefined;
     }

@@ -85,7 +85,11 @@ const answers = {
   },
   /** The gate reads no file at a path that the server names. It asks here, inside the sandbox. */
   read(file: string) {
-    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8") : null;
+    try {
+      return fs.statSync(file).isFile() ? fs.readFileSync(file, "utf8") : null;
+    } catch {
+      return null;
+    }
   },
   switchTo(mutant: typeof switched) {
     Object.assign(switched, mutant);

@@ -10,8 +10,12 @@ MATCHES = {"compile", "match", "fullmatch", "search", "sub", "findall", "findite
 
 
 def outline(file):
-    with tokenize.open(file) as opened:
-        tree = ast.parse(opened.read(), file)
+    try:
+        with tokenize.open(file) as opened:
+            tree = ast.parse(opened.read(), file)
+    except (OSError, SyntaxError):
+        # Code that was compiled from a text, or a file for another Python that this one never imports.
+        return {"functions": [], "hints": [], "imports": []}
     docstrings = {node.lineno for node in ast.walk(tree) if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)}
     headers = {
         line
