@@ -196,6 +196,13 @@ test.each([
     { content: [{ type: "image", data: "AAAA" }] },
     { expect: "", result: { content: [{ type: "image", data: "AAAA" }] } },
   ],
+  [
+    {
+      content: [...text('{\n"a": 1\n}').content, ...text('{"a": 2}').content],
+      structuredContent: { result: [{ a: 1 }, { a: 2 }] },
+    },
+    { expect: { result: [{ a: 1 }, { a: 2 }] }, textIs: "/result" },
+  ],
   [refusal("no user 3"), { refused: true, says: "no user 3" }],
   [text("Error: no user 3"), { refused: "as-success", says: "Error: no user 3" }],
 ])("every part of %j is held, and said once", (reply, expectation) => {

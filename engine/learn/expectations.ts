@@ -118,7 +118,11 @@ function partsOf(step: RequestStep, answers: Answer[]): { fixed: Expectation; pa
   );
   const text: [Part, unknown[]][] = repeated || texts.every((one) => one === "") ? [] : [["text", texts]];
   const fixed = repeated ? { textIs: written(pointerTo(repeated)) } : {};
-  return { fixed, parts: [["expect", values], ...text, ...result] };
+  // How many blocks the repetition takes follows from the value.
+  const isOnlyBlocks = rests.every(
+    ({ content, ...rest }) => Object.keys(rest).length === 0 && objectsIn(content).every(isPlainText),
+  );
+  return { fixed, parts: [["expect", values], ...text, ...(repeated && isOnlyBlocks ? [] : result)] };
 }
 
 /** The length from which a list in the reply may be only a part: its limit, or any length past the first page. */
@@ -135,11 +139,11 @@ function restOf({ result = {} }: Answer): JsonObject {
   const { content, contents, messages, completion, _meta } = result;
   const bare = (block: unknown): unknown => (isObject(block) ? without(block, (key) => key === "text") : block);
   const blocks = objectsIn(content).map(bare);
-  const isPlainText = blocks.length <= 1 && blocks.every((block) => JSON.stringify(block) === '{"type":"text"}');
+  const isOneText = blocks.length <= 1 && blocks.every(isPlainText);
   const meta = without(isObject(_meta) ? _meta : {}, (key) => key.startsWith("io.modelcontextprotocol/"));
   const counts = without(isObject(completion) ? completion : {}, (key) => key === "values");
   return {
-    ...(!isPlainText && { content: blocks }),
+    ...(!isOneText && { content: blocks }),
     ...(contents !== undefined && { contents: objectsIn(contents).map(bare) }),
     ...(messages !== undefined && {
       messages: objectsIn(messages).map((message) => ({ ...message, content: bare(message.content) })),
@@ -148,6 +152,11 @@ function restOf({ result = {} }: Answer): JsonObject {
     ...(Object.keys(meta).length > 0 && { _meta: meta }),
     ...without(result, (key) => USUAL_KEYS.includes(key) || PROTOCOL_KEYS.includes(key)),
   };
+}
+
+/** Of a block without its text. */
+function isPlainText(block: unknown): boolean {
+  return JSON.stringify(block) === '{"type":"text"}';
 }
 
 function without(object: JsonObject, isUnwanted: (key: string) => boolean): JsonObject {

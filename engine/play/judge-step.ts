@@ -13,6 +13,7 @@ import type { Reply } from "../../contracts/core/session.js";
 import { guessCause, hasStackTrace } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
+import { linesOf } from "./lines.js";
 import { matches, mismatch } from "./match.js";
 import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
@@ -82,9 +83,17 @@ function showsBug(error: string): boolean {
   return isLikely(guessCause(error), "bug") || hasStackTrace(error);
 }
 
-/** Whether a text says the same as a value: it is that text, or that value as JSON in any layout. */
+/**
+ * Whether a text says the same as a value: it is that text, or that value as JSON in any layout. A list may also come as
+ * one block for each item, which is how the Python SDK sends it.
+ */
 export function repeats(text: string, value: unknown): boolean {
-  return value !== undefined && (text === value || !firstDifference(value, parseJson(text)));
+  if (value === undefined) return false;
+  if (text === value || !firstDifference(value, parseJson(text))) return true;
+  if (!Array.isArray(value)) return false;
+  return value.every((item) => typeof item !== "object")
+    ? text === value.join("\n")
+    : !firstDifference(value, linesOf(text));
 }
 
 function wrongRepetition(pointer: string, { value, text }: Answer): Wrong | undefined {

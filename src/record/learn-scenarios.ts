@@ -78,7 +78,7 @@ export async function learnScenarios(
     }),
     leftOut: finished.flatMap(({ leftOut }) => leftOut),
     unreached: given.filter(({ name }) => !byName.has(name)),
-    clockWasMoved: replayer.clock !== undefined,
+    clockWasMoved: replayer.clock?.movesDate === true,
   };
 }
 

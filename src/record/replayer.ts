@@ -9,7 +9,7 @@ import { play } from "../../engine/play/play.js";
 import { isRead, type Played, type Player } from "../../engine/play/player.js";
 import { allEnded, canOverlap } from "../../engine/play/run-scenarios.js";
 import { type Candidate, type Replay, replayOf, requestsOf } from "./candidate.js";
-import { type ClockMovers, clockMoversFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
+import { type Clock, clocksFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
 
 export const ROOTS_WAIT_MS = 1000;
 const MOST_AT_ONCE = 4;
@@ -25,9 +25,9 @@ export interface ReplayOptions {
 /** Plays scenarios here and in other surroundings, whatever the answers are. */
 export class Replayer {
   /** Known after the first step. The first is in use, and goes if the server does not work with it. */
-  private movers?: ClockMovers[];
+  private clocks?: Clock[];
   private pauses = 0;
-  /** Aborted when the server crashes or hangs under a moved clock. */
+  /** Aborted when the server crashes or hangs under another clock. */
   private fault?: AbortController;
   private readonly inTurn: LimitFunction;
 
@@ -35,9 +35,9 @@ export class Replayer {
     this.inTurn = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
   }
 
-  /** How the clock has been moved, if at all. */
-  get clock(): ClockMovers | undefined {
-    return this.movers?.[0];
+  /** The clock that the server gets elsewhere, unless that is the real one. */
+  get clock(): Clock | undefined {
+    return this.clocks?.[0];
   }
 
   /** A replay for each candidate. It is undefined for those that the signal cut off. */
@@ -46,7 +46,7 @@ export class Replayer {
     { isShared, surroundings, signal }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
-    const env = surroundings && variablesFor(surroundings, this.clock ?? {}, context.settings);
+    const env = surroundings && variablesFor(surroundings, this.clock, context);
     const options = { recorded: false, env, idOffset: surroundings?.idOffset };
     if (!isShared) {
       const alone = newLaunch(context, options);
@@ -74,7 +74,7 @@ export class Replayer {
 
   /**
    * A replay in the east and one in the west for each candidate, all of which have had one here. If the server
-   * does not work under a moved clock, the next way to move it is tried, and at last none.
+   * does not work under another clock, the next one is tried, and at last the real one.
    */
   async replayElsewhere(candidates: Candidate[], pass: ReplayOptions): Promise<(Replay | undefined)[][]> {
     const both = (signal?: AbortSignal): Promise<(Replay | undefined)[][]> =>
@@ -86,7 +86,7 @@ export class Replayer {
     const hasFaulted = passes instanceof ServerFault || this.fault.signal.aborted;
     this.fault = undefined;
     if (!hasFaulted && passes.every((replays) => keepsWorking(candidates, replays))) return passes;
-    this.movers?.shift();
+    this.clocks?.shift();
     return this.replayElsewhere(candidates, pass);
   }
 
@@ -96,16 +96,16 @@ export class Replayer {
     surroundings: Surroundings | undefined,
     signal: AbortSignal | undefined,
   ): Promise<Replay | undefined> {
-    const { settings, server } = this.context;
+    const { server } = this.context;
     const writes = requestsOf(candidate).filter((step) => !isRead(step, server.catalog));
     const afterStep = async ([played]: Played[], player: Player): Promise<void> => {
-      if (played) this.movers ??= clockMoversFor(player.session.child, settings);
+      if (played) this.clocks ??= clocksFor(player.session.child, this.context);
       if (player.isBroken) this.fault?.abort();
       if (!played && player.session.capabilities.roots) await pause(ROOTS_WAIT_MS);
-      // A list that is sorted by whole seconds shows that only if one passes between two writes. Node's clock gains anyway.
+      // A list that is sorted by whole seconds shows that only if one passes between two writes.
       const isFirstOfSeveral = played && writes.length > 1 && played.step === writes[0] && !played.answer?.refused;
-      if (isFirstOfSeveral && surroundings === WEST && !this.clock?.node && this.pauses++ < MOST_PAUSES)
-        await pause(1000);
+      const gainsSeconds = this.clock?.preload?.runtime === "node" && this.clock.movesDate;
+      if (isFirstOfSeveral && surroundings === WEST && !gainsSeconds && this.pauses++ < MOST_PAUSES) await pause(1000);
     };
     const run = await play(candidate.steps, fresh, { afterStep, signal });
     return signal?.aborted ? undefined : replayOf(run);

@@ -63,15 +63,29 @@ test.skipIf(!hasSandbox)("a server that does not run on a later date is replayed
   expect(await learntFrom(command)).toEqual({ clockWasMoved: false, held: { today: { $like: "<time>" }, size: 3 } });
 });
 
-const PYTHON = `import datetime, json, sys
+test("outside the sandbox the date stays, and a duration is still seen to vary", async () => {
+  const command = smallServer(`const ask = tool({}, () => {
+      const began = Date.now();
+      return json({ took: Date.now() - began, isLater: began > ${Date.now() + 86_400_000}, by: process.env.USER ?? "" });
+    });
+    serve({ tools: { ask } });`);
+  expect(await learntFrom(command, { sandbox: false })).toEqual({
+    clockWasMoved: false,
+    held: { took: ANY_NUMBER, isLater: false, by: { $any: "string" } },
+  });
+});
+
+const PYTHON = `import datetime, json, sys, time
 for line in sys.stdin:
     message = json.loads(line)
     if "id" not in message: continue
     now = datetime.datetime.now(datetime.timezone.utc)
+    began = time.perf_counter()
+    took = round((time.perf_counter() - began) * 1000)
     result = {
         "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "py", "version": "1"}},
         "tools/list": {"tools": [{"name": "ask", "inputSchema": {"type": "object"}}]},
-        "tools/call": {"content": [{"type": "text", "text": now.strftime("It is %B, week %V of the plan")}]},
+        "tools/call": {"content": [{"type": "text", "text": now.strftime(f"It is %B, week %V of the plan ({took} ms)")}]},
     }.get(message["method"])
     reply = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}
     print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)
@@ -84,7 +98,7 @@ test.skipIf(!hasSandbox || !installed("faketime", "faketime") || !installed("pyt
     writeFileSync(path, PYTHON);
     expect(await learntFrom(["python3", path])).toEqual({
       clockWasMoved: true,
-      held: { $like: "It is <any>, week <number> of the plan" },
+      held: { $like: "It is <any>, week <number> of the plan (<number> ms)" },
     });
   },
 );

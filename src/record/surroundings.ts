@@ -1,17 +1,23 @@
-import { existsSync, readdirSync, readlinkSync } from "node:fs";
-import { basename } from "node:path";
+import { copyFileSync, existsSync, readdirSync, readlinkSync } from "node:fs";
+import { basename, delimiter, dirname } from "node:path";
+import type { Context } from "../../contracts/core/context.js";
 import type { Child } from "../../contracts/core/process.js";
-import type { Settings } from "../../contracts/core/settings.js";
+import { builtScript } from "../driver/built-script.js";
 import { orNothing } from "../driver/proc.js";
 
 const DAY_S = 86_400;
+/** What a clock gains on each reading. On real data, it must stay close to the real time. */
+const GAIN_MS = { sandbox: 130, outside: 2 };
+const PRELOADS = { node: "src/record/preloads/node.cjs", python: "../src/record/preloads/sitecustomize.py" };
 
-/** How the server's clock is moved. With neither, it has the real one. */
-export interface ClockMovers {
+/** One way to give a server another clock. */
+export interface Clock {
+  /** A module of ours that the runtime loads first. It reaches no native code and no other program. */
+  preload?: { runtime: keyof typeof PRELOADS; path: string };
   /** libfaketime, which reaches nearly every program but those in Go. */
   faketime?: string;
-  /** A module that Node loads first. It reaches no native addon and no other program. */
-  node?: boolean;
+  /** Otherwise only durations are changed. */
+  movesDate: boolean;
 }
 
 /** Stands for another machine on another day. */
@@ -38,50 +44,21 @@ export const WEST: Surroundings = {
 };
 
 /**
- * Node runs this before the server. Its clocks also gain on every reading, as on a busy machine, so that no duration
- * stays at 0 ms. `os` describes another computer.
+ * The clocks that this server can be given, best first. One that believes a later date may expire its data, so only a
+ * server in the sandbox is told one.
  */
-function nodePreload({ name }: Surroundings, secondsAhead: number): string {
-  return `import os from "node:os";
-import { syncBuiltinESMExports } from "node:module";
-let gained = 0;
-const gain = () => (gained += 130);
-const wrap = (owner, key, change) => {
-  const real = owner[key].bind(owner);
-  return Object.assign((...given) => change(real(...given)), owner[key]);
-};
-const now = wrap(Date, "now", (ms) => ms + ${secondsAhead * 1000} + gain());
-globalThis.Date = new Proxy(Date, {
-  construct: (real, given, target) => Reflect.construct(real, given.length > 0 ? given : [now()], target),
-  apply: (real) => new real(now()).toString(),
-  get: (real, key) => (key === "now" ? now : real[key]),
-});
-performance.now = wrap(performance, "now", (ms) => ms + gain());
-process.uptime = wrap(process, "uptime", (seconds) => seconds + gain() / 1000);
-const bigint = wrap(process.hrtime, "bigint", (ns) => ns + BigInt(gain()) * 1000000n);
-process.hrtime = Object.assign(([seconds, ns] = [0, 0]) => {
-  const since = bigint() - BigInt(seconds) * 1000000000n - BigInt(ns);
-  return [Number(since / 1000000000n), Number(since % 1000000000n)];
-}, { bigint });
-os.release = () => "${name.length}.0.0-${name}";
-os.version = () => "#1 ${name}";
-os.totalmem = wrap(os, "totalmem", (bytes) => bytes * ${name.length});
-os.availableParallelism = wrap(os, "availableParallelism", (count) => count + 1);
-os.cpus = wrap(os, "cpus", (cpus) => [...cpus, cpus[0]].map((cpu) => ({ ...cpu, model: "${name}" })));
-os.userInfo = wrap(os, "userInfo", (user) => ({ ...user, uid: user.uid + 1, gid: user.gid + 1 }));
-syncBuiltinESMExports();`;
-}
-
-/**
- * The ways to move this server's clock, best first. A server that believes a later date may expire its data, so only one
- * in the sandbox is told one.
- */
-export function clockMoversFor(child: Child | undefined, { sandbox }: Settings): ClockMovers[] {
+export function clocksFor(child: Child | undefined, { settings, scratchPath }: Context): Clock[] {
   const pid = child?.server()?.pid;
-  if (!sandbox || pid === undefined) return [];
-  const node = /^node(js)?$/.test(basename(orNothing(() => readlinkSync(`/proc/${pid}/exe`)) ?? ""));
-  const faketime = faketimeLibrary();
-  return [...(faketime ? [{ faketime, node }] : []), ...(node ? [{ node }] : [])];
+  if (pid === undefined) return [];
+  const program = basename(orNothing(() => readlinkSync(`/proc/${pid}/exe`)) ?? "");
+  const runtime = (["node", "python"] as const).find((name) => program.startsWith(name));
+  const preload = runtime && { runtime, path: scratchPath(basename(PRELOADS[runtime])) };
+  if (preload) copyFileSync(builtScript(PRELOADS[preload.runtime]), preload.path);
+  const faketime = settings.sandbox && faketimeLibrary();
+  return [
+    ...(faketime ? [{ preload, faketime, movesDate: true }] : []),
+    ...(preload ? [{ preload, movesDate: runtime === "node" && settings.sandbox !== undefined }] : []),
+  ];
 }
 
 /** Where Debian's package has it, in the folder of the machine's architecture. */
@@ -93,21 +70,25 @@ function faketimeLibrary(): string | undefined {
 
 /** The variables that put a launch in these surroundings. No locale is among them, because a launch inherits none. */
 export function variablesFor(
-  surroundings: Surroundings,
-  { faketime, node }: ClockMovers,
-  { env, sandbox }: Settings,
+  { name, secondsAhead, variables }: Surroundings,
+  clock: Clock | undefined,
+  { settings: { env, sandbox } }: Context,
 ): Record<string, string> {
-  const { name, secondsAhead, variables } = surroundings;
+  const { preload, faketime, movesDate } = clock ?? {};
   // In the sandbox the user has the same name on every machine.
   const inherited = { ...variables, ...(!sandbox && { USER: name, LOGNAME: name }) };
-  const preload = `--import=data:text/javascript,${encodeURIComponent(nodePreload(surroundings, faketime ? 0 : secondsAhead))}`;
+  const aheadMs = movesDate && !faketime ? secondsAhead * 1000 : 0;
+  const before = (variable: string, first: string, separator = " "): Record<string, string> => ({
+    [variable]: [first, env[variable]].filter(Boolean).join(separator),
+  });
   return {
     // A variable that the user has set is part of the target.
     ...Object.fromEntries(Object.entries(inherited).filter(([variable]) => !Object.hasOwn(env, variable))),
-    ...(node && { NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} ${preload}`.trim() }),
-    ...(faketime && {
-      LD_PRELOAD: `${env.LD_PRELOAD ?? ""} ${faketime}`.trim(),
-      FAKETIME: `+${secondsAhead}`,
+    ...(preload && {
+      CROSSCHECK_SURROUNDINGS: JSON.stringify({ name, aheadMs, gainMs: GAIN_MS[sandbox ? "sandbox" : "outside"] }),
     }),
+    ...(preload?.runtime === "node" && before("NODE_OPTIONS", `--require ${JSON.stringify(preload.path)}`)),
+    ...(preload?.runtime === "python" && before("PYTHONPATH", dirname(preload.path), delimiter)),
+    ...(faketime && { ...before("LD_PRELOAD", faketime), FAKETIME: `+${secondsAhead}` }),
   };
 }
