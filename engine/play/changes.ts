@@ -110,6 +110,7 @@ function warningWay({ wrong: { code, problem, whole } }: Failure): Way {
 
 /** An edit that many steps share is a way of its own, so that a rewording cannot hide a wrong answer beside it. */
 function byRewording(changes: StepChange[]): StepChange[][] {
+  if (changes[0]?.code !== "other-text") return [changes];
   const rewordings = [...groupBy(changes, editOf)]
     .filter(([edit, same]) => edit !== "" && stepCount(same) >= Math.max(2, stepCount(changes) / 5))
     .map(([, same]) => same)

@@ -5,6 +5,7 @@ import {
   excerpt,
   firstDifference,
   isObject,
+  objectsIn,
   parseJson,
   pathOf,
 } from "../../contracts/core/json.js";
@@ -112,7 +113,8 @@ function wrongAnswer(part: string, expected: unknown, actual: unknown): Wrong | 
 }
 
 /** What only a text or a list can match is matched against the text, so a tool may gain structured content. */
-function valueFor(expected: unknown, { value, text }: Answer): unknown {
+function valueFor(expected: unknown, { value, text, result }: Answer): unknown {
+  if (expected === "" && objectsIn(result?.content).length > 0) return text;
   const isPart = typeof at(expected, "$contains") === "string" && !Array.isArray(value);
   // Now and then a random id is all digits.
   const isDigits = at(expected, "$any") === "string" && typeof value === "number";

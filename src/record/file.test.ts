@@ -30,12 +30,16 @@ test("a new file is plain JSON, in order of the tools", () => {
   "recorded": { "sandbox": true, "seed": 1 },
   "scenarios": {
     "get_c: plain": { "about": "get_c", "recorded": true, "shared": true, "steps": [
-      { "call": "get_c", "expect": "ok" },
-      { "call": "get_c", "args": { "n": 1 }, "refused": true }
+      { "call": "get_c",
+        "expect": "ok" },
+      { "call": "get_c", "args": { "n": 1 },
+        "refused": true }
     ] },
     "get_m: plain": { "about": "get_m", "recorded": true, "shared": true, "steps": [
-      { "call": "get_m", "expect": "ok" },
-      { "call": "get_m", "args": { "n": 1 }, "refused": true }
+      { "call": "get_m",
+        "expect": "ok" },
+      { "call": "get_m", "args": { "n": 1 },
+        "refused": true }
     ] }
   }
 }
@@ -65,13 +69,12 @@ test("two branches that change different tools merge in git", () => {
 
 test("comments, line ends and the layout of an unchanged step stay as they were typed", () => {
   const typed = base.replace(
-    '{ "call": "get_c", "args": { "n": 1 }, "refused": true }',
+    '{ "call": "get_c", "args": { "n": 1 },\n        "refused": true }',
     '// Why, and so on\n{"refused":true,\n"args":{"n":1},"call":"get_c"},',
   );
+  expect(typed).toContain("// Why");
   const crlf = `// Ours\n${typed}`.replaceAll("\n", "\r\n");
-  expect(withAll(crlf, about("get_c", "new"))).toBe(
-    crlf.replace('"get_c", "expect": "ok"', '"get_c", "expect": "new"'),
-  );
+  expect(withAll(crlf, about("get_c", "new"))).toBe(crlf.replace('"expect": "ok"', '"expect": "new"'));
 });
 
 test("a file of version 1 lists its scenarios for as long as it has any", () => {

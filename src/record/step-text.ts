@@ -1,12 +1,24 @@
 import { isObject } from "../../contracts/core/json.js";
+import { REQUEST_KINDS } from "../../contracts/core/scenario.js";
 import { oneLine } from "../../engine/play/compact-json.js";
 
 const WIDTH = 140;
 const STEP_INDENT = 6;
+const QUESTION_KEYS: string[] = [...REQUEST_KINDS, "argument", "args"];
 
-/** A step in few lines: an object's members share lines, and a list that is too long has a line for each item. */
+/**
+ * A step in few lines: an object's members share lines, and a list that is too long has a line for each item. The
+ * question has a line of its own, which no update changes, because git cannot merge changes to neighbouring lines.
+ */
 export function stepText(step: object): string {
-  return laidOut(step, STEP_INDENT, STEP_INDENT);
+  const part = (isQuestion: boolean): object =>
+    Object.fromEntries(Object.entries(step).filter(([key]) => QUESTION_KEYS.includes(key) === isQuestion));
+  const [question, answer] = [true, false].map((side) => laidOut(part(side), STEP_INDENT, STEP_INDENT)) as [
+    string,
+    string,
+  ];
+  if (question === "{}" || answer === "{}") return laidOut(step, STEP_INDENT, STEP_INDENT);
+  return `${question.slice(0, -2)},\n${" ".repeat(STEP_INDENT + 1)}${answer.slice(1)}`;
 }
 
 /** `column` is where the value starts, and `indent` that of the line on which it does. */

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffLines } from "diff";
@@ -6,6 +7,7 @@ import { row } from "../../fixtures/test-support/gate.js";
 import { record } from "../../fixtures/test-support/recording.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { codes, gateInMemory, json, refusal, text, tool } from "../../fixtures/test-support/servers.js";
+import { withScenarios } from "./file.js";
 
 const FILE = `{
   "formatVersion": 2,
@@ -56,7 +58,7 @@ describe("--update-scenarios", () => {
     const report = await file.update(shop({ price: json({ price: 3 }) }));
     expect([report.verdict, summaryOf(report)]).toEqual(["pass", [["price", 1, true]]]);
     expect(file.removed()).toEqual(['{"call":"price","expect":{"price":2}}']);
-    expect(file.added()).toEqual([expect.stringContaining('"price": 3')]);
+    expect(file.added()).toEqual([expect.stringContaining('"call": "price"'), expect.stringContaining('"price": 3')]);
   });
 
   test("with --tool, accepts that tool in every scenario and leaves the rest red", async () => {
@@ -81,6 +83,20 @@ describe("--update-scenarios", () => {
       expect((await file.update(server, ["price"])).verdict).toBe("pass");
     },
   );
+
+  test("on two branches that change different tools of one scenario gives files that git merges", async () => {
+    const steps = [
+      { call: "label", expect: "Item" },
+      { call: "price", expect: { price: 2 } },
+    ];
+    const base = withScenarios(undefined, new Map([["both", { name: "both", about: "price", recorded: true, steps }]]));
+    const [label, price] = [text("Thing"), json({ price: 3 })];
+    const [ours, theirs] = [stored(base), stored(base)];
+    await ours.update(shop({ label }));
+    await theirs.update(shop({ price }));
+    execFileSync("git", ["merge-file", ours.path, stored(base).path, theirs.path]);
+    expect(await ours.gate(shop({ label, price }))).toEqual([]);
+  });
 
   test("never stores a crash", async () => {
     const file = stored();

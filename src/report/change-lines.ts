@@ -28,11 +28,18 @@ function groupLines(title: string, changes: ToolChanges[]): ChangeLine[] {
   const answers = counted(sum(changes.map(({ changed }) => changed)), "answer");
   return [
     { role: "title", text: `${title}: ${answers} of ${counted(changes.length, "tool")} (- recorded, + today)` },
-    ...changes.flatMap(({ tool, changed, played, ways }): ChangeLine[] => [
-      { role: "tool", text: `  ${excerpt(tool)}: ${figure(changed)} of ${counted(played, "answer")}` },
-      ...ways.flatMap(wayLines),
-    ]),
+    ...changes
+      .toSorted((one, other) => weightOf(other) - weightOf(one))
+      .flatMap(({ tool, changed, played, ways }): ChangeLine[] => [
+        { role: "tool", text: `  ${excerpt(tool)}: ${figure(changed)} of ${counted(played, "answer")}` },
+        ...ways.flatMap(wayLines),
+      ]),
   ];
+}
+
+/** Tools that may be broken come first, and those that only warn last. */
+function weightOf({ ways }: ToolChanges): number {
+  return Number(ways.some(isBreakage)) + Number(ways.some(({ severity }) => severity === "fail"));
 }
 
 function wayLines({ count, how, severity, example: { args, before, after } }: AnswerChange): ChangeLine[] {
