@@ -61,7 +61,7 @@ export class Database {
     } else if (sql?.startsWith("DROP")) this.tables.delete(named ?? "");
     else {
       // A resource's address may be all that names its table.
-      const asked = named ?? /(\w+)\/(schema|columns)\b/.exec(tool)?.[1] ?? Object.values(args).find(isText);
+      const asked = named ?? /(\w+)\/(schema|columns)\b/.exec(tool)?.[1] ?? tableIn(args);
       for (const { table = asked, column, type } of [
         ...columnsShown(records, question),
         ...columnsDeclared(answer.text),
@@ -117,7 +117,7 @@ const BUILDERS: Record<SqlVerb, Builder> = {
     ),
     groups: withColumns(
       tables,
-      (table, _, last) => `SELECT ${last}, count(*) AS total FROM ${table} GROUP BY ${last} ORDER BY 1 LIMIT 20`,
+      (table, _, last) => `SELECT ${last}, count(*) AS how_many FROM ${table} GROUP BY ${last} ORDER BY 1 LIMIT 20`,
     ),
     "no rows": tables.map(({ name }) => `SELECT * FROM ${quoted(name)} WHERE 1 = 0`),
   }),
@@ -200,6 +200,10 @@ function unquoted(name: string): string {
 
 function isText(value: unknown): value is string {
   return typeof value === "string";
+}
+
+function tableIn(args: JsonObject): string | undefined {
+  return Object.entries(args).flatMap(([key, value]) => (/table/i.test(key) && isText(value) ? value : []))[0];
 }
 
 function statementIn(value: unknown): string | undefined {

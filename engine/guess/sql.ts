@@ -87,7 +87,7 @@ function delimitedRows(text: string): JsonObject[] {
 export function columnsShown(records: JsonObject[], question: string): ShownColumn[] {
   const asked = startOf(question).replaceAll("_", " ");
   const isAboutColumns = /column|describe|table info|table schema/i.test(asked);
-  const isAboutTables = !isAboutColumns && /\btables\b|"table"|type ?= ?'table'/i.test(asked);
+  const isAboutTables = !isAboutColumns && /\btables\b|:"table"|type ?= ?'table'/i.test(asked);
   return records.flatMap((record) => {
     const text = (key: RegExp): string | undefined =>
       Object.entries(record).find(([name, value]) => key.test(name) && typeof value === "string")?.[1] as
