@@ -164,10 +164,10 @@ export class GivenFiles {
     });
     // Where a tool makes files, the others can read those, and only need the types that it cannot make up.
     const canWrite = taking.some(({ intent }) => intent === "create");
-    for (const { intent, types } of taking.filter(({ intent }) => intent !== "create")) {
-      if (types.length > 0) this.choose(types);
-      else if (!canWrite && intent !== "remove") this.choose(["code", "markdown"]);
-    }
+    const reading = taking.filter(({ intent }) => intent !== "create");
+    // A tool that names no type most likely takes those that its neighbours name.
+    const asked = reading.flatMap(({ types }) => types);
+    this.choose(asked.length > 0 || canWrite || reading.length === 0 ? asked : ["code", "markdown"]);
     return this;
   }
 

@@ -51,3 +51,8 @@ function isPlainUrl(name: string, value: string): boolean {
 function hasPlainParts(text: string): boolean {
   return text.split(/[-_./,:= ]/).every((part) => PLAIN_PART.test(part));
 }
+
+/** Whether a URL under this name is where the server itself listens. */
+export function namesOwnAddress(name: string): boolean {
+  return /redirect|callback|listen|bind|public|origin|webhook|mcp_(server_)?ur[il]/i.test(name);
+}

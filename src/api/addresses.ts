@@ -1,14 +1,13 @@
 import { isIP } from "node:net";
 import { wordsOf } from "../../contracts/core/placeholders.js";
 import type { Launch } from "../../contracts/core/process.js";
+import { namesOwnAddress } from "../../engine/guess/setting.js";
 
 /** Every name resolves to this. It is not 127.0.0.1, so that a name never leads to a service or to the server itself. */
 export const STAND_IN_ADDRESS = "127.0.0.80";
 
 const HOST_AND_PORT = /(?:^|=|https?:\/\/(?:[^/@\s]{0,200}@)?)([\w.-]{1,253}):(\d{1,5})(?![\w@])/g;
 const LOCAL_URL = /https?:\/\/(localhost|127\.[\d.]{5,11})(?::(\d{1,5}))?(?![\w.:$])/g;
-/** A URL under such a name is where the server itself listens. */
-const OWN_ADDRESS = /redirect|callback|listen|bind|public|origin|webhook|mcp_(server_)?ur[il]/i;
 
 export interface Address {
   host: string;
@@ -35,7 +34,7 @@ export function addressesFor(
   const isOwnPort = (port: number): boolean =>
     words.some((word) => new RegExp(`(^|[= ])${port}\\b`).test(word)) || ownUrl.includes(`:${port}`);
   const local = words
-    .flatMap((word, index) => (OWN_ADDRESS.test(labelled[index] ?? "") ? [] : [...word.matchAll(LOCAL_URL)]))
+    .flatMap((word, index) => (namesOwnAddress(labelled[index] ?? "") ? [] : [...word.matchAll(LOCAL_URL)]))
     .map(([url, host = "", port]) => ({
       host: host === "localhost" ? "127.0.0.1" : host,
       port: Number(port ?? (url.startsWith("https") ? 443 : 80)),

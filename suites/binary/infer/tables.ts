@@ -36,7 +36,7 @@ const STUDIED_ROWS = 12;
 const STUDIED_LINES = 400;
 const MOST_KEYS = 40;
 const MOST_TABLES = 60;
-const NUMBER = /^(0x[\da-f]+|[\da-f]*\d[\da-f]*)$/i;
+const NUMBER = /^(0x[\da-f]+|[a-f]*\d[\da-f]*)$/i;
 
 /** What a row is known by is its own, and not its parent's. */
 export function ownColumns({ columns }: Table): string[] {
