@@ -139,6 +139,12 @@ test("a branch looks like a branch, whatever replies and errors show", () => {
   for (const { branch } of accepted(tools, { rounds: 100 })) expect(branch).toMatch(/^[a-z0-9][\w/-]*\W*$/);
 });
 
+test("outside the sandbox, a write is not aimed at the main branch", () => {
+  const calls = accepted([tool("create_commit", { branch: string })], { sandboxed: false });
+  expect(calls.map(({ branch }) => branch).filter((branch) => String(branch).startsWith("main"))).toEqual([]);
+  expect(calls).toHaveLength(30);
+});
+
 const CODE = "// Shapes\nfunction area(width) {\n  return width;\n}\n\narea(2);\n";
 
 function project(files: Record<string, [ProjectFile["origin"], string]>, places?: CopyPlaces): GivenFiles {

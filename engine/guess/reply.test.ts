@@ -37,6 +37,7 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
   ["doubtful", "## 錯誤\n\n找不到任務"],
   ["doubtful", "Fehler: keine Verbindung"],
   ["doubtful", "# Deletion result\n\n## System Error\n\nNo task has that id"],
+  ["doubtful", "Error: project not found", "check_project"],
   ["doubtful", "Invalid date"],
   ["doubtful", "WEATHER_KEY is not set."],
   ["doubtful", "No active session. Connect first."],

@@ -160,11 +160,7 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
   const isShort = lines.length <= MOST_LINES_OF_A_REFUSAL && first.length <= LONGEST_SENTENCE;
   if (isEcho(first, call) || lines.some((line) => REPORT_LINE.test(line))) return AN_ANSWER;
   if (startsAsError(first)) {
-    // A log writes its levels in capitals.
-    if (isAboutErrors(call))
-      return unsure(
-        !first.startsWith("ERROR") && (isOwnFailure(text) || /^(Error \w+ing|Failed to|Unable to) /.test(first)),
-      );
+    if (isAboutErrors(call)) return unsure(isOwnError(first, text));
     if (lines.length <= MOST_LINES_OF_AN_ERROR || hasStackTrace(text)) return likely(true);
     // A long text may be a document that starts with such words.
     return unsure(guessCause(first).value !== undefined || /^Error\b/.test(first));
@@ -185,6 +181,15 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
   return isBroken && (afterHeading.some(startsAsError) || /^[\w.]{1,60} is not a function/.test(first))
     ? unsure(true)
     : AN_ANSWER;
+}
+
+/** Whether a log reader or a linter, whose answers may start as errors, has failed itself. */
+function isOwnError(first: string, text: string): boolean {
+  // A log writes its levels in capitals.
+  if (first.startsWith("ERROR")) return false;
+  const isRefusal =
+    text.startsWith("Error: ") && !text.includes("\n") && isLikely(guessCause(text), "not-found", "arguments");
+  return isRefusal || isOwnFailure(text) || /^(Error \w+ing|Failed to|Unable to) /.test(first);
 }
 
 /** Whether an error is about the tool's own work, and so cannot be what it found in a log or a file. */
