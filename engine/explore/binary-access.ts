@@ -3,6 +3,8 @@ import type { Named } from "../../contracts/core/session.js";
 import { speaksOfBinaries } from "../guess/binary-tools.js";
 import { type CallTarget, isReadOnly, listedTools, mayCall } from "./tool-access.js";
 
+export const NOT_ABOUT_BINARIES = "no tool speaks of binaries, and --binary names none";
+
 const speaks = new WeakMap<Named[], boolean>();
 
 export function isAboutBinaries(target: Pick<CallTarget, "settings" | "server">): boolean {

@@ -5,7 +5,7 @@ import type { Named } from "../../contracts/core/session.js";
 import { containersIn } from "./binary-replies.js";
 import { guessKind } from "./field.js";
 import { type Guess, isLikely, likely, unsure } from "./guess.js";
-import { guessPagingRole } from "./paging.js";
+import { guessPagingRole, isCursorName } from "./paging.js";
 import { endsTheServer, guessIntent } from "./tool.js";
 import { phraseOf, startOf, termsOf } from "./words.js";
 
@@ -29,10 +29,18 @@ const OF_BINARIES = [
   /^(open|load|close|analy[sz]e|parse|inspect) (binary|executable)\./,
 ];
 
-/** Whether a server's tools speak of programs in machine code. */
+/** One mention in a large catalog is no sign. */
+const SPEAKING_SHARE = 0.1;
+
+/** Whether some tools speak of programs in machine code. */
 export function speaksOfBinaries(tools: Named[]): boolean {
   const prose = tools.map(proseOf);
-  if (prose.some((text) => OF_BINARIES.some((pattern) => pattern.test(text)))) return true;
+  const speaking = tools.filter((tool) => OF_BINARIES.some((pattern) => pattern.test(proseOf(tool))));
+  if (speaking.length > 0 && speaking.length >= SPEAKING_SHARE * tools.length) return true;
+  if (
+    speaking.some((tool) => guessToolRole(tool).value === "open" || guessRangeQuestion(tool).value === "disassemblers")
+  )
+    return true;
   // A tool for source code has imports, exports and symbols too, but no sections beside them.
   const mentions = (pattern: RegExp): boolean => prose.some((text) => pattern.test(text));
   const names = new Set(tools.flatMap(({ name }) => termsOf(name)));
@@ -186,7 +194,11 @@ export function guessArgumentRole(
       (isThing && (saysPath || !hasOpener))
     )
       return likely(OTHER_PATH.test(phrase) ? undefined : "path");
-    if (isThing || /^(binary|program|database|session) name$|\b(id|handle|session)$/.test(phrase))
+    if (
+      isThing ||
+      (/^(binary|program|database|session) name$|\b(id|sid|handle|session|token|ref)$/.test(phrase) &&
+        !isCursorName(key))
+    )
       return likely("handle");
   }
   if (/\b(id|handle)$/.test(phrase)) return likely("handle");

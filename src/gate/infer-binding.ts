@@ -3,7 +3,7 @@ import { BINDING_KEYS } from "../../contracts/binding-keys.js";
 import { familyOf } from "../../contracts/core/check.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { AnyBinding, AnyCheck } from "../../contracts/index.js";
-import { isAboutBinaries } from "../../engine/explore/binary-access.js";
+import { isAboutBinaries, NOT_ABOUT_BINARIES } from "../../engine/explore/binary-access.js";
 import { mayBeInferred, withInferred } from "../target/choose-binding.js";
 import { Scope } from "../target/scope.js";
 import type { Target } from "../target/target.js";
@@ -29,7 +29,7 @@ export function inferBinding(target: Target): Promise<Inference> {
 async function infer(target: Target): Promise<Inference> {
   const { settings, inferred } = target.setup;
   const server = target.probed.facts;
-  if (!isAboutBinaries({ settings, server })) return "no tool speaks of binaries";
+  if (!isAboutBinaries({ settings, server })) return NOT_ABOUT_BINARIES;
   const description = inferred ?? (await survey(target));
   if (typeof description !== "string")
     target.chosen = withInferred(target.chosen, description, settings, server.catalog.tools);

@@ -3,18 +3,28 @@ import { POLICY } from "../../../contracts/core/check.js";
 import { Declined } from "../../../contracts/core/declined.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import { type Finding, judged } from "../../../contracts/core/outcome.js";
-import { isForOtherFiles } from "../../../engine/guess/binary-tools.js";
+import { type Finding, judged, Skip } from "../../../contracts/core/outcome.js";
+import { isAboutBinaries, NOT_ABOUT_BINARIES } from "../../../engine/explore/binary-access.js";
+import { isForOtherFiles, speaksOfBinaries } from "../../../engine/guess/binary-tools.js";
 import { guessCause } from "../../../engine/guess/cause.js";
 import { isLikely } from "../../../engine/guess/guess.js";
+import { isTimeout } from "../../kit/calls/caller.js";
 import { rewriteToolResult } from "../../kit/faults/on-the-wire.js";
 import type { Attempt } from "../infer/attempt.js";
 
 function findingOf(attempts: Attempt[]): Finding | [] {
   const subject = attempts[0]?.call.tool ?? "";
   const ending = attempts.find(({ fault }) => fault && !(fault instanceof Declined));
-  if (ending?.fault)
-    return { ...ending.fault.toFinding(), subject, message: `on ${ending.input.name}: ${ending.fault.message}` };
+  if (ending?.fault) {
+    const finding = {
+      ...ending.fault.toFinding(),
+      subject,
+      message: `on ${ending.input.name}: ${ending.fault.message}`,
+    };
+    // To analyse a real file may rightly take longer than a request is given.
+    const maySimplyBeSlow = isTimeout(ending.fault) && !ending.input.isGenerated;
+    return maySimplyBeSlow ? { ...finding, fault: false, severity: "warn", advice: "Raise --timeout." } : finding;
+  }
   // Where a tool is asked about one file in several ways, only the right way has to work.
   const refused = [...groupBy(attempts, ({ input }) => input.path).values()]
     .flatMap((ways) => (ways.every(({ fault }) => fault) ? ways.slice(0, 1) : []))
@@ -46,8 +56,12 @@ export const noThrow = defineBinaryCheck({
   needs: [],
   counts: "calls",
   async run(context) {
+    if (!isAboutBinaries(context)) throw new Skip(NOT_ABOUT_BINARIES);
     const { surveyTools } = await import("../infer/survey.js");
-    const { attempts } = await context.observe(surveyTools);
+    const survey = await context.observe(surveyTools);
+    // If no reply was about the file, a tool that says nothing of binaries may be for something else.
+    const isSeenToRead = Object.keys(survey.description).length > 0;
+    const attempts = survey.attempts.filter(({ signature }) => isSeenToRead || speaksOfBinaries([signature.tool]));
     const findings = [...groupBy(attempts, ({ call }) => call.tool).values()].flatMap(findingOf);
     return judged(attempts.filter(({ fault }) => !fault).length, findings);
   },

@@ -134,7 +134,7 @@ function bestOf(
     .sort((one, other) => score(other) - score(one))[0];
 }
 
-/** In prose with no labels, the first column of long `0x` numbers is taken for an address. */
+/** In prose with no labels, the first column of long hex numbers is taken for an address. */
 function suggestedColumn(
   field: string,
   table: Table,
@@ -147,7 +147,9 @@ function suggestedColumn(
   const isSuggested = (column: string): boolean => {
     const guess = guessRowField(keyOf(table, column));
     if (keyOf(table, column)) return field === "offset" ? guess.value === field : isLikely(guess, field);
-    return table.layout.line !== undefined && field !== "size" && isNumbers(column, /^0x[\da-f]{3,16}$/i);
+    return (
+      table.layout.line !== undefined && field !== "size" && isNumbers(column, /^(0x[\da-f]{3,16}|[\da-f]{8,16})$/i)
+    );
   };
   // A tool that gives every row a zero does not know the value.
   const column = columns.find(

@@ -45,14 +45,14 @@ export function inferPackagesFromTool(attempts: Attempt[]): Inferred[] {
   ).flatMap(inferPackages);
 }
 
-/** A guess by name counts only in a container that the server is seen to read. */
+/** A list that only its name suggests counts in a container that the server is seen to read. It may be of something else. */
 export function describeAll(inferred: Inferred[]): Description {
-  const isSeen = ({ question, described }: Inferred): boolean =>
-    described.guessed !== true &&
-    ((LIST_QUESTIONS as readonly string[]).includes(question) ? question !== "strings" : true);
-  const read = new Set(inferred.filter(isSeen).flatMap(({ described }) => described.containers ?? []));
+  const seen = inferred.filter((one) => isConfirmed(one) && one.question !== "strings");
+  const read = new Set(seen.flatMap(({ described }) => described.containers ?? []));
+  const isDoubtful = (one: Inferred): boolean =>
+    !isConfirmed(one) && LIST_QUESTIONS.some((list) => list === one.question);
   const kept = inferred.filter(
-    (one) => isConfirmed(one) || one.described.containers?.some((container) => read.has(container)),
+    (one) => !isDoubtful(one) || one.described.containers?.some((container) => read.has(container)),
   );
   const entries = [...groupBy(kept, ({ question }) => question)].map(([question, same]): [Question, unknown] => {
     const described = same.map((one) => one.described);

@@ -272,7 +272,10 @@ describe("who gets a binary", () => {
       read_file: reader("Reads a file as text, or as binary data.", path, () => text("")),
     });
     const report = await gateInMemory(server, ["binary", "output.valid-calls"]);
-    expect([given.size, row(report, "binary.imports").reason]).toEqual([0, "no tool speaks of binaries"]);
+    expect([given.size, row(report, "binary.imports").reason]).toEqual([
+      0,
+      expect.stringContaining("no tool speaks of binaries"),
+    ]);
   });
 
   test("the tool that opens a file is called first, and a refusal in prose for want of one is no acceptance", async () => {

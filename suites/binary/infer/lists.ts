@@ -107,7 +107,7 @@ function fitOf(question: ListQuestion, table: Table, column: string, all: KnownR
   });
   const mean = (values: number[]): number => sum(values) / Math.max(values.length, 1);
   const hasSentence = (): boolean =>
-    all.some(({ input, rows }) => rows.some((row) => knownIn(input).sentences.some((text) => text === row(column))));
+    all.some(({ input, rows }) => rows.some((row) => isPartOfSentence(row(column), input)));
   const isPlausible = question !== "strings" || hasSentence();
   return {
     ...{ question, table, column, isNamed },
@@ -115,6 +115,11 @@ function fitOf(question: ListQuestion, table: Table, column: string, all: KnownR
     recall: sum(perFile.map(({ recall }) => recall)) / all.length,
     files: perFile.map(({ input, found }) => ({ input, rows: evenly(found, TRIED_ROWS) })),
   };
+}
+
+function isPartOfSentence(cell: unknown, input: BinaryInput): boolean {
+  const isLongEnough = typeof cell === "string" && cell.length >= 10 && cell.includes(" ");
+  return isLongEnough && knownIn(input).sentences.some((text) => text.includes(cell));
 }
 
 function evenly<Row>(rows: Row[], most: number): Row[] {

@@ -35,7 +35,7 @@ const DEEPEST = 6;
 const STUDIED_ROWS = 12;
 const STUDIED_LINES = 400;
 const MOST_KEYS = 40;
-const MOST_TABLES = 60;
+const MOST_TABLES = 100;
 const NUMBER = /^(0x[\da-f]+|[a-f]*\d[\da-f]*)$/i;
 
 /** What a row is known by is its own, and not its parent's. */
@@ -66,7 +66,8 @@ export function keyOf({ layout }: Table, column: string): string {
 export function jsonTables(replies: ToolReply[]): Table[] {
   const tops = replies.map((reply): Node => ({ value: bodyOf(reply).json }));
   const pointers = new Set(tops.flatMap(({ value }) => listsIn(value, [])));
-  return [...pointers].slice(0, MOST_TABLES).map((rows) => {
+  const plainestFirst = [...pointers].sort((one, other) => one.split("*").length - other.split("*").length);
+  return plainestFirst.slice(0, MOST_TABLES).map((rows) => {
     const studied = tops.flatMap((top) => spread(nodesAt(top, rows)));
     const columns = new Set(studied.flatMap((node) => columnsOf(node, pathOf(rows))));
     return { layout: { rows }, columns: [...columns], names: pathOf(rows).filter((key) => key !== "*") };
