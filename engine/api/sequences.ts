@@ -35,7 +35,9 @@ export async function withApiSequences(
   const distrust = whyDistrusted(api);
   for (const [tool, why] of distrust ? troubles : [])
     if (!found?.troubles.has(tool)) troubles.set(tool, `${why}; ${distrust}`);
-  return { ...explored, sequences, troubles };
+  // The explorer has not seen these sequences, and a call to an API seldom leaves anything in the process.
+  const writesNeedLaunch = explored.writesNeedLaunch && !found?.sequences.length;
+  return { ...explored, sequences, troubles, writesNeedLaunch };
 }
 
 /** For each of these tools that asks an API, the calls and responses that show what it does. */

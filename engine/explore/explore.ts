@@ -78,6 +78,8 @@ export interface Explored {
   /** Why a tool got no more calls, or never answered. */
   troubles: Map<string, string>;
   called: Set<string>;
+  /** Restoring the files does not undo a write, or finding that out would take too long. */
+  writesNeedLaunch?: boolean;
 }
 
 /** Calls what may be called, and returns short sequences that between them show all that the calls showed. */
@@ -96,6 +98,7 @@ interface Worker {
 
 class Exploration {
   private readonly limits: ToolLimits;
+  private writesNeedLaunch = false;
   private readonly operations = new Map<string, Operation>();
   /** Each worker learns for itself which files its tools want. */
   private newFiles: (tools: Named[]) => GivenFiles | undefined = () => undefined;
@@ -121,6 +124,7 @@ class Exploration {
       sequences: sequencesOf(withLooseStepsJoined(groups), operations),
       troubles: limits.troubles,
       called: limits.called,
+      writesNeedLaunch: this.writesNeedLaunch,
     };
   }
 
@@ -163,6 +167,7 @@ class Exploration {
   private async inSandbox(worker: Worker): Promise<StepGroup[]> {
     const { options } = this;
     const fresh = await this.cheapestFreshState(worker);
+    this.writesNeedLaunch = !fresh.isShared && !this.isStopped;
     const hasServices = Object.keys(this.context.settings.services).length > 0;
     if (fresh.isShared && !this.hasShownState && !hasServices) treatAllAsReads(worker);
     let candidates: StepWithSetup[];

@@ -22,7 +22,7 @@ const USUAL_KEYS = ["content", "contents", "messages", "completion", "structured
 const PROTOCOL_KEYS = ["resultType", "ttlMs", "cacheScope"];
 
 /** One step, with what each run answered to it and the variables that were known by then. */
-export interface Sample {
+export interface StepAnswers {
   step: RequestStep;
   runs: { answer: Answer; variables: [string, unknown][] }[];
 }
@@ -36,9 +36,9 @@ export interface Learnt {
 type Part = "says" | "expect" | "text" | "result";
 
 /** What each step can be held to. The steps are studied together, because one can show what varies in another. */
-export function learnExpectations(samples: Sample[], masks: Masks, localTimes?: LocalTimes): Learnt[] {
+export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes?: LocalTimes): Learnt[] {
   const makerFor = remembering((variables: string) => new TreeMaker(masks, JSON.parse(variables)));
-  const studied = samples.map(({ step, runs }) => {
+  const studied = steps.map(({ step, runs }) => {
     const makers = runs.map(({ answer, variables }) => {
       const spelt = JSON.stringify(answer.result) ?? answer.text;
       return makerFor(JSON.stringify(variables.filter(([, value]) => spelt.includes(inJson(value)))));

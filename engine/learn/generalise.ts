@@ -6,6 +6,7 @@ import type { LocalTimes } from "./local-times.js";
 import { sharedTemplate, textExpectation, tokensOf } from "./text.js";
 import { areFewOutcomes, Variation } from "./variation.js";
 
+const LONGEST_OUTLINE = 2000;
 const LONGEST_TEXT_IN_ONE_PIECE = 100;
 /** Any other key is reported as a new field. */
 const MOST_ABSENT_KEYS = 6;
@@ -67,6 +68,7 @@ export class Generaliser {
     if (form === "object") return this.object(trees as JsonObject[], place, pageSize);
     if (form !== "string") return this.scalar(trees, place);
     const template = sharedTemplate(trees as string[], place, this.variation);
+    if (this.variation.isLearning) return template;
     return textExpectation(this.options.localTimes?.masked(template) ?? template);
   }
 
@@ -213,13 +215,21 @@ function jsonTypeOf(tree: unknown): string {
 function outlinesOf(trees: unknown[][]): string[][] {
   const whole = trees.map((tree) => tree.map((item) => JSON.stringify(item)));
   if (new Set(whole.map(String)).size === 1) return whole;
+  const lists = whole.map((items) => new Set(items));
+  const isInEvery = (item: string): boolean => lists.every((list) => list.has(item));
+  // One item that varies needs no telling apart, and may be very long.
+  const isOnlyOne = whole.every((items) => items.filter((item) => !isInEvery(item)).length === 1);
   // The signs inside a random id vary with it.
-  const words = whole.map((items) =>
-    items.map((item) => tokensOf(item).filter((token) => /[\p{L}\p{N}]/u.test(token))),
-  );
+  const wordsOf = (item: string): string[] =>
+    isInEvery(item) || (isOnlyOne && item.length > LONGEST_OUTLINE)
+      ? []
+      : tokensOf(item).filter((token) => /[\p{L}\p{N}]/u.test(token));
+  const words = whole.map((items) => items.map(wordsOf));
   const vocabularies = words.map((items) => new Set(items.flat()));
-  return words.map((items) =>
-    items.map((item) => item.filter((word) => vocabularies.every((all) => all.has(word))).join(" ")),
+  const outlineOf = (item: string[]): string =>
+    item.filter((word) => vocabularies.every((all) => all.has(word))).join(" ");
+  return whole.map((items, run) =>
+    items.map((item, index) => (isInEvery(item) ? item : outlineOf(words[run]?.[index] ?? []))),
   );
 }
 

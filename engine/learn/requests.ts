@@ -18,7 +18,7 @@ import { type Masks, TreeMaker } from "./tree.js";
 type Variables = [string, unknown][];
 
 /** One step, with what its server sent to the API in each run. */
-export interface RequestSample {
+export interface StepRequests {
   step: RequestStep;
   runs: { requests?: readonly SentToApi[]; variables: Variables }[];
 }
@@ -31,20 +31,18 @@ interface Slot {
 }
 
 /** The `http` of each step. Its requests are held as answers are, and its responses stay as they were. */
-export function learnRequests(samples: RequestSample[], masks: Masks, localTimes?: LocalTimes): (Stub[] | undefined)[] {
+export function learnRequests(steps: StepRequests[], masks: Masks, localTimes?: LocalTimes): (Stub[] | undefined)[] {
   const { secrets = [] } = masks;
   const observedOf = ({ sent }: Slot, step: RequestStep): Observed => ({
     trees: sent.map(({ request, variables }) => new TreeMaker(masks, [...secrets, ...variables]).tree(request)),
     place: `${placeOf(step)} ${sent[0] && patternOf(sent[0].request)}`,
   });
-  const studied = samples.map((sample) =>
-    slotsOf(sample).map((slot) => ({ ...slot, observed: observedOf(slot, sample.step) })),
-  );
+  const studied = steps.map((one) => slotsOf(one).map((slot) => ({ ...slot, observed: observedOf(slot, one.step) })));
   const generaliser = new Generaliser(
     studied.flat().map(({ observed }) => observed),
     { localTimes },
   );
-  const ports = samples[0]?.runs[0]?.variables.filter(([name]) => name.startsWith("port:")) ?? [];
+  const ports = steps[0]?.runs[0]?.variables.filter(([name]) => name.startsWith("port:")) ?? [];
   const portable = <Value>(value: Value): Value => withPlaceholders(value, secrets, ports);
 
   // A mock's token is asked for by whichever step comes first.
@@ -66,8 +64,8 @@ export function learnRequests(samples: RequestSample[], masks: Masks, localTimes
         .map(({ request }) => [patternOf(request), optionalStub(request)]),
     ).values(),
   ];
-  const askers = new Set(samples.flatMap(({ step }, index) => (studied[index]?.length ? placeOf(step) : [])));
-  return samples.map(({ step }, index) => {
+  const askers = new Set(steps.flatMap(({ step }, index) => (studied[index]?.length ? placeOf(step) : [])));
+  return steps.map(({ step }, index) => {
     if (!step.http && !askers.has(placeOf(step))) return undefined;
     const held = (studied[index] ?? []).filter(({ stub, isInEveryRun }) => stub ?? isInEveryRun);
     const stubs = held.map(({ stub, sent, observed, isInEveryRun }) => ({
@@ -81,7 +79,7 @@ export function learnRequests(samples: RequestSample[], masks: Masks, localTimes
 }
 
 /** In the order of the step's stubs, and then in that of the first run. */
-function slotsOf({ step, runs }: RequestSample): Slot[] {
+function slotsOf({ step, runs }: StepRequests): Slot[] {
   const keyed = runs.flatMap(({ requests = [], variables }) => {
     const counts = new Map<string, number>();
     return requests.map(({ request, stub }) => {

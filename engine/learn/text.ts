@@ -1,5 +1,6 @@
 import { diffArrays } from "diff/lib/diff/array.js";
 import { sha256 } from "../../contracts/core/sha256.js";
+import { commonLength } from "../../contracts/core/wording.js";
 import { findTimes } from "../guess/times.js";
 import { ANY_HOLE, HOLE, HOLES, VARIABLE, written } from "../play/marks.js";
 import { areFewOutcomes, type Variation } from "./variation.js";
@@ -12,6 +13,8 @@ const MOST_EDITS = 400;
 const FEWEST_LETTERS_BETWEEN_HOLES = 8;
 const SHORTEST_ID = 8;
 const LONGEST_TEXT = 2000;
+/** No time is longer than this. */
+const MARGIN = 200;
 /** Such as base64, which nobody reads. */
 const LONGEST_WORD = 200;
 
@@ -32,7 +35,24 @@ export function tokensOf(text: string): string[] {
 /** The text that the runs gave, with a hole for each part that differs among them or agrees only by chance. */
 export function sharedTemplate(texts: string[], place: string, variation: Variation): string {
   const [first = ""] = texts;
-  if (isConstant(texts) && !variation.has(`${place} text`)) return first;
+  if (isConstant(texts) && (first.length > LONGEST_TEXT || !variation.has(`${place} text`))) return first;
+  const [head, tail] = first.length > LONGEST_TEXT ? sameEnds(texts) : [0, 0];
+  const middles = texts.map((text) => text.slice(head, text.length - tail));
+  return first.slice(0, head) + templateOfTokens(middles, place, variation) + first.slice(first.length - tail);
+}
+
+/** How much of their start and of their end the texts share, well clear of the first and the last difference. */
+function sameEnds(texts: string[]): [head: number, tail: number] {
+  const [first = ""] = texts;
+  const head = Math.min(...texts.map((text) => commonLength(first, text)));
+  const most = Math.min(...texts.map(({ length }) => length)) - head;
+  let tail = 0;
+  while (tail < most && texts.every((text) => text.at(-1 - tail) === first.at(-1 - tail))) tail++;
+  const end = first.indexOf(" ", first.length - tail + MARGIN);
+  return [Math.max(0, first.lastIndexOf(" ", head - MARGIN)), end === -1 ? 0 : first.length - end];
+}
+
+function templateOfTokens(texts: string[], place: string, variation: Variation): string {
   const columns = aligned(texts.map(tokensOf));
   const neighbours = (index: number): string =>
     [-2, -1, 1, 2]
@@ -40,6 +60,7 @@ export function sharedTemplate(texts: string[], place: string, variation: Variat
       .join("|");
   const parts = columns.map((column, index) => {
     const [token = ""] = column;
+    if (isConstant(column) && (variation.isLearning || columns.length > LONGEST_TEXT)) return token;
     const at = `${place} ${neighbours(index)}`;
     if (isConstant(column))
       return variation.agreesByChance(at, token, texts.length) ? holeFor(variation.outcomesAt(at)) : token;

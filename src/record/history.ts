@@ -7,7 +7,7 @@ import { EAST, WEST } from "./surroundings.js";
 
 const MOST_ORDERS = 3;
 /** So many are also tried on a launch of their own. */
-const LAUNCHED_SAMPLES = 4;
+const MOST_LAUNCHED = 4;
 const MOST_SECOND_LOOKS = 2;
 
 export interface HistoryTest {
@@ -32,7 +32,7 @@ export async function testHistory(
   );
   const [reordered, launched] = (await allEnded([
     replayer.replayByName(orders.flat(), { isShared: true, signal }),
-    replayer.replayByName(spareRounds > 0 ? samplesOf(given) : [], { isShared: false, signal }),
+    replayer.replayByName(spareRounds > 0 ? fewOf(given) : [], { isShared: false, signal }),
   ])) as [Map<string, Replay[]>, Map<string, Replay[]>];
 
   const dependentAmong = (candidates: Candidate[]): Set<string> => {
@@ -64,7 +64,7 @@ function failsIn(candidate: Candidate, replays: Map<string, Replay[]>): boolean 
 }
 
 /** A few from the middle, since the first and the last have each been the first in a process. */
-function samplesOf(candidates: Candidate[]): Candidate[] {
+function fewOf(candidates: Candidate[]): Candidate[] {
   const middle = candidates.slice(1, -1);
-  return middle.filter((_, index) => index % Math.ceil(middle.length / LAUNCHED_SAMPLES) === 0);
+  return middle.filter((_, index) => index % Math.ceil(middle.length / MOST_LAUNCHED) === 0);
 }

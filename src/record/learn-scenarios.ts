@@ -14,9 +14,9 @@ import {
   withoutPrivateArguments,
   withoutUnansweredTools,
 } from "./passes.js";
+import { abortedAt, ReplayPlan } from "./replay-plan.js";
 import { Replayer } from "./replayer.js";
 import { withTidySaves } from "./saves.js";
-import { abortedAt, Study } from "./study.js";
 
 export interface LearnOptions {
   /** The file that the scenarios are for. */
@@ -26,6 +26,8 @@ export interface LearnOptions {
   deadline?: number;
   /** Leaves out the steps of a tool that gave no real answer. */
   onlyAnswered?: boolean;
+  /** Exploring found that restoring the files does not undo a write. */
+  writesNeedLaunch?: boolean;
   onProgress?(text: string): void;
 }
 
@@ -44,7 +46,7 @@ export async function learnScenarios(
   given: Scenario[],
   options: LearnOptions,
 ): Promise<LearntScenarios> {
-  const { path, redact, deadline = Infinity, onlyAnswered = false, onProgress = () => {} } = options;
+  const { redact, deadline = Infinity, onlyAnswered = false, onProgress = () => {} } = options;
   const { settings, server } = context;
   const { catalog } = server;
   const questions = given.map((scenario) => mapRequests(candidateOf(scenario), withoutExpectation));
@@ -62,8 +64,8 @@ export async function learnScenarios(
   };
   const signal = abortedAt(deadline);
 
-  const study = new Study(context, replayer, { path, redact, deadline, signal, expect, onProgress });
-  const replayed = await study.run(eachToolFirst(questions));
+  const plan = new ReplayPlan(context, replayer, { ...options, deadline, signal, expect, onProgress });
+  const replayed = await plan.run(eachToolFirst(questions));
   const answered = onlyAnswered ? withoutUnansweredTools(replayed, catalog) : replayed;
   const names = privateNames(settings);
   const finished = expect(answered)

@@ -9,8 +9,8 @@ import { smallPrograms } from "../../fixtures/artifacts/index.js";
 import type { Redact } from "../report/redact.js";
 import { type LeftOut, requestsOf } from "./candidate.js";
 import { learnScenarios } from "./learn-scenarios.js";
+import { abortedAt } from "./replay-plan.js";
 import { rootsSequence } from "./roots.js";
-import { abortedAt } from "./study.js";
 
 /** The shares of --max-seconds by which exploring and replaying end. The rest is for writing the file. */
 const EXPLORING_SHARE = 0.5;
@@ -60,7 +60,14 @@ export async function newScenarios(context: Context, options: NewScenariosOption
     // A name says what a scenario shows, so one that is taken would add nothing.
     .filter(({ name }) => !byName.has(name));
   const deadline = after(REPLAYING_SHARE);
-  const learnt = await learnScenarios(context, unlearnt, { path, redact, deadline, onlyAnswered: true, onProgress });
+  const learnt = await learnScenarios(context, unlearnt, {
+    path,
+    redact,
+    deadline,
+    onlyAnswered: true,
+    writesNeedLaunch: explored.writesNeedLaunch,
+    onProgress,
+  });
 
   const { scenarios, clockWasMoved } = learnt;
   const absent = toolsWithoutAnswer([...kept.filter(({ recorded }) => recorded), ...scenarios], context);

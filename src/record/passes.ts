@@ -1,9 +1,9 @@
 import { EXPECTATION_KEYS, type RequestStep } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
 import { isRealAnswer } from "../../engine/guess/reply.js";
-import { learnExpectations, placeOf, type Sample } from "../../engine/learn/expectations.js";
+import { learnExpectations, placeOf, type StepAnswers } from "../../engine/learn/expectations.js";
 import type { LocalTimes } from "../../engine/learn/local-times.js";
-import { learnRequests, type RequestSample } from "../../engine/learn/requests.js";
+import { learnRequests, type StepRequests } from "../../engine/learn/requests.js";
 import type { Masks } from "../../engine/learn/tree.js";
 import { judgeStep } from "../../engine/play/judge-step.js";
 import { Marker } from "../../engine/play/marks.js";
@@ -92,9 +92,9 @@ export interface Expecting {
 /** Gives each step the expectation that all its replays meet. */
 export function withExpectations(given: Candidate[], masks: Masks, localTimes?: LocalTimes): Expecting {
   const inlined = given.map((candidate) => withConstantsInlined(candidate, masks, localTimes));
-  const samples = inlined.flatMap(samplesOf);
-  const learnt = learnExpectations(samples, masks, localTimes);
-  const http = learnRequests(samples, masks, localTimes);
+  const steps = inlined.flatMap(runsOfSteps);
+  const learnt = learnExpectations(steps, masks, localTimes);
+  const http = learnRequests(steps, masks, localTimes);
   let next = 0;
   return {
     candidates: inlined.map((candidate) =>
@@ -104,11 +104,11 @@ export function withExpectations(given: Candidate[], masks: Masks, localTimes?: 
         ...learnt[next++]?.expectation,
       })),
     ),
-    uncertain: new Set(samples.filter((_, index) => learnt[index]?.needsMoreRuns).map(({ step }) => placeOf(step))),
+    uncertain: new Set(steps.filter((_, index) => learnt[index]?.needsMoreRuns).map(({ step }) => placeOf(step))),
   };
 }
 
-function samplesOf(candidate: Candidate): (Sample & RequestSample)[] {
+function runsOfSteps(candidate: Candidate): (StepAnswers & StepRequests)[] {
   const steps = requestsOf(candidate);
   return steps.map((step, index) => {
     const notYetSaved = new Set(steps.slice(index).flatMap(savedBy));

@@ -20,6 +20,8 @@ export interface ReplayOptions {
   isShared: boolean;
   surroundings?: Surroundings;
   signal?: AbortSignal;
+  /** By `performance.now()`. After it, none is started but the first. */
+  startsUntil?: number;
 }
 
 /** Plays scenarios here and in other surroundings, whatever the answers are. */
@@ -40,23 +42,27 @@ export class Replayer {
     return this.clocks?.[0];
   }
 
-  /** A replay for each candidate. It is undefined for those that the signal cut off. */
+  /** A replay for each candidate. It is undefined for those that there was no time for. */
   async replay(
     candidates: Candidate[],
-    { isShared, surroundings, signal }: ReplayOptions,
+    { isShared, surroundings, signal, startsUntil = Infinity }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
     const env = surroundings && variablesFor(surroundings, this.clock, context);
     const options = { recorded: false, env, idOffset: surroundings?.idOffset };
+    const inTime = async (one: Candidate, fresh: FreshState): Promise<Replay | undefined> =>
+      one === candidates[0] || performance.now() < startsUntil
+        ? this.play(one, fresh, surroundings, signal)
+        : undefined;
     if (!isShared) {
       const alone = newLaunch(context, options);
-      return allEnded(candidates.map((one) => this.inTurn(() => this.play(one, alone, surroundings, signal))));
+      return allEnded(candidates.map((one) => this.inTurn(inTime, one, alone)));
     }
     return this.inTurn(async () => {
       const shared = sharedLaunch(context, options);
       const replays: (Replay | undefined)[] = [];
       try {
-        for (const one of candidates) replays.push(await this.play(one, shared, surroundings, signal));
+        for (const one of candidates) replays.push(await inTime(one, shared));
         return replays;
       } finally {
         shared.close();

@@ -18,33 +18,37 @@ const FIRST_REPLAY_SHARE = 0.2;
 const MOST_ATTEMPTS_TO_SHARE = 3;
 /** More rounds of three replays, where something with few outcomes varies. One coin in 2,000 falls alike 12 times. */
 const MORE_ROUNDS = { shared: 3, alone: 1 };
-/** Replays that only add certainty stop at about this time. */
+/** Replays that only add certainty may take this long, or as long as the others took. */
 const OPTIONAL_MS = 10_000;
 
-export interface StudyOptions {
+export interface ReplayPlanOptions {
   /** The file that will be written. */
   path: string;
   redact: Redact;
   /** By `performance.now()`. What has not had its replays by then is left out. */
   deadline: number;
   signal: AbortSignal;
+  /** Exploring found that restoring the files does not undo a write. */
+  writesNeedLaunch?: boolean;
   expect(candidates: Candidate[]): Expecting;
   onProgress(text: string): void;
 }
 
 /** Replays candidates until it is known what varies in them, and which can share a process. */
-export class Study {
+export class ReplayPlan {
   constructor(
     private readonly context: Context,
     private readonly replayer: Replayer,
-    private readonly options: StudyOptions,
+    private readonly options: ReplayPlanOptions,
   ) {}
 
   /** The candidates with their replays. Those that there was no time for are missing. */
   async run(candidates: Candidate[]): Promise<Candidate[]> {
     const { settings } = this.context;
+    const began = performance.now();
+    const mayUndoWrites = startsFresh(settings) && !this.options.writesNeedLaunch;
     const mayShare = (one: Candidate): boolean =>
-      !settings.url && !one.steps.some((step) => "roots" in step) && (startsFresh(settings) || this.onlyReads(one));
+      !settings.url && !one.steps.some((step) => "roots" in step) && (mayUndoWrites || this.onlyReads(one));
     const sharing = candidates.filter(mayShare);
     const groups = sharing.length > 1 ? [...groupBy(sharing, (one) => String(this.isMetered(one))).values()] : [];
     const alone = candidates.filter((one) => groups.length === 0 || !mayShare(one));
@@ -59,7 +63,7 @@ export class Study {
       done.push(...replayed.map((one) => ({ ...one, shared: undefined })));
       waiting = unreached.length < waiting.length ? unreached : [];
     }
-    return this.withMoreReplays(done);
+    return this.withMoreReplays(done, Math.max(OPTIONAL_MS, performance.now() - began));
   }
 
   /** Finds those of a group that give the same answers in one process, whatever was played before them. */
@@ -91,6 +95,8 @@ export class Study {
       group.filter((one) => !rest.includes(one)),
       attempt + 1,
     );
+    // With no time for a second attempt, those that passed the first are better than none.
+    if (this.options.signal.aborted && next.shared.length < sound.length) return { shared: sound, rest: [] };
     return { shared: next.shared, rest: [...rest, ...next.rest] };
   }
 
@@ -104,8 +110,8 @@ export class Study {
     const { catalog } = context.server;
     onProgress("replaying, to see what differs");
     const now = performance.now();
-    const slice = abortedAt(now + (deadline - now) * FIRST_REPLAY_SHARE);
-    const here = await replayer.replay(all, { isShared, signal: slice });
+    const startsUntil = now + (deadline - now) * FIRST_REPLAY_SHARE;
+    const here = await replayer.replay(all, { isShared, signal, startsUntil });
     const reached = withEach(all, [here]).map((one) =>
       withoutProjectListings(withoutUnsteadySteps(one, catalog), path, context),
     );
@@ -120,7 +126,7 @@ export class Study {
   }
 
   /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */
-  private async withMoreReplays(all: Candidate[]): Promise<Candidate[]> {
+  private async withMoreReplays(all: Candidate[], mostMs: number): Promise<Candidate[]> {
     const { settings, server } = this.context;
     const { uncertain } = this.options.expect(all);
     const isWanted = (one: Candidate): boolean =>
@@ -130,7 +136,7 @@ export class Study {
     const wanted = all.filter(isWanted);
     if (wanted.length === 0) return all;
     this.options.onProgress("replaying what varies by chance");
-    const signal = abortedAt(Math.min(this.options.deadline, performance.now() + OPTIONAL_MS));
+    const signal = abortedAt(Math.min(this.options.deadline, performance.now() + mostMs));
     const replayMore = (isShared: boolean, surroundings?: Surroundings): Promise<Map<string, Replay[]>> => {
       const some = wanted.filter(({ shared = false }) => shared === isShared);
       const repeated = Array.from({ length: MORE_ROUNDS[isShared ? "shared" : "alone"] }, () => some).flat();
