@@ -41,7 +41,7 @@ export class Variations {
       const isTwin = list.some((kept) => contentOf(kept) === contentOf(trial));
       // A server that trips over a response which its API never gives has shown nothing worth keeping.
       const hasTripped = scoreOf(trial) === 0 && isLikely(guessCause(trial.answer?.text ?? ""), "bug", "output");
-      if (!trial.answer || isTwin || hasTripped || trial.ms > SLOW_MS || list.length >= MOST_STEPS) return;
+      if (!trial.answer || isTwin || hasTripped || waitsAndRetries(trial) || list.length >= MOST_STEPS) return;
       if (this.cover(trial) || isWanted) list.push(trial);
     };
 
@@ -74,12 +74,12 @@ export class Variations {
         if (this.slowFailures.has(name) || this.isOver()) continue;
         const variation = { failure: { ...failure, pattern }, usualRequests: tool.ownRequests(ordinary).length };
         const first = await tool.send(fullest.source, variation);
-        if (first.ms > SLOW_MS) this.slowFailures.add(name);
+        if (waitsAndRetries(first)) this.slowFailures.add(name);
         usualScore ??= scoreOf(first);
         // Code that all tools share may let a status through, which each then treats in its own way.
         const isWanted =
           failure.status === USUAL_FAILURE || (Number(failure.status) > 400 && scoreOf(first) > usualScore);
-        if (first.ms > SLOW_MS || !(isWanted || this.runsNewCode(first))) continue;
+        if (waitsAndRetries(first) || !(isWanted || this.runsNewCode(first))) continue;
         const trial = await repair.watch(variation);
         keep(trial, isWanted);
         for (const other of this.errorVariations(trial)) {
@@ -238,6 +238,11 @@ function choicesIn(schema: unknown, root: Record<string, unknown>, depth = 0): n
     ...shapes.map((shape) => (Array.isArray(shape.enum) ? shape.enum.length : 0)),
     ...inner.map((one) => choicesIn(one, root, depth + 1)),
   );
+}
+
+/** Time alone would say more of the machine's load than of the server. */
+function waitsAndRetries({ ms, exchanges }: Served): boolean {
+  return ms > SLOW_MS && new Set(exchanges.map(({ request }) => patternOf(request))).size < exchanges.length;
 }
 
 function contentOf({ call, exchanges }: Served): string {

@@ -1,17 +1,20 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { crosscheck, row } from "../../fixtures/test-support/gate.js";
+import { runScenario } from "../../engine/play/run-scenarios.js";
+import { crosscheck } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { smallServer } from "../../fixtures/test-support/servers.js";
+import { resolveConfig } from "../config/resolve.js";
 import { runGate } from "../index.js";
+import { learnScenarios } from "../record/learn-scenarios.js";
+import { withServer } from "../run/with-server.js";
 
 const MOCK = `let count = 0; require("node:http").createServer((_, out) => out.end(JSON.stringify({ count: ++count }))).listen(process.argv[1])`;
 const PYTHON_SERVER = `
 import json, sys, urllib.request
 def call():
-    data = json.loads(urllib.request.urlopen("https://api.example.test/rows").read())
+    data = json.loads(urllib.request.urlopen("http://api.example.test/rows").read())
     return "; ".join(f"{row['name'].upper()} {row['price']:.2f}" for row in data.get("rows", []))
 for line in sys.stdin:
     message = json.loads(line)
@@ -33,27 +36,39 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
       const headers = process.env.SIGNS ? { authorization: "yes" } : {};
       return json(await (await fetch(process.env.URL + "/count", { headers })).json());
     }) } });`);
-    const folder = scratchFolder();
-    const config = { command, services: { api: { command: [process.execPath, "-e", MOCK, "${port}"] } }, scenarios: [join(folder, "s.json")] };
     const URL = "http://127.0.0.1:${port:api}";
-    writeFileSync(join(folder, "c.json"), JSON.stringify({ ...config, env: { URL, SIGNS: "1" } }));
-    const { exitCode, stderr } = await crosscheck(["record", "--config", "c.json"], { cwd: folder });
-    expect(exitCode, String(stderr)).toBe(0);
-    expect(readFileSync(join(folder, "s.json"), "utf8")).toContain(`"url": "${URL}/count"`);
-    const codes = async (env) =>
-      row(await runGate({ ...config, env, only: ["scenario"] }), "scenario.answers").findings.map(({ code }) => code);
-    expect(await codes({ URL, SIGNS: "1" })).toEqual([]);
-    expect(await codes({ URL })).toContain("request-changed");
+    const services = { api: { command: [process.execPath, "-e", MOCK, "${port}"] } };
+    const on = async (env, work) =>
+      withServer(await resolveConfig({ command, services, sandbox: true, env }), {}, work);
+    const given = { name: "twice", about: "count", recorded: true, steps: [{ call: "count" }, { call: "count" }] };
+    const path = join(scratchFolder(), "scenarios.json");
+    const { scenarios } = await on({ URL, SIGNS: "1" }, (context, redact) =>
+      learnScenarios(context, [given], { path, redact }),
+    );
+    const http = [{ request: { method: "GET", url: `${URL}/count`, headers: { authorization: "yes" } } }];
+    expect(scenarios[0].steps).toMatchObject([1, 2].map((count) => ({ http, expect: { count } })));
+    const { failures } = await on({ URL }, (context) => runScenario(context, scenarios[0]));
+    expect(failures.map(({ wrong }) => wrong.code)).toEqual(["request-changed", "request-changed"]);
   });
 
-  test.runIf(installed("/usr/bin/python3", "python3"))("a Python server shows what it reads, though its errors do not", async () => {
-    const { coverage } = await runGate({ command: ["/usr/bin/python3", "-c", PYTHON_SERVER], sandbox: true, only: ["api"] });
-    expect(coverage.tools[0]?.example?.answered).toMatch(/^NAME-\d+ \d+\.1[23]; NAME-/);
-  });
+  test.runIf(installed("/usr/bin/python3", "python3"))(
+    "a Python server shows what it reads, though its errors do not",
+    async () => {
+      const { coverage } = await runGate({
+        command: ["/usr/bin/python3", "-c", PYTHON_SERVER],
+        sandbox: true,
+        only: ["api"],
+      });
+      expect(coverage.tools[0]?.example?.answered).toMatch(/^NAME-\d+ \d+\.1[23]; NAME-/);
+    },
+  );
 
   test("a server that needs a response to start is told which route to give", async () => {
     const command = smallServer(`await fetch("https://api.example.test/me"); serve();`);
     const { exitCode, stderr } = await crosscheck(["--sandbox", "--", ...command]);
-    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('{ "method": "GET", "url": "https://api.example.test/me"')]);
+    expect([exitCode, stderr]).toEqual([
+      2,
+      expect.stringContaining('{ "method": "GET", "url": "https://api.example.test/me"'),
+    ]);
   });
 });

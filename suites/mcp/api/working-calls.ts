@@ -24,11 +24,13 @@ export async function workingCalls(context: Context): Promise<{ steps: ApiStep[]
   const tools = generatedTools(context).filter((tool) => !endsTheServer(tool));
   const stored = context.settings.scenarios.flatMap(({ steps }) => steps.flatMap(requestsIn));
   const steps = tools.flatMap(({ name }) => fullest(stored.filter((step) => step.call === name)) ?? []);
-  // A tool that has answered with no API at all needs none.
-  const isSettled = (name: string): boolean =>
-    steps.some(({ call }) => call === name) ||
-    stored.some(({ call, refused, http }) => call === name && !refused && !http);
-  const others = tools.filter(({ name }) => !isSettled(name));
+  // Had such a tool asked an API, its recording would hold the requests.
+  const local = context.settings.scenarios.flatMap(({ about, recorded, steps }) =>
+    recorded && steps.flatMap(requestsIn).some(({ call, refused, http }) => call === about && !refused && !http)
+      ? [about]
+      : [],
+  );
+  const others = tools.filter(({ name }) => !local.includes(name) && !steps.some(({ call }) => call === name));
   if (others.length > 0) await context.observe(validCalls);
   const skipped: SkippedPart[] = [];
   if (others.length > 0 && api.routes.size > 0)
