@@ -1,7 +1,16 @@
 import type { Answer } from "../../contracts/core/answer.js";
 import type { JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { columnsDeclared, columnsShown, recordsIn, type SqlVerb, speaksOfSqlite } from "../guess/sql.js";
+import {
+  columnsDeclared,
+  columnsShown,
+  kindOfColumn,
+  mayShowTables,
+  recordsIn,
+  type SqlVerb,
+  speaksOfSqlite,
+  tableAskedAbout,
+} from "../guess/sql.js";
 
 const MOST_TABLES = 12;
 const MOST_COLUMNS = 30;
@@ -48,7 +57,7 @@ export class Database {
     if (sql) this.sent.add(`${tool} ${sql}`);
     if (answer.refused) return;
     const question = `${tool} ${JSON.stringify(args)}`;
-    if (!sql && !/table|schema|column|describe/i.test(question)) return;
+    if (!sql && !mayShowTables(question)) return;
     const records = recordsIn(answer);
     const words = new Set(question.match(/\w+/g));
     const named = [...this.tables.keys()].find((name) => words.has(name));
@@ -60,8 +69,7 @@ export class Database {
       for (const { table = "", column, type } of columnsDeclared(sql)) this.add(table, column, type, true);
     } else if (sql?.startsWith("DROP")) this.tables.delete(named ?? "");
     else {
-      // A resource's address may be all that names its table.
-      const asked = named ?? /(\w+)\/(schema|columns)\b/.exec(tool)?.[1] ?? tableIn(args);
+      const asked = named ?? tableAskedAbout({ tool, args });
       for (const { table = asked, column, type } of [
         ...columnsShown(records, question),
         ...columnsDeclared(answer.text),
@@ -176,12 +184,14 @@ function updateOf(table: Table): string[] {
 }
 
 function newValue({ columns, row }: Table, column: string, number: number, text: string): string {
-  const type = columns.get(column)?.toLowerCase() ?? typeof row?.[column];
-  if (/bool/.test(type)) return "TRUE";
-  if (/int(?!erval)|num|dec|real|float|double|serial/.test(type)) return String(number);
-  if (/date|time/.test(type)) return "'2020-02-03'";
-  if (/uuid/.test(type)) return `'00000000-0000-4000-8000-${String(number).padStart(12, "0")}'`;
-  return /json|array/.test(type) ? "'{}'" : `'${text}'`;
+  return {
+    boolean: "TRUE",
+    number: String(number),
+    date: "'2020-02-03'",
+    uuid: `'00000000-0000-4000-8000-${String(number).padStart(12, "0")}'`,
+    json: "'{}'",
+    text: `'${text}'`,
+  }[kindOfColumn(columns.get(column) ?? typeof row?.[column])];
 }
 
 /** Only where it must be, since MySQL takes a double quote for the start of a text. */
@@ -200,10 +210,6 @@ function unquoted(name: string): string {
 
 function isText(value: unknown): value is string {
   return typeof value === "string";
-}
-
-function tableIn(args: JsonObject): string | undefined {
-  return Object.entries(args).flatMap(([key, value]) => (/table/i.test(key) && isText(value) ? value : []))[0];
 }
 
 function statementIn(value: unknown): string | undefined {

@@ -1,6 +1,7 @@
 // What a tool that takes SQL is for, and which tables and columns a reply shows.
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { isObject, type JsonObject, parseJson } from "../../contracts/core/json.js";
+import type { ToolCall } from "../../contracts/core/session.js";
 import { startOf } from "./words.js";
 
 export type SqlVerb = "select" | "insert" | "update" | "delete" | "create";
@@ -32,6 +33,30 @@ export function guessSqlVerbs(prose: string): SqlVerb[] {
 
 export function speaksOfSqlite(prose: string): boolean {
   return /sqlite|libsql|turso|\bd1\b/i.test(startOf(prose));
+}
+
+/** `question` is a tool's name and arguments, or a resource's address. */
+export function mayShowTables(question: string): boolean {
+  return /table|schema|column|describe/i.test(startOf(question));
+}
+
+/** By an argument, or by a resource's address such as `db://host/people/schema`. */
+export function tableAskedAbout({ tool, args }: ToolCall): string | undefined {
+  const given = Object.entries(args).find(([key, value]) => /table/i.test(key) && typeof value === "string")?.[1];
+  return /\b(\w{1,64})\/(schema|columns)\b/.exec(startOf(tool))?.[1] ?? (given as string | undefined);
+}
+
+const COLUMN_KINDS = [
+  ["boolean", /bool/i],
+  ["number", /int(?!erval)|num|dec|real|float|double|serial/i],
+  ["date", /date|time/i],
+  ["uuid", /uuid/i],
+  ["json", /json|array/i],
+] as const;
+
+/** What a column of this type holds, in any dialect. */
+export function kindOfColumn(type: string): (typeof COLUMN_KINDS)[number][0] | "text" {
+  return COLUMN_KINDS.find(([, pattern]) => pattern.test(type))?.[0] ?? "text";
 }
 
 /** The rows in a reply: JSON, Python's spelling of it, or a table of text under a line of headings. */
