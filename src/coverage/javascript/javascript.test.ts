@@ -19,7 +19,7 @@ class Box extends Base {
   #count = 1;
   label = () => "box" + this.#count;
   constructor(start = 3) { super(); this.#count += start; }
-  size() { return super.size() * (this.#count /* + */) / 2; }
+  size() { return super.size() * ((this.#count /* + */)) / 2 + (1 + 2) / (3); }
   *items(...more) { "use " + "it"; for (const one of more) yield one % 2 ? -one : arguments.length; }
 }
 const curried = a => b => ({ a, sum: a + +b, both: (a, b) });

@@ -1,4 +1,4 @@
-import { type AnyNode, tokenizer } from "acorn";
+import type { AnyNode } from "acorn";
 import type { Mutant } from "../../../contracts/core/code.js";
 import { importedBy, isFunction, type Scope, type Script, type Site } from "./script.js";
 import { canSwitch } from "./switching.js";
@@ -111,7 +111,7 @@ function changesAt({ node, parent }: Site, text: string, fields: Map<string, str
       // `??` cannot stand beside `&&` without brackets.
       const isInChain = [parent, node.left].some((near) => "operator" in near && near.operator === "??");
       if (!to || (node.operator === "??" && isInChain)) return [];
-      return replace("operator", tokenAfter(node.left, node.right, text), to);
+      return replace("operator", operatorAfter(node.left, node.operator, text), to);
     }
     case "UpdateExpression": {
       const start = node.prefix ? node.start : node.end - 2;
@@ -155,13 +155,12 @@ function head({ start }: AnyNode, text: string): string {
   return text.slice(start, start + 20);
 }
 
-/** The operator between two operands, past any brackets and comments. */
-function tokenAfter(left: AnyNode, right: AnyNode, text: string): { start: number; end: number } {
-  // After a bracket, a slash is read as a division and not as the start of a pattern.
-  const tokens = tokenizer(`()${text.slice(left.end, right.start)}`, { ecmaVersion: "latest" });
-  let token = tokens.getToken();
-  while (["(", ")"].includes(token.type.label)) token = tokens.getToken();
-  return { start: left.end + token.start - 2, end: left.end + token.end - 2 };
+/** The operator that follows an operand, past any closing brackets and comments. */
+function operatorAfter(left: AnyNode, operator: string, text: string): { start: number; end: number } {
+  const gap = /[\s)]+|\/\/.*|\/\*[\s\S]*?\*\//y;
+  let start = left.end;
+  for (gap.lastIndex = start; gap.test(text); ) start = gap.lastIndex;
+  return { start, end: start + operator.length };
 }
 
 /** A `return` with a value is left alone: without it almost any call fails, which would flatter the figure. */
