@@ -192,7 +192,7 @@ test("a tool whose answer fails in the gate is left out by name, and the others 
 
 test("when time runs out in the gate, init keeps the recording and says how to finish", async () => {
   const { run, added } = project(`if (fs.existsSync("${STARTER.config}")) setInterval(() => {}, 1000); else ${PRICES}`);
-  const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "12", ...SERVER]);
+  const { exitCode, stdout } = await run([...OUTSIDE, "--max-seconds", "24", ...SERVER]);
   expect([exitCode, stdout]).toEqual([2, expect.stringMatching(/has not passed yet.*--update-baseline/s)]);
   expect(added()).toEqual([".github", STARTER.config, STARTER.scenarios]);
 });

@@ -55,9 +55,9 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
   for (const path of [plan.recordingPath, plan.config.baseline]) if (path) files.reserve(path);
 
   const environment = { ...process.env, ...plan.secrets };
-  const recordingSeconds = maxSeconds && maxSeconds * RECORDING_SHARE;
+  // The flag is the limit on all of init, so it outranks the config's limit on one run.
   const planned = await resolveConfig(
-    { ...plan.config, maxSeconds: recordingSeconds ?? plan.config.maxSeconds },
+    { ...plan.config, ...(maxSeconds && { maxSeconds }) },
     { isRecording: true, environment },
   );
   requireOutputs({ ...planned, invocation: { config: STARTER.config } }, { json, html, lcov });
@@ -76,33 +76,34 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
   // Half a set of files would only make the next try stop.
   let isKept = false;
   atExit(() => isKept || files.undo());
-  try {
-    return await withStop(maxSeconds, undefined, async (stop) => {
-      const init: Init = { plan, files, resolveWritten, stop, leftOut: [] };
-      if (plan.recordingPath) await record(init, planned, plan.recordingPath);
-      files.write(STARTER.config, plan.configText);
-      files.write(workflow.path, workflow.text);
-      const { report: judged, isGreen } = await makeGreen(init);
-      // A recording takes long to make, and the time limit says nothing against it.
-      isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
-      showStatus("");
-      const resolved = await resolveWritten();
-      const report = judged && isGreen ? withLines(judged, await measureLines(resolved, stop)) : judged;
-      if (report) presentReport(report, resolved, { knownInFull: true });
-      if (!isKept) throw notGreen(report, stop);
-      const stopped = isGreen ? undefined : String(stop.reason);
-      const lines = closingLines({
-        plan,
-        workflow,
-        resolved,
-        report,
-        written: files.written,
-        leftOut: init.leftOut,
-        stopped,
-      });
-      say(`\n${lines.map(plainText).join("\n")}\n`, [json, html, lcov].includes("-"));
-      return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
+  const writeAndRun = async (stop: AbortSignal): Promise<number> => {
+    const init: Init = { plan, files, resolveWritten, stop, leftOut: [] };
+    if (plan.recordingPath) await record(init, planned, plan.recordingPath, maxSeconds);
+    files.write(STARTER.config, plan.configText);
+    files.write(workflow.path, workflow.text);
+    const { report: judged, isGreen } = await makeGreen(init);
+    // A recording takes long to make, and the time limit says nothing against it.
+    isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
+    showStatus("");
+    const resolved = await resolveWritten();
+    const report = judged && isGreen ? withLines(judged, await measureLines(resolved, stop)) : judged;
+    if (report) presentReport(report, resolved, { knownInFull: true });
+    if (!isKept) throw notGreen(report, stop);
+    const stopped = isGreen ? undefined : String(stop.reason);
+    const lines = closingLines({
+      plan,
+      workflow,
+      resolved,
+      report,
+      written: files.written,
+      leftOut: init.leftOut,
+      stopped,
     });
+    say(`\n${lines.map(plainText).join("\n")}\n`, [json, html, lcov].includes("-"));
+    return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
+  };
+  try {
+    return await withStop(maxSeconds, undefined, writeAndRun, process.uptime());
   } catch (error) {
     throw withSandboxChoice(error, planned, error instanceof NoSandbox ? [RECORD_IN_CI] : []);
   } finally {
@@ -127,10 +128,16 @@ function leaveRecordingToCi(plan: Plan, workflow: Workflow, files: StarterFiles)
   return EXIT_CODES.pass;
 }
 
-async function record({ files, stop, leftOut }: Init, planned: Resolved, path: string): Promise<void> {
+async function record(
+  { files, stop, leftOut }: Init,
+  planned: Resolved,
+  path: string,
+  maxSeconds?: number,
+): Promise<void> {
+  const seconds = maxSeconds && (maxSeconds - process.uptime()) * RECORDING_SHARE;
   files.makeFolder(dirname(path));
   const { result: recording, text } = await writtenAside(path, (aside) =>
-    recordScenarios(planned, aside, { onProgress: showStatus, signal: stop }),
+    recordScenarios(planned, aside, { seconds, onProgress: showStatus, signal: stop }),
   );
   if (text === undefined) throw nothingRecorded(await whyNothingRecorded(planned, recording, stop));
   files.write(path, text);

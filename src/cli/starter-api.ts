@@ -15,6 +15,8 @@ import { withoutSecrets } from "./starter.js";
 const START_UP_BODIES = [{ ok: true, success: true, id: "id-1", name: "name-1", data: {} }, []];
 const MOST_STARTS = 6;
 const MOST_SECONDS = 60;
+/** All the starts together get this share of --max-seconds. */
+const TIME_SHARE = 0.25;
 
 /**
  * The flags with a made-up value in the place of each secret, if the server sends its key to a remote API. The sandbox
@@ -41,14 +43,15 @@ export async function withMadeUpKeys(
 
   showStatus("trying made-up keys");
   const routes: ApiRoute[] = [];
-  for (let start = 0; start < MOST_STARTS; start++) {
+  const signal = flags.maxSeconds ? AbortSignal.timeout(Math.ceil(flags.maxSeconds * TIME_SHARE * 1000)) : undefined;
+  for (let start = 0; start < MOST_STARTS && !signal?.aborted; start++) {
     const tried = {
       ...flags,
       command,
       env,
       ...(routes.length > 0 && { api: { routes: [...givenRoutes, ...routes] } }),
     };
-    const { sendsKey, log } = await tryOut({ ...tried, config: base }, values);
+    const { sendsKey, log } = await tryOut({ ...tried, config: base }, values, signal);
     if (sendsKey !== undefined) return sendsKey || routes.length > 0 ? tried : flags;
     const [pattern] = [...(log?.routes ?? [])].find(([, isProvided]) => !isProvided) ?? [];
     const last = routes.at(-1);
@@ -64,18 +67,18 @@ export async function withMadeUpKeys(
 async function tryOut(
   invocation: Config & { config?: string },
   keys: string[],
+  signal?: AbortSignal,
 ): Promise<{ sendsKey?: boolean; log?: ApiLog }> {
   let log: ApiLog | undefined;
   const ports = (real: Ports): Ports => {
     log = real.api;
     return real;
   };
-  const resolved = await resolveConfig(
-    { ...invocation, maxSeconds: Math.min(invocation.maxSeconds ?? Infinity, MOST_SECONDS) },
-    { isRecording: true },
-  );
+  const resolved = await resolveConfig({ ...invocation, maxSeconds: MOST_SECONDS }, { isRecording: true });
   try {
-    return { sendsKey: await withServer(resolved, { ports }, (context: Context) => someRequestHolds(context, keys)) };
+    return {
+      sendsKey: await withServer(resolved, { ports, signal }, (context: Context) => someRequestHolds(context, keys)),
+    };
   } catch (error) {
     // The run with the real values will meet it again, and report it.
     if (error instanceof UsageError) return { log };

@@ -25,7 +25,7 @@ export interface NewScenariosOptions {
   /** The scenarios that stay in the file. */
   kept: Scenario[];
   /** `began` is by `performance.now()`. */
-  limit?: { began: number; maxSeconds: number };
+  limit?: { began: number; maxSeconds: number; seconds: number };
   onProgress?(text: string): void;
 }
 
@@ -41,8 +41,15 @@ export interface NewScenarios {
 
 /** Explores the server, and makes scenarios that repeat. */
 export async function newScenarios(context: Context, options: NewScenariosOptions): Promise<NewScenarios> {
-  const { path, redact, isWanted, kept, limit: { began = 0, maxSeconds = Infinity } = {}, onProgress } = options;
-  const after = (share: number): number => began + share * maxSeconds * 1000;
+  const {
+    path,
+    redact,
+    isWanted,
+    kept,
+    limit: { began = 0, maxSeconds, seconds = Infinity } = {},
+    onProgress,
+  } = options;
+  const after = (share: number): number => began + share * seconds * 1000;
   const byName = new Map(kept.map((scenario) => [scenario.name, scenario]));
   const free = (name: string): string => (byName.get(name)?.recorded === false ? free(`${name} again`) : name);
 

@@ -15,6 +15,8 @@ import { missingSubjects, type NewScenarios, newScenarios, toolsWithoutAnswer } 
 export interface RecordOptions extends SetupOptions {
   /** Replaces the recorded scenarios, or under `--tool` those about the tools that it names. */
   fresh?: boolean;
+  /** The part of `--max-seconds` that it is to take. By default all. */
+  seconds?: number;
   onProgress?(text: string): void;
 }
 
@@ -44,7 +46,9 @@ export async function recordScenarios(
 ): Promise<Recording> {
   const { fresh = false, onProgress } = options;
   const { maxSeconds, onlyTools } = resolved.config;
-  const limit = maxSeconds ? { began: performance.now(), maxSeconds } : undefined;
+  const limit = maxSeconds
+    ? { began: performance.now(), maxSeconds, seconds: options.seconds ?? maxSeconds }
+    : undefined;
   const sandbox = resolved.settings.sandbox !== undefined;
   requireWritable(path);
   const file = existsSync(path) ? readScenarioFile(path) : undefined;
