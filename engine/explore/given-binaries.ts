@@ -171,14 +171,19 @@ export class GivenBinaries {
   }
 }
 
-function takesPath({ inputSchema }: Named): boolean {
+function takesPath(tool: Named): boolean {
+  return pathKeyOf(tool) !== undefined;
+}
+
+/** The first argument that is, or holds, the path of a file to read. */
+export function pathKeyOf({ inputSchema }: Named): string | undefined {
   const root: JsonObject = Object(inputSchema);
   const isPath = ([key, schema]: [string, unknown], depth = 0): boolean => {
     const [shape = {}] = shapesOf(schema, root);
     if (depth === 0 && Object.entries(propertiesOf(shape)).some((inner) => isPath(inner, 1))) return true;
     return guessArgumentRole(key, shape, { isRanged: false, hasOpener: false }).value === "path";
   };
-  return Object.entries(propertiesOf(root)).some((property) => isPath(property));
+  return Object.entries(propertiesOf(root)).find((property) => isPath(property))?.[0];
 }
 
 function contentsOf(binary: Binary): Contents {

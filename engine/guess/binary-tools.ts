@@ -155,7 +155,7 @@ export function saysAll(tool: Named): boolean {
 export type ArgumentRole = Placeholder | "limit" | "container" | "machine" | "location";
 
 const OTHER_PATH =
-  /\b(out|output|dest|destination|save|snapshot|pdb|script|rules?|project|config|log|report|export|patch|second|other|signature|relative)\b/;
+  /\b(out|output|dest|destination|save|snapshot|pdb|script|rules?|project|config|log|report|export|patch|second|other|signature|relative|expected|server|cache|workspace|install)\b/;
 const ARGUMENTS: [ArgumentRole, RegExp][] = [
   ["container", /^(is )?(pe|elf|macho|mach o|format|file (format|type)|container)$/],
   ["machine", /^(arch|architecture|cpu|machine)$/],

@@ -65,7 +65,10 @@ async function judgeSecondAnswer(
       server,
       questionFor(question, source, input, functionPlace(input, input.symbols[0] ?? "")),
     );
-    return excerpt(context.ports.answer?.("second-file", answer, { ...input, source }) ?? answer, Number.POSITIVE_INFINITY);
+    return excerpt(
+      context.ports.answer?.("second-file", answer, { ...input, source }) ?? answer,
+      Number.POSITIVE_INFINITY,
+    );
   };
   const askInTurn = async (server: BoundServer): Promise<string[]> => [
     await answerAbout(server, first),

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { Explorer, inWorkingOrder, type ToolProgress } from "../../../engine/explore/explorer.js";
+import { pathKeyOf } from "../../../engine/explore/given-binaries.js";
 import { GivenFiles, originalsIn } from "../../../engine/explore/given-files.js";
 import {
   type CallTarget,
@@ -90,7 +91,8 @@ export class ValidCaller {
     const writes = inWorkingOrder(usual.filter((one) => !reads.includes(one)));
     const smallest = async (tool: Named): Promise<JsonObject | undefined> => (await planFor(tool, this.context)).valid;
     const openers = usual.filter(({ name }) => name === binaries?.opener);
-    await this.round(openers, (tool) => this.anotherCall(tool), false);
+    // One made-up option could spoil the call that all the others need.
+    await this.round(openers, (tool) => this.anotherCall(tool, pathKeyOf(tool) ?? ""), false);
     this.hasWritten ||= openers.length > 0;
     await this.round(
       [...reads, ...writes].filter((one) => !openers.includes(one)),
@@ -103,10 +105,10 @@ export class ValidCaller {
   }
 
   /** New arguments for a tool, from the vocabulary and from what this session has seen. */
-  async anotherCall(tool: Named): Promise<JsonObject | undefined> {
+  async anotherCall(tool: Named, only?: string): Promise<JsonObject | undefined> {
     const plan = await planFor(tool, this.context);
     const progress = this.explorer?.progressOf(tool.name);
-    const args = progress && this.explorer?.argumentsFor(progress);
+    const args = progress && this.explorer?.argumentsFor(progress, { only });
     return args && plan.isValid(args) ? plan.hurried(args) : undefined;
   }
 
