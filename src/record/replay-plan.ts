@@ -16,6 +16,8 @@ import { EAST, type Surroundings, WEST } from "./surroundings.js";
 /** The first replay gets this share of the time that is left, because at least three more follow. */
 const FIRST_REPLAY_SHARE = 0.2;
 const MOST_ATTEMPTS_TO_SHARE = 3;
+/** An attempt to share takes about this many times as long as its first three replays. */
+const ROUNDS_OF_AN_ATTEMPT = 2.5;
 /** More rounds of three replays, where something with few outcomes varies. One coin in 2,000 falls alike 12 times. */
 const MORE_ROUNDS = { shared: 3, alone: 1 };
 /** Replays that only add certainty may take this long, or as long as the others took. */
@@ -74,8 +76,10 @@ export class ReplayPlan {
     if (replayed.length === 0) return { shared: [], rest: group };
     this.options.onProgress("replaying in another order");
     const isMetered = group.some((one) => this.isMetered(one));
-    // A round takes about as long as the three replays did.
-    const spareRounds = isMetered ? 0 : Math.max(1, Math.floor(OPTIONAL_MS / (performance.now() - started)));
+    const roundMs = performance.now() - started;
+    const hasTimeFor = (rounds: number): boolean => performance.now() + rounds * roundMs < this.options.deadline;
+    const spareRounds =
+      isMetered || !hasTimeFor(ROUNDS_OF_AN_ATTEMPT) ? 0 : Math.max(1, Math.floor(OPTIONAL_MS / roundMs));
     const test = { ...this.options, replayer: this.replayer, catalog: this.context.server.catalog, spareRounds };
     const { candidates, dependent } = await testHistory(replayed, test);
     const sound = candidates.filter(({ name }) => !dependent.has(name)).map((one) => ({ ...one, shared: true }));
@@ -87,6 +91,7 @@ export class ReplayPlan {
     if (isMetered)
       return { shared: [...sound, ...candidates.filter(({ name }) => dependent.has(name)).map(emptied)], rest: [] };
     const failing = group.filter(({ name }) => dependent.has(name));
+    if (!hasTimeFor(2 * ROUNDS_OF_AN_ATTEMPT)) return { shared: sound, rest: [...failing, ...unreached] };
     const keepsStateInMemory =
       !group.every((one) => this.onlyReads(one)) &&
       (failing.some((one) => this.onlyReads(one)) || failing.length > group.length / 4);
@@ -95,8 +100,6 @@ export class ReplayPlan {
       group.filter((one) => !rest.includes(one)),
       attempt + 1,
     );
-    // With no time for a second attempt, those that passed the first are better than none.
-    if (this.options.signal.aborted && next.shared.length < sound.length) return { shared: sound, rest: [] };
     return { shared: next.shared, rest: [...rest, ...next.rest] };
   }
 
