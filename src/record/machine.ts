@@ -5,6 +5,8 @@ import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { SITE_ORIGIN } from "../../contracts/core/site.js";
+import { drivesABrowser, withoutBrowserDetails } from "../../engine/guess/browser.js";
 import { isLikely } from "../../engine/guess/guess.js";
 import { guessSecretName } from "../../engine/guess/secret.js";
 import type { Masks } from "../../engine/learn/tree.js";
@@ -34,6 +36,7 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
   const real = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   const names = [...privateNames(settings), ...(settings.url ? [new URL(settings.url).host] : [])];
   const folderName = sent.includes(JSON.stringify(basename(cwd))) ? undefined : basename(cwd);
+  const showsSite = sent.includes(SITE_ORIGIN) && drivesABrowser(server.catalog.tools);
   const searchPath = process.env.PATH ?? "";
   return {
     texts: [...new Set([...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names])],
@@ -42,7 +45,8 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
         redact(value) !== value ||
         (isLikely(guessSecretName(name.slice("env:".length)), true) && value.length >= SHORTEST_VARIABLE),
     ),
-    inLine(line, key) {
+    inLine(whole, key) {
+      const line = showsSite ? withoutBrowserDetails(whole, HOLE) : whole;
       if (line === folderName || (line === version && /version/i.test(key))) return HOLE;
       return redact(line.replaceAll(MASK, OWN_STARS)).replaceAll(MASK, HOLE).replaceAll(OWN_STARS, MASK);
     },

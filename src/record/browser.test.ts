@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { SITE_ORIGIN } from "../../contracts/core/site.js";
+import { isRed, record } from "../../fixtures/test-support/recording.js";
+import { tool } from "../../fixtures/test-support/servers.js";
+
+const browser = (version: string, title = "Alpha Garden") => ({
+  tools: {
+    take_screenshot: tool({ url: { type: "string" } }, () => ({
+      content: [
+        { type: "text", text: `${title}, as HeadlessChrome/${version}.0.0.0 shows it` },
+        { type: "image", mimeType: "image/png", data: `iVBORw0KGgo${version.repeat(31)}` },
+      ],
+    })),
+  },
+});
+
+test("a recording of the site passes with another browser, and fails on another page", async () => {
+  const { path, text } = await record(browser("156"), {
+    sandbox: false,
+    samples: { take_screenshot: [{ url: SITE_ORIGIN }] },
+  });
+  expect(text).toContain("image/png");
+  expect([await isRed(browser("157"), path), await isRed(browser("156", "Blank"), path)]).toEqual([false, true]);
+});
