@@ -17,8 +17,8 @@ const MUTANTS_AT_A_TIME = 200;
 const MOST_LAUNCHES = 16;
 /** A mutant hangs if a step takes this many times as long as the steps just did without it, and this much more. */
 const HANG = { factor: 20, ms: 300 };
-/** How many chosen sequences a mutant meets, and then how many other steps in each pass. */
-const TRIES = { chosen: 4, passes: [4, 12] };
+/** How many chosen sequences a mutant meets, then how many other steps in each pass, and in a last one if calls are left. */
+const TRIES = { chosen: 4, passes: [4, 8], last: 30 };
 
 export interface MutantSearchOptions {
   code: ServerCode;
@@ -82,7 +82,9 @@ export async function candidatesThatCatchMutants(
   try {
     // Where each episode costs a launch, it is visited once, with all mutants.
     const batches = inChunks(mutants, isShared ? MUTANTS_AT_A_TIME : mutants.length);
-    for (const [batch, trialsFor] of batches.flatMap((one) => passes.map((pass) => [one, pass] as const))) {
+    const work = batches.flatMap((one) => passes.map((pass) => [one, pass] as const));
+    if (isShared) work.push([mutants, nextOthers(TRIES.last)]);
+    for (const [batch, trialsFor] of work) {
       if (server.isSpent) break;
       const planned = new Map<Trial, Mutant[]>();
       for (const mutant of batch.filter((one) => !caughtBy.has(one)))
@@ -115,7 +117,7 @@ function byBlock(trials: Trial[]): Map<BlockId, Trial[]> {
   );
 }
 
-/** Steps that took different paths through the code come first, and short ones before long ones. */
+/** Steps that took different paths through the code come first, then writes that a read has shown, and short setups. */
 function inSearchOrder(trials: Trial[], random: Random): Trial[] {
   const timesSeen = new Map<string, number>();
   return trials
@@ -124,7 +126,8 @@ function inSearchOrder(trials: Trial[], random: Random): Trial[] {
     .map(({ trial }) => {
       const path = `${trial.steps[0]?.call.tool} ${trial.steps[0]?.ran.size} ${trial.steps[0]?.outcome}`;
       timesSeen.set(path, (timesSeen.get(path) ?? 0) + 1);
-      return { trial, rank: timesSeen.get(path) ?? 0 };
+      const isUnseen = trial.steps[0]?.changesState && !trial.steps.some(({ showsWrite }) => showsWrite);
+      return { trial, rank: (timesSeen.get(path) ?? 0) * (isUnseen ? 5 : 1) };
     })
     .sort((one, other) => one.rank - other.rank)
     .map(({ trial }) => trial);
