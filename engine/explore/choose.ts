@@ -4,11 +4,13 @@
 import { groupBy, inChunks, sum } from "../../contracts/core/lists.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
+import { outlineOf } from "./comparable.js";
 import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
 import { type Feature, isMinor, isOfGuard, READ_BACK } from "./features.js";
 
 /** A scenario of this many steps can be read at a glance. */
 export const MOST_STEPS = 9;
+const MOST_FILLED = 60;
 
 /** A step that could be kept, with what it takes to show it. */
 export interface StepWithSetup {
@@ -237,4 +239,28 @@ export function withFewerLaunches(
     writing = writing.flatMap((one) => (one === best.guest ? [] : one === best.host ? merged(one, best.guest) : one));
   }
   return [...reading, ...writing, ...slow];
+}
+
+/**
+ * No mutant has tried the writes of a server that only a launch makes fresh, so variety has to do. The longest group of
+ * each episode, if it is long anyway, gains the other steps of that episode that gave an answer which none has yet.
+ */
+export function withLongOnesFilled(groups: StepGroup[], candidates: StepWithSetup[]): StepGroup[] {
+  const keyOf = ({ call, answer }: ExploredStep): string => call.tool + outlineOf(answer);
+  const kept = new Set(groups.flatMap(({ steps }) => steps.map(keyOf)));
+  return groups.map((group) => {
+    const longest = groups
+      .filter(({ episode }) => episode === group.episode)
+      .sort((one, other) => other.steps.length - one.steps.length);
+    if (group !== longest[0] || group.steps.length <= MOST_STEPS) return group;
+    let filled = group;
+    for (const { episode, target, shown, steps } of candidates) {
+      const isNew = shown.some((step) => !kept.has(keyOf(step)));
+      if (episode !== group.episode || target.outcome === "refused" || !isNew || filled.steps.length >= MOST_FILLED)
+        continue;
+      for (const step of shown) kept.add(keyOf(step));
+      filled = merged(filled, { ...group, targets: [], features: [], shown, steps });
+    }
+    return filled;
+  });
 }

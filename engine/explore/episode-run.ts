@@ -9,19 +9,28 @@ import type { ElicitAnswer, ToolCall } from "../../contracts/core/session.js";
 import { isLikely } from "../guess/guess.js";
 import { guessError, isEmpty } from "../guess/reply.js";
 import type { Intent } from "../guess/tool.js";
-import type { Player } from "../play/player.js";
+import { nextMillisecond, type Player } from "../play/player.js";
 import { namesIn } from "../play/variables.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
 import type { Explorer, LearnResult, ToolProgress } from "./explorer.js";
-import { answerFeatures, argumentFeatures, codeFeatures, type Feature, openingWordsOf } from "./features.js";
+import {
+  answerFeatures,
+  argumentFeatures,
+  codeFeatures,
+  type Feature,
+  formOfCall,
+  openingWordsOf,
+} from "./features.js";
 import { Linker } from "./linker.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import { callStep, type Operation } from "./operations.js";
 import { endIfRateLimited } from "./rate-limit.js";
 import { onlyReads } from "./tool-access.js";
 import type { ToolLimits } from "./tool-limits.js";
+
+const WRITES_OF_A_FULL_STORE = 4;
 
 /** What all episodes of one explorer share. */
 export interface ExplorationState {
@@ -139,6 +148,7 @@ export class EpisodeRun {
     this.newFeatures.push(...learnt.newFeatures);
     for (const name of Object.keys(explored.step.save ?? {})) this.savers.set(name, explored);
     if (explored.changesState) this.focus = learnt.about;
+    if (isWrite) await nextMillisecond();
     return { ...learnt, explored, answer };
   }
 
@@ -197,14 +207,29 @@ export class EpisodeRun {
     if (answer.refused && ran.size > 0) return [...ofCode, `answer ${tool} refused`];
     const ids = fieldsOfAnswer(tool, answer).filter(({ kind }) => kind === "id" || kind === "cursor");
     const data = JSON.stringify([call.args, ids.map(({ value }) => value)]).replace(/\\./g, " ");
-    for (const word of data.toLowerCase().match(/[a-z]+/g) ?? []) this.dataWords.add(word);
+    // The letters between the digits of a random id may spell a word by chance.
+    const words = data.toLowerCase().replace(/[\w-]+/g, (token) => (/\d/.test(token) ? "" : token));
+    for (const word of words.match(/[a-z]+/g) ?? []) this.dataWords.add(word);
     const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
-    // Arguments show little unless the tool did something with them.
-    if (isError || isEmpty(answer)) return [...ofCode, ...ofAnswer];
+    if (isError) return [...ofCode, ...ofAnswer];
     const options = optionsIn(this.state.operations.get(tool)?.tool.inputSchema);
+    const ofHistory = this.historyFeature(call, isEmpty(answer));
+    // Arguments show little unless the tool did something with them.
+    if (isEmpty(answer)) return [...ofCode, ...ofAnswer, ofHistory];
     const args = step.read === undefined ? step.args : call.args;
     const ofForm = step.elicit ? [`form ${tool} ${step.elicit.action}`] : [];
-    return [...ofCode, ...ofAnswer, ...argumentFeatures(tool, args ?? {}, options), ...ofForm];
+    return [...ofCode, ...ofAnswer, ...argumentFeatures(tool, args ?? {}, options), ...ofForm, ofHistory];
+  }
+
+  /** A filter shows more in a fuller store, and a change shows more after another change to the same thing. */
+  private historyFeature(call: ToolCall, isEmptyAnswer: boolean): Feature {
+    const { operations, explorer } = this.state;
+    const formOf = ({ tool, args }: ToolCall): string =>
+      formOfCall(tool, args, optionsIn(operations.get(tool)?.tool.inputSchema));
+    const last = this.steps.findLast(({ changesState }) => changesState);
+    if (explorer.progressOf(call.tool)?.intent === "read")
+      return `value ${formOf(call)} ${isEmptyAnswer} ${this.writes >= WRITES_OF_A_FULL_STORE}`;
+    return `value ${formOf(call)} after ${last && this.isAboutFocus(call) ? formOf(last.call) : ""}`;
   }
 
   /** A read shows a write if its answer has changed, or if it finds the thing that was written. */

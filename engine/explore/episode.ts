@@ -1,7 +1,9 @@
 import type { BlockCounts } from "../../contracts/core/code.js";
+import { type JsonObject, mapJson } from "../../contracts/core/json.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { RequestStep, Step } from "../../contracts/core/scenario.js";
 import type { ToolCall } from "../../contracts/core/session.js";
+import { written } from "../play/marks.js";
 import type { Feature } from "./features.js";
 
 /** The calls that were made from one fresh state, in order. */
@@ -72,4 +74,13 @@ export function asReads(episode: Episode): Episode {
     reads.set(step, { ...step, isWrite: false, changesState: false, showsWrite: false, savers });
   }
   return [...reads.values()];
+}
+
+/** A step that needs no earlier one, since it has the very values that were sent. */
+export function asSent({ step: { save, ...step }, call, savers }: ExploredStep): RequestStep {
+  if (savers.length === 0 || step.args === undefined) return step;
+  return {
+    ...step,
+    args: mapJson(call.args, { leaf: (value) => (typeof value === "string" ? written(value) : value) }) as JsonObject,
+  };
 }

@@ -10,7 +10,7 @@ import type { ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { sum } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import type { RequestStep } from "../../contracts/core/scenario.js";
+import { isSetup, type RequestStep } from "../../contracts/core/scenario.js";
 import type { Named, SessionOptions } from "../../contracts/core/session.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import { labelOf } from "../guess/field.js";
@@ -28,11 +28,13 @@ import {
   type StepWithSetup,
   stepsWithSetupIn,
   withFewerLaunches,
+  withLongOnesFilled,
   withLooseStepsJoined,
   withoutRepeatedSteps,
 } from "./choose.js";
+import { comparableText } from "./comparable.js";
 import { sequencesOf } from "./describe.js";
-import { asReads, type Episode, type ExploredStep, stepsOf, withSavers } from "./episode.js";
+import { asReads, asSent, type Episode, type ExploredStep, stepsOf, withSavers } from "./episode.js";
 import { EpisodeRun, type ExplorationState } from "./episode-run.js";
 import { Explorer } from "./explorer.js";
 import { isMinor, isOfCode } from "./features.js";
@@ -168,8 +170,7 @@ class Exploration {
     const { options } = this;
     const fresh = await this.cheapestFreshState(worker);
     this.writesNeedLaunch = !fresh.isShared && !this.isStopped;
-    const hasServices = Object.keys(this.context.settings.services).length > 0;
-    if (fresh.isShared && !this.hasShownState && !hasServices) treatAllAsReads(worker);
+    if (fresh.isShared && !this.context.server.singleCopy && (await this.isStateless(worker))) treatAllAsReads(worker);
     let candidates: StepWithSetup[];
     let chosen: StepGroup[];
     try {
@@ -184,7 +185,12 @@ class Exploration {
       fresh.close();
     }
     const all = [...chosen, ...(await this.catchMoreMutants(chosen, candidates, fresh.isShared))];
-    return fresh.isShared ? all : withFewerLaunches(all, LAUNCHES.toReplay, (one) => !this.isQuick(one));
+    if (fresh.isShared) return all;
+    const few = withFewerLaunches(all, LAUNCHES.toReplay, (one) => !this.isQuick(one));
+    return withLongOnesFilled(
+      few,
+      candidates.filter((one) => this.isQuick(one)),
+    );
   }
 
   /** Finding out takes two replays of the opening, which slow writes are not worth. */
@@ -194,7 +200,25 @@ class Exploration {
     if (this.isStopped || opening.some(({ call, changesState }) => changesState && limits.isSlow(call.tool)))
       return Object.assign(newLaunch(measured, sessionOptions), { isShared: false, close() {} });
     const quick = opening.filter(({ call }) => !limits.isSlow(call.tool));
-    return cheapestFreshState(measured, stepsOf(withSavers(opening, quick)), sessionOptions, this.options.stop);
+    // Writes that are made again may well get the same answers, but reads before them find what the first round left.
+    const reads = quick.filter(({ isWrite }) => !isWrite).map(asSent);
+    const steps = stepsOf(withSavers(opening, quick));
+    const [files, requests] = [steps.filter(isSetup), steps.filter((step) => !isSetup(step))];
+    return cheapestFreshState(measured, [...files, ...reads, ...requests], sessionOptions, this.options.stop);
+  }
+
+  /** Whether the opening gets the same answers backwards, where each read comes before the writes that it followed. */
+  private async isStateless({ episodes }: Worker): Promise<boolean> {
+    const { context, sessionOptions, limits, options } = this;
+    if (this.hasShownState || Object.keys(context.settings.services).length > 0) return false;
+    const backwards = (episodes.at(-1) ?? []).filter(({ call }) => !limits.isSlow(call.tool)).toReversed();
+    if (!backwards.some(({ isWrite }) => isWrite)) return false;
+    const steps = [...stepsOf(backwards).filter(isSetup), ...backwards.map(asSent)];
+    const { played } = await play(steps, newLaunch(context, sessionOptions), { signal: options.stop });
+    return backwards.every(({ call, answer }, index) => {
+      const again = played[index]?.answer;
+      return again !== undefined && comparableText(again, call) === answer;
+    });
   }
 
   private async catchMoreMutants(

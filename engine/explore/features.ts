@@ -64,6 +64,14 @@ export function kindsOfText(text: string): string[] {
   return KINDS_OF_TEXT.flatMap(([kind, test]) => (test(text) ? kind : []));
 }
 
+/** Which arguments a call gives together, with its choices among the `options` of its schema. */
+export function formOfCall(tool: string, args: JsonObject, options: ReadonlySet<unknown>): string {
+  const given = Object.entries(args).map(([key, value]) =>
+    options.has(value) || value === false ? `${key}=${value}` : key,
+  );
+  return `${tool}(${given.sort()})`;
+}
+
 /** Which arguments were given, and with which kind of value. `args` has `${name}` for what came from a reply. */
 export function argumentFeatures(tool: string, args: JsonObject, options: ReadonlySet<unknown>): Feature[] {
   const found = new Set<string>();

@@ -1,4 +1,4 @@
-import type { BlockId, Mutant, ServerCode } from "../../contracts/core/code.js";
+import type { BlockId, Mutant, ServerCode, SourceHint } from "../../contracts/core/code.js";
 import { groupBy, inChunks } from "../../contracts/core/lists.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
 import { within } from "../../contracts/core/time.js";
@@ -67,7 +67,8 @@ export async function candidatesThatCatchMutants(
   const queues = new Map<Mutant, Trial[]>();
   const firstChosen = (mutant: Mutant): Trial[] => (chosenOn.get(mutant.block) ?? []).slice(0, TRIES.chosen);
   const nextOthers = (count: number) => (mutant: Mutant) => {
-    const queue = queues.get(mutant) ?? inSearchOrder(othersOn.get(mutant.block) ?? [], random);
+    const queue =
+      queues.get(mutant) ?? inSearchOrder(othersOn.get(mutant.block) ?? [], code.hints([mutant.block]), random);
     queues.set(mutant, queue);
     return queue.splice(0, count);
   };
@@ -117,8 +118,15 @@ function byBlock(trials: Trial[]): Map<BlockId, Trial[]> {
   );
 }
 
-/** Steps that took different paths through the code come first, then writes that a read has shown, and short setups. */
-function inSearchOrder(trials: Trial[], random: Random): Trial[] {
+/**
+ * First come steps that took different paths through the code, or have a value at one of its bounds. Then writes that a
+ * read has shown, and short setups.
+ */
+function inSearchOrder(trials: Trial[], hints: SourceHint[], random: Random): Trial[] {
+  const bounds = new Set(hints.flatMap(({ kind, value }) => (kind === "bound" && Number(value) > 1 ? value : [])));
+  const isAtBound = (value: unknown): boolean =>
+    bounds.has(typeof value === "number" ? value : Object(value).length) ||
+    (typeof value === "object" && value !== null && Object.values(value).some(isAtBound));
   const timesSeen = new Map<string, number>();
   return trials
     .map((trial) => ({ trial, rank: random.fraction() * (10 + trial.setup.length) }))
@@ -126,6 +134,7 @@ function inSearchOrder(trials: Trial[], random: Random): Trial[] {
     .map(({ trial }) => {
       const path = `${trial.steps[0]?.call.tool} ${trial.steps[0]?.ran.size} ${trial.steps[0]?.outcome}`;
       timesSeen.set(path, (timesSeen.get(path) ?? 0) + 1);
+      if (isAtBound(trial.steps[0]?.call.args)) return { trial, rank: 1 };
       const isUnseen = trial.steps[0]?.changesState && !trial.steps.some(({ showsWrite }) => showsWrite);
       return { trial, rank: (timesSeen.get(path) ?? 0) * (isUnseen ? 5 : 1) };
     })

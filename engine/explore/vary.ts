@@ -75,9 +75,16 @@ export class Variations {
     );
     const chosen = random.pick(pairs, ({ weight }) => weight);
     if (!chosen) return args;
-    uses.set(chosen.id, (uses.get(chosen.id) ?? 0) + 1);
+    const used = uses.get(chosen.id) ?? 0;
+    uses.set(chosen.id, used + 1);
     const values = valuesFor(chosen.hint, chosen.part).filter((value) => !namesAnAddress(value));
-    return values.length > 0 ? withPart(args, chosen.part.path, random.pick(values)) : args;
+    return values.length > 0
+      ? withPart(
+          args,
+          chosen.part.path,
+          chosen.hint.kind === "bound" ? values[used % values.length] : random.pick(values),
+        )
+      : args;
   }
 }
 

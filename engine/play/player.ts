@@ -200,7 +200,7 @@ export class Player {
   }
 }
 
-async function nextMillisecond(): Promise<void> {
+export async function nextMillisecond(): Promise<void> {
   const now = Date.now();
   do await pause(1);
   while (Date.now() === now);
