@@ -113,9 +113,10 @@ spawnSync(process.execPath, ["--no-warnings", "src/server.js"], { stdio: "inheri
     expect(readFileSync(join(cwd, "lcov.info"), "utf8")).toContain("DA:9,1");
   });
 
-  test("is what --source says, be that a dependency", async () => {
+  test("is what --source says, be that a dependency behind a link", async () => {
     const cwd = shopProject();
-    const { code } = await measure(cwd, "--source", "src/tax.*", "--source", "node_modules/small-server");
+    symlinkSync("node_modules/small-server", join(cwd, "linked"));
+    const { code } = await measure(cwd, "--source", "src/tax.*", "--source", "linked");
     expect(code.files.map(({ file }) => file)).toEqual(["node_modules/small-server/index.mjs", "src/tax.js"]);
     expect((await measure(cwd, "--source", "lib/**")).linesNotMeasured).toContain("the files that --source names");
   });

@@ -1,5 +1,7 @@
+import { realpathSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
+import { orNothing } from "../driver/proc.js";
 import type { Probe } from "./probe.js";
 
 const DEPENDENCY_FOLDERS = ["node_modules", "site-packages", "dist-packages"];
@@ -17,7 +19,7 @@ export class OwnFiles {
     folder = root,
   ) {
     // Relative, so that a bracket in the name of the project's folder is not read as part of a glob.
-    const globs = sources.map((source) => relative(".", source) || ".");
+    const globs = sources.map((source) => withRealBase(relative(".", source)));
     const bases = globs.map((glob) => join(process.cwd(), picomatch.scan(glob).base));
     this.folders = [folder, ...bases.flatMap((base) => [base, dirname(base)])];
     if (globs.length === 0) return;
@@ -45,6 +47,12 @@ export class OwnFiles {
   nameOf(file: string): string {
     return relative(this.root, file);
   }
+}
+
+/** Node knows a file by its real path, and pnpm's packages, for one, are links. */
+function withRealBase(source: string): string {
+  const { base, glob } = picomatch.scan(source);
+  return join(relative(".", orNothing(() => realpathSync(base)) ?? base), glob);
 }
 
 /** The nearest folder above the entry file with a manifest that names a package, or else the entry file's own. */
