@@ -39,7 +39,8 @@ export interface Installation {
 
 export function manifestOf(folder: string): JsonObject {
   const path = join(folder, "package.json");
-  const manifest = existsSync(path) ? readJsonFile(path) : undefined;
+  // npm takes a key that is given twice, as "//" often is for comments.
+  const manifest = existsSync(path) ? readJsonFile(path, () => false) : undefined;
   return isObject(manifest) ? manifest : {};
 }
 
