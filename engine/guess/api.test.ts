@@ -9,6 +9,11 @@ test.each([
   ["1 validation error for User\nname\n  Field required [type=missing]", "name", {}],
   ["json: cannot unmarshal string into Go struct field Repo.owner.id of type int64", "owner.id", { type: "number" }],
   ["json: cannot unmarshal object into Go value of type []*api.Repo", "", { type: "array" }],
+  [
+    "json: cannot unmarshal string into Go struct field Repo.owner of type struct { ID int }",
+    "owner",
+    { type: "object" },
+  ],
   ["error decoding response body: missing field `total` at line 1 column 2", "total", {}],
   ["Error executing tool forecast: 'periods'", "periods", {}],
 ])("%j asks for %s", (error, path, wanted) => {

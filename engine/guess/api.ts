@@ -62,8 +62,8 @@ export interface Complaint {
 const TYPES: [string, RegExp][] = [
   ["array", /^(\[\]|array|list|sequence|tuple|vec|set\b)/i],
   ["boolean", /^bool/i],
-  ["number", /^(number|u?int|float|double|decimal|long|[iuf]\d|json\.Number)/i],
-  ["string", /^(str|text|date|time|ur[il]|uuid|email)/i],
+  ["number", /^(number|u?int(?!erface)|float|double|decimal|long|[iuf]\d|json\.Number)/i],
+  ["string", /^(str(?!uct)|text|date|time|ur[il]|uuid|email)/i],
   ["null", /^(null|undefined|never|void|none)/i],
 ];
 

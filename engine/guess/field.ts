@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
+import { guessNumberForm } from "./forms.js";
 import { certain, type Guess, likely, unsure } from "./guess.js";
 import { guessPagingRole } from "./paging.js";
 import { phraseOf, startOf, termsOf, wordsOf } from "./words.js";
@@ -8,7 +9,7 @@ import { phraseOf, startOf, termsOf, wordsOf } from "./words.js";
 export type Kind = (typeof KINDS)[number][0] | "cursor" | "name";
 
 const KINDS = [
-  ["id", /\b(id|uuid|guid|handle|token|hash|etag|sha\w*|digest|revision|ref|identifier)$/],
+  ["id", /\b(id|uuid|guid|handle|token|hash|etag|sha(sum)?|digest|revision|ref|identifier)$/],
   ["url", /\b(url|uri|href|link|endpoint|website|webhook|host|hostname|domain)$/],
   ["email", /\b(email|mail)$/],
   [
@@ -20,7 +21,7 @@ const KINDS = [
   ["excerpt", /^(old|find|search|original|target) (text|string|str|content)$/],
   ["query", /\b(query|q|search|term|keyword|filter|prefix|contain|find|regex)$/],
   ["folder", /\b(dir|directory|folder|root|cwd|workdir)( path| name)?$/],
-  ["path", /(path|file|filename|file name)$/],
+  ["path", /(path|(?<!pro)file|filename|file name)$/],
   ["label", /\b(type|tag|label|category|status|kind|group|topic|role)$/],
   ["text", /\b(content|text|body|description|message|note|detail|comment|summary|observation|value|data|result)$/],
 ] as const;
@@ -83,6 +84,7 @@ const LOCATOR_FORMAT = /uri|url|iri|host|ipv|email|path/i;
 
 /** Whether a value here would name a file, a host, a URL or a process. We never make one up, so doubt means yes. */
 export function isLocator(name: string, shape: JsonObject): boolean {
+  if (guessNumberForm(name).value === "process") return true;
   if (shape.type === "integer" || shape.type === "number")
     return wordsOf(name).some((word) => word === "port" || word === "pid");
   // An id is often described by what it stands for, such as a file.

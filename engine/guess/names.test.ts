@@ -62,10 +62,18 @@ test.each<[key: string, kind: string, sure: string, schema?: JsonObject]>([
   expect(guessKind(key, schema)).toEqual({ value, sure });
 });
 
+test("a word that only looks like sha or file is a name", () => {
+  const keys = ["shape", "shard", "profile", "sha256", "logfile"];
+  expect(keys.map((key) => guessKind(key).value)).toEqual(["name", "name", "name", "id", "path"]);
+});
+
 test.each<[string, JsonObject, boolean]>([
   ["webhook", {}, true],
   ["where", { description: "A folder to search" }, true],
   ["port", { type: "integer" }, true],
+  ["process_id", { type: "integer" }, true],
+  ["pids", { type: "integer" }, true],
+  ["pid", { type: "string" }, true],
   ["file_id", {}, true],
   ["id", { description: "The id of a file" }, false],
   ["profile", {}, false],
