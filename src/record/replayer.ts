@@ -86,12 +86,15 @@ export class Replayer {
     const both = (signal?: AbortSignal): Promise<(Replay | undefined)[][]> =>
       allEnded([EAST, WEST].map((surroundings) => this.replay(candidates, { ...pass, surroundings, signal })));
     if (!this.clock) return both(pass.signal);
-    this.fault = new AbortController();
-    const signal = AbortSignal.any([this.fault.signal, ...(pass.signal ? [pass.signal] : [])]);
+    // On real data no call may be made more often, so only a failure to start counts there.
+    const mayRepeat = this.context.settings.sandbox !== undefined;
+    const fault = new AbortController();
+    this.fault = mayRepeat ? fault : undefined;
+    const signal = AbortSignal.any([fault.signal, ...(pass.signal ? [pass.signal] : [])]);
     const passes = await both(signal).catch(caught(ServerFault));
-    const hasFaulted = passes instanceof ServerFault || this.fault.signal.aborted;
+    const hasFaulted = passes instanceof ServerFault || fault.signal.aborted;
     this.fault = undefined;
-    if (!hasFaulted && passes.every((replays) => keepsWorking(candidates, replays))) return passes;
+    if (!hasFaulted && passes.every((replays) => !mayRepeat || keepsWorking(candidates, replays))) return passes;
     this.clocks?.shift();
     return this.replayElsewhere(candidates, pass);
   }
