@@ -4,6 +4,8 @@ import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Named } from "../../contracts/core/session.js";
 import type { Explored, ExploreOptions } from "../explore/explore.js";
 import { generatedTools } from "../explore/tool-access.js";
+import { isLikely } from "../guess/guess.js";
+import { guessSecretName } from "../guess/secret.js";
 import { endsTheServer } from "../guess/tool.js";
 import { written } from "../play/marks.js";
 import type { ApiContext } from "./caller.js";
@@ -17,16 +19,24 @@ interface ApiExploration extends Pick<Explored, "sequences" | "troubles"> {
   dependent: Set<string>;
 }
 
-/** Adds the sequences of the tools that ask a remote API, if exploring has shown that there is one. */
-export async function withApiSequences(
-  context: ApiContext,
-  explored: Explored,
+/** Explores the tools that ask a remote API, and has `explore` do the others. */
+export async function withApiSequences<Given extends ApiContext>(
+  context: Given,
   options: ExploreOptions,
+  explore: (context: Given) => Promise<Explored>,
 ): Promise<Explored> {
-  const { api } = context.ports;
-  if (!api) return explored;
+  const { settings, ports } = context;
+  const { api } = ports;
+  if (!api) return explore(context);
   const tools = generatedTools(context).filter((tool) => !endsTheServer(tool) && (options.tools?.(tool.name) ?? true));
-  const found = api.routes.size > 0 ? await exploreApi(context, tools, options) : undefined;
+  // A server with a key most likely has an API, and `explore` would spend long on calls that can only fail.
+  const hasKey = Object.keys({ ...settings.env, ...settings.variables }).some((name) =>
+    isLikely(guessSecretName(name), true),
+  );
+  const early = hasKey ? await exploreApi(context, tools, options) : undefined;
+  const isDenied = (name: string): boolean => settings.isDenied(name) || early?.dependent.has(name) === true;
+  const explored = await explore(early?.dependent.size ? { ...context, settings: { ...settings, isDenied } } : context);
+  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, tools, options) : undefined);
   // Whatever such a tool said while its requests were dropped, it was not doing its work.
   const others = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
   const sequences = [...others, ...(found?.sequences ?? [])];

@@ -109,7 +109,7 @@ async function explore(context: Context, options: ExploreOptions): Promise<Explo
   const { openServerCode } = await import("../coverage/open.js");
   const code = await openServerCode(context);
   const withCode = { ...options, programs: smallPrograms, code: "reason" in code ? undefined : code };
-  const explored = await withApiSequences(context, await exploreServer(context, withCode), withCode);
+  const explored = await withApiSequences(context, withCode, (rest) => exploreServer(rest, withCode));
   if (context.settings.url || options.stop?.aborted) return explored;
   const withRoots = await rootsSequence(context).catch(caught(ServerFault, Skip));
   return withRoots && !(withRoots instanceof Error)
