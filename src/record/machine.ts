@@ -12,6 +12,7 @@ import { guessSecretName } from "../../engine/guess/secret.js";
 import type { Masks } from "../../engine/learn/tree.js";
 import { HOLE, SHORTEST_VARIABLE } from "../../engine/play/marks.js";
 import { envVariables } from "../../engine/play/stubs.js";
+import { secretsOf } from "../config/secrets.js";
 import { orNothing } from "../driver/proc.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
@@ -38,8 +39,11 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
   const folderName = sent.includes(JSON.stringify(basename(cwd))) ? undefined : basename(cwd);
   const showsSite = sent.includes(SITE_ORIGIN) && drivesABrowser(server.catalog.tools);
   const searchPath = process.env.PATH ?? "";
+  const local = [...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names];
+  // A hole inside a secret would keep `redact` from finding the rest of it.
+  const wholeSecrets = secretsOf(settings).filter((secret) => local.some((text) => text && secret.includes(text)));
   return {
-    texts: [...new Set([...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names])],
+    texts: [...new Set([...local, ...wholeSecrets])],
     secrets: [...envVariables(settings)].filter(
       ([name, value]) =>
         redact(value) !== value ||

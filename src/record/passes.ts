@@ -77,7 +77,9 @@ export function withoutPrivateArguments(
     const sent = { actual: [args, read, elicit, http] };
     const spelt = JSON.stringify(sent);
     if (JSON.stringify(redact(sent)) !== spelt) return "it would send a secret";
-    return marker.marked(spelt) === new Marker([]).marked(spelt)
+    // In JSON, the `n` of a line break would seem to be part of a name that follows it.
+    const words = spelt.replace(/\\[nrt\\]/g, " ");
+    return marker.marked(words) === new Marker([]).marked(words)
       ? undefined
       : "it would send the name of this user or machine";
   });

@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
 import { isRed, record } from "../../fixtures/test-support/recording.js";
-import { tool } from "../../fixtures/test-support/servers.js";
+import { json, tool } from "../../fixtures/test-support/servers.js";
 
 const browser = (version: string, title = "Alpha Garden") => ({
   tools: {
@@ -21,4 +21,13 @@ test("a recording of the site passes with another browser, and fails on another 
   });
   expect(text).toContain("image/png");
   expect([await isRed(browser("157"), path), await isRed(browser("156", "Blank"), path)]).toEqual([false, true]);
+});
+
+test("a secret with the user's name in it is masked whole", async () => {
+  vi.stubEnv("USER", "madeup");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const key = "sk-madeup-q7w8e9r0";
+  const server = { tools: { get_source: tool({}, () => json({ source: `found by ${key}` })) } };
+  const { text } = await record(server, { sandbox: false, env: { API_KEY: key } });
+  expect([text.includes("found by"), text.includes("q7w8e9r0")]).toEqual([true, false]);
 });
