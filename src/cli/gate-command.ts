@@ -34,7 +34,7 @@ export async function gateCommand(invocation: Invocation): Promise<number> {
   const report = await runResolved(resolved, { onProgress: showProgress, signal }).finally(() => showStatus(""));
   // An update has changed the scenarios, so they are read again.
   const current = config.lcov && config.updateScenarios ? await resolveConfig(invocation) : resolved;
-  const lines = config.lcov ? await measureLines(current, signal) : {};
+  const lines = config.lcov ? await measureLines(current, config.maxSeconds, signal) : {};
   presentReport(withLines(report, lines), resolved, { closing: linesSummary(lines) });
   // An update that was asked for and not made must not pass for one.
   return EXIT_CODES[config.updateBaseline && !report.baseline?.updated ? "none" : report.verdict];

@@ -86,7 +86,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
     showStatus("");
     const resolved = await resolveWritten();
-    const report = judged && isGreen ? withLines(judged, await measureLines(resolved, stop)) : judged;
+    const report = judged && isGreen ? withLines(judged, await measureLines(resolved, maxSeconds, stop)) : judged;
     if (report) presentReport(report, resolved, { knownInFull: true });
     if (!isKept) throw notGreen(report, stop);
     const stopped = isGreen ? undefined : String(stop.reason);

@@ -8,13 +8,17 @@ import { showNotes, showStatus, writeOutput } from "./output.js";
 
 /**
  * Replays the scenarios once more, with the instrument, so that no verdict ever depends on it. It has what is left of
- * `--max-seconds`, and a failure costs only the figure.
+ * `maxSeconds` since the command started, and a failure costs only the figure.
  */
-export async function measureLines(resolved: Resolved, signal?: AbortSignal): Promise<LinesReport> {
-  const { settings, config } = resolved;
+export async function measureLines(
+  resolved: Resolved,
+  maxSeconds: number | undefined,
+  signal?: AbortSignal,
+): Promise<LinesReport> {
+  const { settings } = resolved;
   if (settings.scenarios.length === 0) return { linesNotMeasured: "there are no scenarios" };
   if (!settings.command) return { linesNotMeasured: "the gate does not start this server" };
-  const secondsLeft = config.maxSeconds && config.maxSeconds - process.uptime();
+  const secondsLeft = maxSeconds && maxSeconds - process.uptime();
   const outOfTime = { linesNotMeasured: "--max-seconds left no time for it" };
   if (secondsLeft !== undefined && secondsLeft <= 0) return outOfTime;
   showStatus("measuring the lines that the scenarios run");

@@ -26,7 +26,7 @@ export async function recordCommand(invocation: Invocation, fresh = false): Prom
     const hasScenarios = recording.scenarios > 0;
     const why = hasScenarios ? [] : await whyNothingRecorded(resolved, recording);
     const coverage = hasScenarios
-      ? await measureLines(await resolveConfig({ ...invocation, onlyTools: undefined }))
+      ? await measureLines(await resolveConfig({ ...invocation, onlyTools: undefined }), resolved.config.maxSeconds)
       : {};
     showStatus("");
     const text = `${[...recordingLines(recording), ...linesSummary(coverage), ...why].map(plainText).join("\n")}\n`;
