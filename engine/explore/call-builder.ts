@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { labelOf } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
-import { propertiesOf, requiredOf } from "../schema/shapes.js";
+import { propertiesOf, requiredOf, shapesOf } from "../schema/shapes.js";
 import type { ExploredStep } from "./episode.js";
 import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
 import type { ToolProgress } from "./explorer.js";
@@ -13,6 +13,7 @@ import { isValid } from "./random-arguments.js";
 import { Variations } from "./vary.js";
 
 const TRIES_TO_VARY = 4;
+const MOST_OPTIONS = 4;
 const RECENT_WRITES = 4;
 
 /** Builds a call to a given tool: a new one, a variation of an earlier one, or one for the next page. */
@@ -82,6 +83,19 @@ export class CallBuilder {
       if (isNew && isValid(schemaOf(progress), call.tool, args)) return { tool: call.tool, args };
     }
     return call;
+  }
+
+  /** The call with each value of one of its choices in turn, and then with the first again, as in close and reopen. */
+  throughOptions(call: ToolCall): ToolCall[] {
+    const progress = this.state.explorer.progressOf(call.tool);
+    const schema = progress ? schemaOf(progress) : {};
+    const choices = Object.entries(propertiesOf(schema)).flatMap(([key, inner]) => {
+      const [shape] = shapesOf(inner, schema);
+      const options = shape?.type === "boolean" ? [false, true] : shape?.enum;
+      return Array.isArray(options) && options.length > 1 ? [{ key, options: options.slice(0, MOST_OPTIONS) }] : [];
+    });
+    const { key = "", options = [] } = this.random.pick(choices) ?? {};
+    return [...options, ...options.slice(0, 1)].map((option) => ({ ...call, args: { ...call.args, [key]: option } }));
   }
 
   nextPage({ explored: { call }, answer }: CallResult): ToolCall | undefined {

@@ -86,7 +86,7 @@ export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, steps
     ),
     ({ feature }) => feature,
   );
-  // Another value that gets the same answers shows nothing new.
+  // A read with another value that gets the same answer shows nothing new.
   const keptAnswers = new Set<string>();
   const answersOf = remembering(({ shown }: StepWithSetup) =>
     sha256(shown.map(({ call, answer }) => call.tool + answer).join()),
@@ -95,7 +95,7 @@ export function chooseByFeatures(candidates: StepWithSetup[], { mostSteps, steps
     const { major, minor } = unshown.get(candidate) ?? { major: new Set(), minor: new Set() };
     if (major.size + minor.size === 0) return 0;
     const cost = groups.costOf(candidate);
-    const isNotWorthIt = cost > stepsForMinor || keptAnswers.has(answersOf(candidate));
+    const isNotWorthIt = cost > stepsForMinor || (!candidate.target.isWrite && keptAnswers.has(answersOf(candidate)));
     return major.size === 0 && isNotWorthIt ? 0 : (major.size + minor.size / 4) / cost;
   };
   const keep = (candidate: StepWithSetup): void => {

@@ -190,13 +190,15 @@ export class Planner {
     return result;
   }
 
-  /** After a write that worked: a variation of it, the same write again, or the whole life of the thing that it made. */
+  /** After a write that worked: a variation of it, the same write again, each of its options, or the life of what it made. */
   private async followUp(run: EpisodeRun, { intent, name }: ToolProgress, result: CallResult): Promise<void> {
     const { random, calls } = this;
     const { call } = result.explored;
     const { focus } = run;
     if (this.isWorthVarying(result)) await this.write(run, calls.varied(run, call));
     if (!this.done.repeat.has(name) || random.chance(0.1)) await this.write(run, call);
+    if (intent === "change" && (!this.done.repeat.has(name) || random.chance(0.15)))
+      for (const next of calls.throughOptions(call)) await this.write(run, next);
     this.done.repeat.add(name);
     const changes = this.tools().filter((one) => one.intent === "change" && !takesNothing(one));
     if (intent !== "create" || !random.chance(changes.some(({ answers }) => answers === 0) ? 0.5 : 0.15)) return;
