@@ -6,7 +6,7 @@ import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
 import { outlineOf } from "./comparable.js";
 import { type Episode, type ExploredStep, readBacksOf, withSetup } from "./episode.js";
-import { type Feature, isMinor, isOfGuard, READ_BACK } from "./features.js";
+import { type Feature, isMinor, isOfGuard, isOfHistory, READ_BACK } from "./features.js";
 
 /** A scenario of this many steps can be read at a glance. */
 export const MOST_STEPS = 9;
@@ -56,7 +56,11 @@ export function stepsWithSetupIn(episodes: readonly Episode[]): StepWithSetup[] 
 function featuresOf({ target, shown }: StepWithSetup): Feature[] {
   const readBacks = target.isWrite ? shown.filter(({ showsWrite }) => showsWrite) : [];
   const seen = readBacks.length > 0 ? target.features.map((feature) => feature + READ_BACK) : [];
-  return [...target.features, ...seen];
+  // Another tool may show another part of what was written.
+  const seenBy = target.features
+    .filter(isOfHistory)
+    .flatMap((one) => readBacks.map(({ subject }) => `${one} ${subject}`));
+  return [...target.features, ...seen, ...seenBy];
 }
 
 export interface Budget {

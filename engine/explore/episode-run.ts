@@ -228,8 +228,8 @@ export class EpisodeRun {
       formOfCall(tool, args, optionsIn(operations.get(tool)?.tool.inputSchema));
     const last = this.steps.findLast(({ changesState }) => changesState);
     if (explorer.progressOf(call.tool)?.intent === "read")
-      return `value ${formOf(call)} ${isEmptyAnswer} ${this.writes >= WRITES_OF_A_FULL_STORE}`;
-    return `value ${formOf(call)} after ${last && this.isAboutFocus(call) ? formOf(last.call) : ""}`;
+      return `history ${formOf(call)} ${isEmptyAnswer} ${this.writes >= WRITES_OF_A_FULL_STORE}`;
+    return `history ${formOf(call)} after ${last && this.isAboutFocus(call) ? formOf(last.call) : ""}`;
   }
 
   /** A read shows a write if its answer has changed, or if it finds the thing that was written. */

@@ -4,6 +4,7 @@ import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { RequestStep, Step } from "../../contracts/core/scenario.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { written } from "../play/marks.js";
+import { outlineOf } from "./comparable.js";
 import type { Feature } from "./features.js";
 
 /** The calls that were made from one fresh state, in order. */
@@ -36,21 +37,23 @@ export interface ExploredStep {
   readonly answer: string;
 }
 
-const MOST_READ_BACKS = 2;
-
 /** What to play on a fresh server to make these calls again. */
 export function stepsOf(explored: readonly ExploredStep[]): Step[] {
   return [...new Set(explored.flatMap(({ files }) => files)), ...explored.map(({ step }) => step)];
 }
 
-/** The reads after a write that show what it did. If none does, the first read shows that it did nothing. */
+/** Up to two reads after a write that show what it did. If none does, the first read shows that it did nothing. */
 export function readBacksOf(episode: Episode, index: number, hasEffects: (tool: string) => boolean): ExploredStep[] {
   const write = episode[index];
   if (!write?.isWrite) return [];
   const nextWrite = episode.findIndex((step, place) => place > index && step.isWrite);
   const reads = episode.slice(index + 1, nextWrite < 0 ? undefined : nextWrite).filter(({ flaw }) => !flaw);
   const showing = write.changesState ? reads.filter(({ showsWrite }) => showsWrite) : [];
-  if (showing.length > 0) return showing.slice(0, MOST_READ_BACKS);
+  // The first is mostly a list of everything. Of the others, the longest tells most about the thing itself.
+  const [fullest] = showing
+    .slice(1)
+    .sort((one, other) => outlineOf(other.answer).length - outlineOf(one.answer).length);
+  if (showing[0]) return fullest ? [showing[0], fullest] : [showing[0]];
   return write.changesState && hasEffects(write.call.tool) ? reads.slice(0, 1) : [];
 }
 

@@ -45,7 +45,12 @@ export function isOfGuard(feature: Feature): boolean {
 
 /** Another kind of value in an argument. It may show something, but is not worth many steps. */
 export function isMinor(feature: Feature): boolean {
-  return feature.startsWith("value ");
+  return feature.startsWith("value ") || isOfHistory(feature);
+}
+
+/** A form of call, together with what came before it. */
+export function isOfHistory(feature: Feature): boolean {
+  return feature.startsWith("history ");
 }
 
 const KINDS_OF_TEXT: [kind: string, test: (text: string) => boolean][] = [

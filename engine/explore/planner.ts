@@ -22,6 +22,7 @@ const MOST_REFUSALS = 25;
 const STALE_CALLS = 10;
 const VARIATIONS = 3;
 const MOST_PAGES = 3;
+const MOST_WAYS_TO_READ = 6;
 const LONGEST_CHAIN = 5;
 const LONGEST_CORPUS_ENTRY = 12;
 
@@ -198,7 +199,10 @@ export class Planner {
     if (this.isWorthVarying(result)) await this.write(run, calls.varied(run, call));
     if (!this.done.repeat.has(name) || random.chance(0.1)) await this.write(run, call);
     if (intent === "change" && (!this.done.repeat.has(name) || random.chance(0.15)))
-      for (const next of calls.throughOptions(call)) await this.write(run, next);
+      for (const next of calls.throughOptions(call)) {
+        await this.write(run, next);
+        await this.readInEveryWay(run);
+      }
     this.done.repeat.add(name);
     const changes = this.tools().filter((one) => one.intent === "change" && !takesNothing(one));
     if (intent !== "create" || !random.chance(changes.some(({ answers }) => answers === 0) ? 0.5 : 0.15)) return;
@@ -243,6 +247,16 @@ export class Planner {
       if (this.state.limits.isSlow(read.call.tool)) break;
     }
     return isShown;
+  }
+
+  /** Each of a few reads about the last write, since only one of them may show the field that it changed. */
+  private async readInEveryWay(run: EpisodeRun): Promise<void> {
+    const shows = ({ name }: ToolProgress): number => this.trust.of(`focused after ${lastWriteOf(run)}`, name);
+    const reads = this.reads().filter((one) => !takesNothing(one));
+    for (const read of reads.sort((one, other) => shows(other) - shows(one)).slice(0, MOST_WAYS_TO_READ)) {
+      const call = this.calls.plain(read, run.focus);
+      if (call && run.isAboutFocus(call) && !run.isRepeat(call)) await this.make(run, call);
+    }
   }
 
   private async readSome(run: EpisodeRun, count: number): Promise<void> {
