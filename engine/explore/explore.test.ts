@@ -3,7 +3,7 @@ import { installed } from "../../fixtures/test-support/programs.js";
 import { string, writer } from "../../fixtures/test-support/recording.js";
 import { inMemory, json, refusal, text } from "../../fixtures/test-support/servers.js";
 import { resolveConfig } from "../../src/config/resolve.js";
-import { withServer } from "../../src/gate/with-server.js";
+import { withServer } from "../../src/run/with-server.js";
 import { exploreServer } from "./explore.js";
 
 async function explore(server, options = {}) {
