@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { figures, reportOn } from "../../../fixtures/test-support/made-up-cohort.js";
-import { renderCompareHtml, renderCompareMarkdown, renderCompareTerminal } from "../../index.js";
+import { renderCompareHtml } from "./html.js";
+import { renderCompareMarkdown } from "./markdown.js";
+import { renderCompareTerminal } from "./terminal.js";
 
 const RENDERERS = [renderCompareTerminal, renderCompareMarkdown, renderCompareHtml];
 const timed = (before, after) => ({ before: figures("wallMs", before), after: figures("wallMs", after) });
