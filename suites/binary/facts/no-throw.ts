@@ -61,12 +61,13 @@ function askBinding(context: BinaryContext): Promise<Outcome> {
   const ask = question && binding[question];
   if (!question || !ask)
     throw new Skip("no tool was given a binary: outside the sandbox, only a read-only one gets a real file");
-  return judgeFiles(context, [question, ask], generatedPrograms(context), async (input, subject, source) => {
+  return judgeFiles(context, [question, ask], generatedPrograms(context), async (input, _subject, source) => {
     const outcome = await judgeAnswer(context, { question, input, source }, () => judged(1)).catch(caught(Declined));
     if (!(outcome instanceof Declined)) return outcome;
     // Any other refusal is for the question's own check to report.
     if (!isLikely(guessCause(outcome.message), "bug")) return judged(0);
-    return judged(1, { code: "throws-on-binary", subject, message: outcome.message, exchange: outcome.exchange });
+    const { subject, exchange } = outcome.toFinding();
+    return judged(1, { code: "throws-on-binary", subject, message: `on ${input.name}: ${outcome.message}`, exchange });
   });
 }
 
