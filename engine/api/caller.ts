@@ -11,7 +11,8 @@ import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Reply, Session, SessionOptions, ToolCall } from "../../contracts/core/session.js";
-import { eventually } from "../../contracts/core/time.js";
+import { eventually, pause } from "../../contracts/core/time.js";
+import { isOwnLimit, LIMIT_WAIT_MS } from "../play/with-stubs.js";
 
 /** More than this in one call is a loop, such as paging that has no end. */
 const MOST_REQUESTS = 24;
@@ -40,6 +41,8 @@ export interface Trial {
   ran?: BlockCounts;
 }
 
+type TrialResponder = (request: ApiRequest, isProvided: boolean, reads?: ReadWatcher) => ReturnType<Responder>;
+
 export interface CallerOptions {
   session: SessionOptions;
   /** For what each call runs. */
@@ -53,6 +56,8 @@ export interface CallerOptions {
 export class ApiCaller {
   /** By route, the requests that came while no call ran. */
   readonly unprompted = new Map<string, ApiRequest>();
+  /** The server limits its own rate, so that each call takes a second. */
+  isPaced = false;
   private launch?: Promise<Session>;
 
   constructor(
@@ -65,12 +70,21 @@ export class ApiCaller {
     return this.launch;
   }
 
-  async send(
-    call: ToolCall,
-    respond: (request: ApiRequest, isProvided: boolean, reads?: ReadWatcher) => ReturnType<Responder>,
-    /** When one of several requests fails, the reply can overtake the others. We wait a little for this many. */
-    expected = 0,
-  ): Promise<Trial> {
+  /** When one of several requests fails, the reply can overtake the others, so we wait a little for `expected` of them. */
+  async send(call: ToolCall, respond: TrialResponder, expected = 0): Promise<Trial> {
+    const isHeldBack = ({ exchanges, answer }: Trial): boolean => exchanges.length === 0 && isOwnLimit(answer);
+    const first = await this.sendOnce(call, respond, expected);
+    if (!isHeldBack(first)) return first;
+    await pause(LIMIT_WAIT_MS);
+    const second = await this.sendOnce(call, respond, expected);
+    this.isPaced ||= !isHeldBack(second);
+    if (!isHeldBack(second)) return second;
+    // It counts by the minute or the hour.
+    await this.close();
+    return this.sendOnce(call, respond, expected);
+  }
+
+  private async sendOnce(call: ToolCall, respond: TrialResponder, expected: number): Promise<Trial> {
     const { settings, server } = this.context;
     const session = await this.session();
     const api = session.child?.launch.api;

@@ -57,6 +57,10 @@ export class Responses {
     private readonly errorShapes: Map<string, Field>,
   ) {}
 
+  get isPaced(): boolean {
+    return this.caller.isPaced;
+  }
+
   /** Everything that is known, to see whether anything was learnt. */
   state(): string {
     const shapes = [...this.routes.values()].map(({ shape }) => shape);

@@ -4,6 +4,7 @@ import { at, isObject } from "../../contracts/core/json.js";
 import { guessFieldRole } from "../guess/api.js";
 import { guessCause } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
+import { isOwnLimit } from "../play/with-stubs.js";
 import { propertiesOf, requiredOf, shapesOf } from "../schema/shapes.js";
 import type { ArgumentPlan } from "./arguments.js";
 import { LEFT_OUT, PUT_IN } from "./body.js";
@@ -35,19 +36,24 @@ export class Variations {
     const failing: Served[] = [];
     this.cover(tool.best);
     if (tool.caching === "for the launch" || (await this.isSlow(tool))) return { working, failing };
+    // Where each call takes a second, only what would be kept in any case is tried.
+    const isPaced = (): boolean => tool.responses.isPaced;
     const keep = (trial: Served, isWanted: boolean): void => {
       const list =
         scoreOf(trial) > 0 && !trial.exchanges.some(({ response }) => isFailure(response)) ? working : failing;
       const isTwin = list.some((kept) => contentOf(kept) === contentOf(trial));
       // A server that trips over a response which its API never gives has shown nothing worth keeping.
       const hasTripped = scoreOf(trial) === 0 && isLikely(guessCause(trial.answer?.text ?? ""), "bug", "output");
-      if (!trial.answer || isTwin || hasTripped || waitsAndRetries(trial) || list.length >= MOST_STEPS) return;
+      // Whether a limit strikes between two requests of one call is a matter of timing.
+      const isChance = isOwnLimit(trial.answer) && !trial.exchanges.some(({ response }) => isFailure(response));
+      if (!trial.answer || isChance || isTwin || hasTripped || waitsAndRetries(trial) || list.length >= MOST_STEPS)
+        return;
       if (this.cover(trial) || isWanted) list.push(trial);
     };
 
     let fullest = { source: tool.source, trial: tool.best };
     for (const { source, isWanted } of this.argumentSources(tool)) {
-      if (this.isOver() || !tool.callFrom(source)) continue;
+      if (this.isOver() || (isPaced() && !isWanted) || !tool.callFrom(source)) continue;
       const trial = await tool.repairFor(source).run();
       if (tool.ownRequests(trial).length === 0 && scoreOf(trial) === 0 && !trial.ran) continue;
       const isNewKind = !this.learner.code && !working.some((kept) => outlineOf(kept) === outlineOf(trial));
@@ -62,14 +68,15 @@ export class Variations {
     const ordinary = (await attempt({})) ?? fullest.trial;
     const fields = [...new Set(ordinary.shapes)].flatMap((shape) => shape.all()).filter(({ parent }) => parent);
     for (const { variation, isWanted } of this.responseVariations(ordinary, fields)) {
-      const trial = await attempt(variation);
+      const trial = isPaced() && !isWanted ? undefined : await attempt(variation);
       if (trial) keep(trial, isWanted && scoreOf(trial) > 0 && trial.answer?.text !== ordinary.answer?.text);
     }
-    for (const { trial, isWanted } of await this.withFieldsLeftOut(ordinary, fields, attempt)) keep(trial, isWanted);
+    for (const { trial, isWanted } of await this.withFieldsLeftOut(ordinary, fields, attempt, isPaced()))
+      keep(trial, isWanted);
 
     for (const pattern of new Set(tool.ownRequests(ordinary).map(({ request }) => patternOf(request)))) {
       let usualScore: number | undefined;
-      for (const failure of this.failures()) {
+      for (const failure of this.failures().slice(0, isPaced() ? 1 : undefined)) {
         const name = JSON.stringify(failure);
         if (this.slowFailures.has(name) || this.isOver()) continue;
         const variation = { failure: { ...failure, pattern }, usualRequests: tool.ownRequests(ordinary).length };
@@ -82,7 +89,7 @@ export class Variations {
         if (waitsAndRetries(first) || !(isWanted || this.runsNewCode(first))) continue;
         const trial = await repair.watch(variation);
         keep(trial, isWanted);
-        for (const other of this.errorVariations(trial)) {
+        for (const other of isPaced() ? [] : this.errorVariations(trial)) {
           const varied = await attempt({ ...variation, ...other });
           if (varied) keep(varied, false);
         }
@@ -182,11 +189,12 @@ export class Variations {
     ordinary: Served,
     fields: Field[],
     attempt: (variation: Variation) => Promise<Served | undefined>,
+    isPaced: boolean,
   ): Promise<{ trial: Served; isWanted: boolean }[]> {
     const read = fields.filter((field) => ordinary.read.includes(field) && !field.isAbsent && !field.isItem);
     const trials: Served[] = [];
-    const needless: Field[] = [];
-    for (const field of read.slice(0, MOST_FIELDS)) {
+    const needless = isPaced ? read.filter((field) => field.all().length === 1) : [];
+    for (const field of isPaced ? [] : read.slice(0, MOST_FIELDS)) {
       const trial = await attempt({ changes: new Map([[field, LEFT_OUT]]) });
       if (trial && (scoreOf(trial) > 0 || !trial.reads.some(({ use }) => use === "rejected"))) trials.push(trial);
       if (trial && scoreOf(trial) === scoreOf(ordinary) && field.all().length === 1) needless.push(field);

@@ -6,6 +6,8 @@ import { ConfigError, caught, ServerFault, Skip } from "../../contracts/core/out
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Session } from "../../contracts/core/session.js";
 import { eventually, pause } from "../../contracts/core/time.js";
+import { isRateLimit } from "../guess/cause.js";
+import { isRealAnswer } from "../guess/reply.js";
 import { unlessTooSlow, type Wrong } from "./judge-step.js";
 import { envVariables, Stubs } from "./stubs.js";
 import type { Variables } from "./variables.js";
@@ -14,6 +16,9 @@ import type { Variables } from "./variables.js";
 const LATE_REQUEST_MS = 500;
 /** How long after the last reply we listen for one that it does not hold. */
 const AFTERMATH_MS = 10;
+/** A server that limits its own rate mostly counts by the second. */
+export const LIMIT_WAIT_MS = 1050;
+const MOST_LIMIT_WAITS = 2;
 const IDLE_MS = 2000;
 const NEEDS_STAND_IN = 'a step with "http" needs the stand-in for remote APIs: use --sandbox, without "api": false';
 
@@ -52,6 +57,12 @@ export async function withStubs<One extends Asked>(
   let asked: One[];
   try {
     asked = await ask();
+    const isHeldBack = (): boolean =>
+      holdsRequests && stubs.made.size === 0 && asked.some(({ answer }) => isOwnLimit(answer));
+    for (let waits = 0; waits < MOST_LIMIT_WAITS && !stubs.isComplete && isHeldBack(); waits++) {
+      await pause(LIMIT_WAIT_MS);
+      asked = await ask();
+    }
     const isRight = asked.every(({ answer, wrong }) => answer && !wrong);
     // When one of several requests fails, the reply can overtake the others.
     if (asked.every(({ answer }) => answer)) await eventually(LATE_REQUEST_MS, () => stubs.isComplete);
@@ -78,6 +89,11 @@ export async function withStubs<One extends Asked>(
       http && one.answer && (unlessTooSlow(() => stubs.judge(http)) ?? (own[0] && extraRequest(own[0].request)));
     return { ...one, wrong: wrong ?? one.wrong, requests: [...made, ...own] };
   });
+}
+
+/** For a call that sent no request: whether the server held it back, because it has been called too often. */
+export function isOwnLimit(answer: Answer | undefined): boolean {
+  return answer !== undefined && !isRealAnswer(answer) && isRateLimit(answer.text);
 }
 
 const idleLaunches = new WeakMap<object, Promise<ReadonlySet<string>>>();

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ApiLearner } from "../../engine/api/learner.js";
+import { stepOf } from "../../engine/api/sequences.js";
 import { runScenario } from "../../engine/play/run-scenarios.js";
 import { crosscheck } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
@@ -62,6 +64,22 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
       expect(coverage.tools[0]?.example?.answered).toMatch(/^NAME-\d+ \d+\.1[23]; NAME-/);
     },
   );
+
+  test("a server that allows itself one request a second is learnt and replayed all the same", async () => {
+    const command = smallServer(`let last = 0; serve({ tools: { search: tool({}, async () => {
+      if (Date.now() - last < 1000) return refusal("Rate limit exceeded");
+      last = Date.now();
+      return text((await (await fetch("http://api.example.test/search")).json()).title);
+    }) } });`);
+    const steps = await withServer(await resolveConfig({ command, sandbox: true }), {}, async (context) => {
+      const step = await ApiLearner.with(context, {}, async (learner) => {
+        const learnt = await learner.learn(context.server.catalog.tools[0]);
+        return { ...stepOf(learnt.best, learnt, learner), expect: { $matches: "^title-" } };
+      });
+      return (await runScenario(context, { name: "twice", recorded: false, steps: [step, step] })).played;
+    });
+    expect(steps.map(({ wrong }) => wrong)).toEqual([undefined, undefined]);
+  });
 
   test("a server that needs a response to start is told which route to give", async () => {
     const command = smallServer(`await fetch("https://api.example.test/me"); serve();`);
