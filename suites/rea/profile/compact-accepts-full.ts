@@ -2,14 +2,14 @@ import { firstDifference, isObject, type JsonObject } from "../../../contracts/c
 import { judged, judgeEach, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { pause } from "../../../contracts/core/time.js";
 import { defineReaCheck, upstream } from "../../../contracts/rea/check.js";
+import { edgeValuesOf } from "../../../engine/schema/edge-values.js";
 import { validatorFor } from "../../../engine/schema/validator.js";
 import { eachSubschema } from "../../../engine/schema/walk.js";
 import { inFirstSchema } from "../../kit/faults/in-the-catalog.js";
 import { onlyWhere } from "../faults/in-a-profile.js";
 import { compactAndFull } from "./profiles.js";
-import { witnessesOf } from "./witnesses.js";
 
-const MOST_WITNESSES = 2000;
+const MOST_VALUES = 2000;
 
 export const compactAcceptsFull = defineReaCheck({
   id: "profile.compact-accepts-full",
@@ -46,9 +46,9 @@ export async function acceptsAll(subject: string, compact: JsonObject, full: Jso
   const [byCompact, byFull] = [validatorFor(compact, subject), validatorFor(full, subject)];
   let tried = 0;
   let anyIsValid = false;
-  for (const witness of witnessesOf(full, { root: full, texts: new Map() })) {
-    if (++tried > MOST_WITNESSES) break;
-    const value = JSON.parse(JSON.stringify(witness));
+  for (const candidate of edgeValuesOf(full, { root: full, texts: new Map() })) {
+    if (++tried > MOST_VALUES) break;
+    const value = JSON.parse(JSON.stringify(candidate));
     anyIsValid ||= !byFull(value);
     const violation = byCompact(value);
     if (!violation || byFull(value)) continue;

@@ -1,15 +1,7 @@
-import { isObject, type JsonObject } from "../../../contracts/core/json.js";
-import { DEEPEST_ARGUMENT } from "../../../engine/schema/build-value.js";
-import {
-  isNumeric,
-  itemSchema,
-  numberAt,
-  propertiesOf,
-  requiredOf,
-  type Shape,
-  shapesOf,
-} from "../../../engine/schema/shapes.js";
-import { LONGEST_VALUE, type Place, valueOfShape } from "../../../engine/schema/valid-value.js";
+import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { DEEPEST_ARGUMENT } from "./build-value.js";
+import { isNumeric, itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
+import { LONGEST_VALUE, type Place, valueOfShape } from "./valid-value.js";
 
 const ONE_OF_EACH_TYPE = ["test", 1, 0.5, true, null, [], {}];
 const MOST_ITEMS = 300;
@@ -20,7 +12,7 @@ type Source = Pick<Place, "root" | "texts">;
  * Values at the edges of what a schema accepts: each branch, choice, bound and optional property, the plainest first.
  * They are candidates, to be validated. None is ever sent to a server.
  */
-export function* witnessesOf(schema: unknown, source: Source, depth = 0): Generator<unknown> {
+export function* edgeValuesOf(schema: unknown, source: Source, depth = 0): Generator<unknown> {
   if (depth > DEEPEST_ARGUMENT) return;
   for (const shape of shapesOf(schema, source.root)) {
     if ("const" in shape) yield shape.const;
@@ -32,7 +24,7 @@ export function* witnessesOf(schema: unknown, source: Source, depth = 0): Genera
 }
 
 function plainest(schema: unknown, source: Source, depth: number): unknown {
-  return witnessesOf(schema, source, depth).next().value;
+  return edgeValuesOf(schema, source, depth).next().value;
 }
 
 function* objects(shape: Shape, source: Source, depth: number): Generator<JsonObject> {
@@ -46,7 +38,7 @@ function* objects(shape: Shape, source: Source, depth: number): Generator<JsonOb
     ...Object.entries(properties),
     ["other_key", isObject(others) ? others : others !== false],
   ])
-    for (const value of witnessesOf(schema, source, depth)) yield { ...base, [String(key)]: value };
+    for (const value of edgeValuesOf(schema, source, depth)) yield { ...base, [String(key)]: value };
   yield withKeys(Object.keys(properties));
 }
 
@@ -57,7 +49,7 @@ function* lists(shape: Shape, source: Source, depth: number): Generator<unknown[
     );
   const shortest = ofLength(numberAt(shape, "minItems") ?? 0);
   yield shortest;
-  for (const item of witnessesOf(itemSchema(shape, 0), source, depth)) yield [item, ...shortest.slice(1)];
+  for (const item of edgeValuesOf(itemSchema(shape, 0), source, depth)) yield [item, ...shortest.slice(1)];
   yield ofLength(numberAt(shape, "maxItems") ?? MOST_ITEMS);
 }
 
