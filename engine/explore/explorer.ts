@@ -3,7 +3,7 @@ import type { JsonObject } from "../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessCause } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
-import { isEmpty, isRealAnswer } from "../guess/reply.js";
+import { hadNoWork, isEmpty, isRealAnswer } from "../guess/reply.js";
 import { guessMakers } from "../guess/together.js";
 import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
 import type { Feature } from "./features.js";
@@ -170,7 +170,7 @@ export class Explorer {
     if (progress) {
       progress.calls++;
       progress.staleCalls = newFeatures.length > 0 ? 0 : progress.staleCalls + 1;
-      if (isReal) progress.answers++;
+      if (isReal) progress.answers += Number(!hadNoWork(answer, call));
       else if (isLikely(guessCause(answer.text), "network")) progress.offlineCalls++;
       if (progress.answers === 0 && progress.offlineCalls >= MOST_OFFLINE_CALLS) progress.isDropped = true;
     }

@@ -5,6 +5,7 @@ import { guessCause } from "../guess/cause.js";
 import { guessFileTypes } from "../guess/file-types.js";
 import { formsIn, listsValues, thingsListedIn } from "../guess/forms.js";
 import { isLikely } from "../guess/guess.js";
+import { hadNoWork } from "../guess/reply.js";
 import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 import { buildValue } from "../schema/build-value.js";
@@ -122,7 +123,7 @@ export class Values {
   /** Keeps the values of a call that worked, and returns those that say what it was about. */
   learn(call: ToolCall, answer?: Answer, intent = guessIntent({ name: call.tool }).value): Scalar[] {
     if (answer) this.database?.learn(call, answer);
-    if (!answer?.refused) this.worked.add(call.tool);
+    if (!answer || !(answer.refused || hadNoWork(answer, call))) this.worked.add(call.tool);
     if (!answer?.refused) this.files?.binaries?.learn(call);
     return answer?.refused ? [] : this.memory.learn(call, answer, intent);
   }

@@ -27,14 +27,18 @@ export function isRealAnswer(answer: Said, call?: Asked): boolean {
   return !guessError(answer, call).value;
 }
 
-/** The same for a tool's result as it arrives. Nothing in return for an empty list does not show that a tool works. */
+/** The same for a tool's result as it arrives. */
 export function isRealResult(result: JsonObject, call: Asked): boolean {
   // No error is this long, so the text need not be parsed.
   if (textBlocks(result).some(({ length }) => length > LONGEST_ERROR)) return true;
   const answer = answerOf({ result });
-  const given = Object.values(call.args ?? {});
-  const hadNoWork = given.length > 0 && given.every((value) => Array.isArray(value) && value.length === 0);
-  return isRealAnswer(answer, call) && !(hadNoWork && isEmpty(answer));
+  return isRealAnswer(answer, call) && !hadNoWork(answer, call);
+}
+
+/** Nothing in return for an empty list is no error, but it does not show that the tool works. */
+export function hadNoWork(answer: Pick<Answer, "value" | "text">, { args = {} }: Asked): boolean {
+  const given = Object.values(args);
+  return given.length > 0 && given.every((value) => Array.isArray(value) && value.length === 0) && isEmpty(answer);
 }
 
 /** Whether a reply is a refusal, or a success that is plainly an error. This is sure enough to base a finding on. */
