@@ -1,6 +1,7 @@
 import { isFailure, patternOf } from "../../contracts/core/api.js";
 import type { BlockId, ServerCode } from "../../contracts/core/code.js";
 import { at, isObject } from "../../contracts/core/json.js";
+import { sum } from "../../contracts/core/lists.js";
 import { guessFieldRole } from "../guess/api.js";
 import { guessCause } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
@@ -17,6 +18,8 @@ const MOST_CHOICES = 8;
 const MOST_FIELDS = 40;
 const MOST_LITERALS = 8;
 const MOST_STEPS = 24;
+/** Of the responses in one scenario, so that the file stays fit to review. */
+const MOST_CHARACTERS = 100_000;
 /** Each step is replayed in every run, so one that waits is kept only for a tool that has no other. */
 const SLOW_MS = 1500;
 const STATUS_NAMES = ["status", "statusCode", "status_code", "code"];
@@ -48,7 +51,8 @@ export class Variations {
       const isChance = isOwnLimit(trial.answer) && !trial.exchanges.some(({ response }) => isFailure(response));
       if (!trial.answer || isChance || isTwin || hasTripped || waitsAndRetries(trial) || list.length >= MOST_STEPS)
         return;
-      if (this.cover(trial) || isWanted) list.push(trial);
+      const isAffordable = sum([...list, trial].map((one) => contentOf(one).length)) <= MOST_CHARACTERS;
+      if (isAffordable && (this.cover(trial) || isWanted)) list.push(trial);
     };
 
     let fullest = { source: tool.source, trial: tool.best };

@@ -100,7 +100,7 @@ export class Stubs {
     return open.filter(isBetter).sort((one, other) => this.likeness(other, request) - this.likeness(one, request))[0];
   }
 
-  /** 0 if they have neither host nor path in common. */
+  /** 0 if they have neither host nor path in common, or only the host. */
   private likeness(stub: Stub, request: ApiRequest | undefined): number {
     if (!request) return 0;
     const expected = this.expected(stub);
@@ -110,7 +110,7 @@ export class Stubs {
     const path = request.url.slice(request.url.indexOf("/", "https://".length)).split("?", 1)[0] ?? "";
     const hasPath = Number(path.length > 1 && [`${path}?`, `${path}"`].some((end) => url.includes(end)));
     if (!(hasPath || has("url") || url.includes(`//${hostOf(request)}`))) return 0;
-    return 1 + 8 * has("url") + 4 * hasPath + 2 * has("method") + has("body");
+    return 8 * has("url") + 4 * hasPath + 2 * has("method") + has("body");
   }
 
   /** So that a placeholder matches its variable wherever that stands. */
