@@ -48,7 +48,7 @@ withGit("of a hidden .env only the keys are secrets", async () => {
 withGit("a server that needs a hidden file is told which, the likeliest first", async () => {
   const cwd = repository({ ".gitignore": "a.log\n.env\ndata", "a.log": "", ".env": "", "data/rows.json": "" });
   const { advice } = await runGate({ cwd, command: ["cat", "data/rows.json"], sandbox: true }).catch((error) => error);
-  expect(advice.join("\n")).toMatch(/may need: \S*data, \S*\.env, \S*a\.log\n.*--env.*"paths": \["\S*data"\]/s);
+  expect(advice.join("\n")).toMatch(/may need: \S*data, \S*\.env, \S*a\.log\b.*--env.*"paths": \["\S*data"\]/s);
 });
 
 withGit("the private names are the user's and git's, and outside the sandbox also a common one", () => {

@@ -4,6 +4,7 @@ import type { Server, Socket } from "node:net";
 import { filledLaunch, SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { Child, Launch, LaunchSandbox } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
+import { uvSamplePath } from "../../fixtures/artifacts/uv-sample.js";
 import { startChild } from "../driver/child.js";
 import { type Machine, Users } from "../driver/machine.js";
 import { isWithin, kindOf } from "../files/paths.js";
@@ -107,7 +108,7 @@ export class Sandbox implements Machine {
     const known = this.plans.get(key);
     if (known) return known;
     const shown = shownIn(view, this.settings);
-    for (const path of Object.values(this.programs)) shown.named(path);
+    for (const path of [...Object.values(this.programs), uvSamplePath]) shown.named(path);
     const path = this.settings.fixture && realpathSync(this.settings.fixture);
     const fixture = path
       ? { path, hidden: [...(shown.hidden?.paths ?? [])].filter((file) => isWithin(file, path)) }

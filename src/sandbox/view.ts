@@ -3,7 +3,6 @@ import { delimiter, isAbsolute, resolve } from "node:path";
 import { SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
 import type { Launch } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import { uvSamplePath } from "../../fixtures/artifacts/uv-sample.js";
 import { environmentFor } from "../driver/child.js";
 import { realFiles } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
@@ -68,7 +67,6 @@ export function shownIn({ cwd, named, code, packages, programs, searchPath }: Vi
   for (const path of sandbox?.paths ?? []) shown.asked(path);
   for (const path of data) shown.withhold(path);
   if (fixture) shown.copied(fixture);
-  shown.entries.add(shown.follow(uvSamplePath));
   return shown;
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderWith } from "../../../fixtures/test-support/files.js";
-import { idsWith, inProject, REFERENCE_COMMAND, row } from "../../../fixtures/test-support/gate.js";
+import { idsWith, REFERENCE_COMMAND, row } from "../../../fixtures/test-support/gate.js";
 import { withHosts } from "../../../fixtures/test-support/hosts.js";
 import { installed } from "../../../fixtures/test-support/programs.js";
 import { codes, smallServer, subjects } from "../../../fixtures/test-support/servers.js";
@@ -130,7 +130,7 @@ describe.runIf(process.platform === "linux" && installed("bwrap", "bubblewrap"))
     const { report } = await gateThrough(
       ["codex"],
       source,
-      { only: ["host.*"], skip: ["host.summary-arrives"], sandbox: { paths: [inProject("fixtures/test-support")] } },
+      { only: ["host.*"], skip: ["host.summary-arrives"], sandbox: true },
       ["controls"],
     );
     expect(report.controls.filter(({ verdict }) => verdict !== "caught")).toMatchObject([
