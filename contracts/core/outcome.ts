@@ -48,6 +48,9 @@ export function identityOf({
   return JSON.stringify([code, subject, signature]);
 }
 
+/** The subject of the part that is skipped when no tool has answered. */
+export const ALL_TOOLS = "all tools";
+
 export interface SkippedPart {
   subject: string;
   reason: string;

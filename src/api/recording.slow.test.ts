@@ -47,6 +47,18 @@ describe.runIf(installed("bwrap", "bubblewrap"))("a recording of an API wrapper"
     expect(read("crosscheck.config.json") + read("crosscheck.scenarios.json")).not.toContain(KEY.slice(3));
   });
 
+  test.each([
+    [["--only", "scenario"], false],
+    [[], true],
+  ])("with %j, --strict says that no tool answered: %s", async (scenarios, isRefused) => {
+    const flags = ["--config", "crosscheck.config.json", "--only", "output.valid-calls", ...scenarios];
+    const { stdout } = await crosscheck([...flags, "--strict", "--json", "-"], { cwd: folder });
+    const { checks, coverage } = JSON.parse(stdout);
+    const { findings } = checks.find(({ id }) => id === "output.valid-calls");
+    expect(coverage.answered === 0).toBe(isRefused);
+    expect(findings.some(({ code }) => code === "skip-forbidden")).toBe(isRefused);
+  });
+
   test("passes with another key, whatever telemetry does and in whichever order requests come", async () => {
     expect(await wrongWith(undefined)).toEqual([]);
   });

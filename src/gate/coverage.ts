@@ -1,5 +1,5 @@
 import { at, excerpt, firstDifference, isObject } from "../../contracts/core/json.js";
-import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { ALL_TOOLS, caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Arrival, Named } from "../../contracts/core/session.js";
 import { textBlocks } from "../../contracts/core/tool-reply.js";
 import {
@@ -74,6 +74,17 @@ export function listenForCoverage(target: Target): void {
       };
     },
   );
+}
+
+/** A tool that needs its API or some set-up may answer in a scenario, though it refused every call that stood alone. */
+export function withOtherAnswers(result: CheckResult, { pool }: Target): CheckResult {
+  const saysNoneAnswered = result.skipped?.some(({ subject }) => subject === ALL_TOOLS);
+  if (!saysNoneAnswered || !pool.traffic.keptBy(ANSWERED_TOOLS).some(({ value }) => (value as Seen).answered))
+    return result;
+  const reason = "no tool answered this check's own calls, though some answered those of other checks";
+  const skipped = result.skipped?.map((part) => (part.subject === ALL_TOOLS ? { subject: ALL_TOOLS, reason } : part));
+  if (result.status !== "skip") return { ...result, skipped };
+  return { ...result, skipped, reason, missing: skipped?.some(({ missing }) => missing) || undefined };
 }
 
 /** Which tools the verdict speaks for, and what would unlock the others. */

@@ -3,7 +3,15 @@ import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import { combined, judged, type Outcome, ServerFault, Skip, skipping } from "../../../contracts/core/outcome.js";
+import {
+  ALL_TOOLS,
+  combined,
+  judged,
+  type Outcome,
+  ServerFault,
+  Skip,
+  skipping,
+} from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
 import { type CallTarget, isLeftToBinding, mayWrite } from "../../../engine/explore/tool-access.js";
 import { isLimitName } from "../../../engine/guess/paging.js";
@@ -62,7 +70,7 @@ export const validCallsAnswered = defineCheck({
       return combined([outcome, await context.observe(largestPages)]);
     }
     const reason = "no tool answered, so the verdict covers protocol and catalog only";
-    return { ...outcome, skipped: [{ subject: "all tools", reason, missing: true }, ...(outcome.skipped ?? [])] };
+    return { ...outcome, skipped: [{ subject: ALL_TOOLS, reason, missing: true }, ...(outcome.skipped ?? [])] };
   },
   controls: [
     onTheWire("crash-instead-of-answer", ({ child, fired, settings }) => ({
