@@ -46,14 +46,10 @@ export function affinity(slot: Slot, seen: Label): number {
   if (wanted === found) return sameThing ? 4 : slot.words.length > 1 && seen.words.length > 1 ? 0.3 : 1.2;
   if (names && (about(seen).includes(wanted) || slot.words.includes(found))) return 2;
   if (slot.words.includes(found)) return 1.5;
-  // Such as "the reference from the snapshot" for a `ref`.
-  if (
-    slot.kind === "id" &&
-    seen.kind === "id" &&
-    found !== "id" &&
-    termsOf(slot.description).some((word) => word.startsWith(found))
-  )
-    return 4;
+  // Such as "the reference from the snapshot" for a `ref`, or "array of task IDs" for the `id` of a task.
+  const isDescribed = (word: string): boolean => (found === "id" ? about(seen).includes(word) : word.startsWith(found));
+  if (slot.kind === "id" && seen.kind === "id" && termsOf(slot.description).some(isDescribed)) return 4;
+  if (slot.kind === "id" && found === "id" && termsOf(slot.description).includes("id")) return 2;
   if (isNaming(slot) && names) return sameThing ? 1.5 : 0.3;
   const isPlace = (kind: Kind): boolean => kind === "path" || kind === "folder";
   if (isPlace(slot.kind) && isPlace(seen.kind)) return 2;

@@ -43,6 +43,10 @@ const guessFromKey = remembering((key: string): Guess<Kind> => {
   return kind ? likely(kind) : unsure("name");
 });
 
+/** As in "The id of the owner" or "Array of task IDs", but not "Search by id" or "Name or id". */
+const OPENS_WITH_ID =
+  /^\W{0,4}((an?|the|optional|array|list|of) ){0,4}((?!(by|or|and|with|without) )\w{1,30} ){0,2}(id|uuid|identifier)s?\b/i;
+
 /** What an argument, or a field of a reply, is for. Its format decides, then its key, then the prose about it. */
 export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""): Guess<Kind> {
   const format = String(schema.format ?? "");
@@ -59,7 +63,7 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   if (named.value === "cursor" && /cursor|pag/i.test(description)) return likely("cursor");
   if (named.value === "cursor") return /YYYY|ISO|\b(date|time)/i.test(description) ? likely("date") : named;
   if (/YYYY|ISO[ -]?8601/.test(description)) return likely("date");
-  if (/\b(ref|reference|id|identifier) (from|returned|shown)\b|^\W*the (id|identifier)\b/i.test(description))
+  if (/\b(ref|reference|id|identifier) (from|returned|shown)\b/i.test(description) || OPENS_WITH_ID.test(description))
     return unsure("id");
   if (/\be-?mail\b/i.test(description)) return unsure("email");
   if (/\bpath\b/i.test(description)) return unsure("path");

@@ -58,6 +58,10 @@ test.each<[key: string, kind: string, sure: string, schema?: JsonObject]>([
   ["query", "sql", "likely", { description: "A SELECT statement" }],
   ["name", "url", "certain", { format: "uri" }],
   ["city", "name", "unsure"],
+  ["depends_on", "id", "unsure", { description: "Array of ticket IDs that come first" }],
+  ["assignee", "id", "unsure", { description: "The id of a user" }],
+  ["parent", "id", "unsure", { description: "Optional parent page UUID" }],
+  ["who", "name", "unsure", { description: "Name or id of a user" }],
 ])("the field %s is a %s, %s, with %j", (key, value, sure, schema) => {
   expect(guessKind(key, schema)).toEqual({ value, sure });
 });
