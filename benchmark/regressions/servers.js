@@ -57,7 +57,6 @@ export const SERVERS = [
   {
     name: "brave-search",
     kind: "remote API",
-    heldOut: true,
     pinned: "@modelcontextprotocol/server-brave-search@0.6.2",
     env: { BRAVE_API_KEY: KEY },
   },
@@ -79,7 +78,6 @@ export const SERVERS = [
   {
     name: "dex",
     kind: "tooling",
-    heldOut: true,
     pinned: "@zeeg/dex@0.16.0",
     args: ["mcp"],
     env: { DEX_STORAGE_PATH: "${scratch}" },
