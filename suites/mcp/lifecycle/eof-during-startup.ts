@@ -1,5 +1,6 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Child } from "../../../contracts/core/process.js";
+import { initializeParams } from "../../../contracts/core/session.js";
 import { ignoresEof, leaksChild } from "../../kit/faults/in-the-process.js";
 import { endServer } from "../../kit/processes/ending.js";
 import { judgeEnding } from "./endings.js";
@@ -16,7 +17,12 @@ export const eofDuringStartup = defineCheck({
   async run(context) {
     const session = await context.ungreetedSession();
     session.offTheRecord();
-    session.greet().catch(() => {
+    // Only the first request is sent, since a quick server could finish a whole handshake before the EOF.
+    const opening =
+      session.era === "legacy"
+        ? session.request("initialize", initializeParams(session.revision))
+        : session.request("server/discover");
+    opening.catch(() => {
       // The handshake is cut on purpose.
     });
     const graceMs = context.settings.graceMs + Math.round(context.server.bootMs * BOOTS_ALLOWED);
