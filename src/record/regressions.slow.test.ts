@@ -62,10 +62,10 @@ describe("a recording of an issue tracker", () => {
     await expect(gate("", { sandbox: false })).rejects.toThrow(/recorded in the sandbox/);
   });
 
+  // Random values in replies are fed back into calls, so only a server without them is promised the same file.
   test("is the same for a seed", async () => {
-    const [again, first] = [(await record(() => tracker(), sandbox)).text, recording.text].map((one) =>
-      one.split("\n"),
-    );
+    const lines = async () => (await record(() => tracker("no chance"), sandbox)).text.split("\n");
+    const [first, again] = [await lines(), await lines()];
     const differing = first.findIndex((line, index) => line !== again[index]);
     expect(differing, `${first[differing]}\n${again[differing]}`).toBe(-1);
   });

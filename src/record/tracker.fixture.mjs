@@ -17,6 +17,9 @@ function tool(readOnlyHint, properties, required, call) {
 export function tracker(change = "") {
   const issues = new Map();
   const is = (name) => change === name;
+  let made = 0;
+  const newId = () => (is("no chance") ? `issue-${++made}` : randomUUID());
+  const duration = () => (is("no chance") ? 1 : Math.floor(Math.random() * 3));
   const now = () => new Date(Date.now() + (is("a year later") ? 365 * 86_400_000 : 0)).toISOString();
   const shown = (issue) => (is("a new field") ? { ...issue, votes: 0 } : issue);
   const asText = (value) => text(JSON.stringify(value, null, is("pretty JSON") ? 2 : 0));
@@ -34,7 +37,7 @@ export function tracker(change = "") {
       ({ title, body = "", labels = [] }) => {
         if ([...issues.values()].some((issue) => issue.title === title) && !is("takes a taken title"))
           return refusal("taken");
-        const id = randomUUID();
+        const id = newId();
         issues.set(id, {
           id,
           title,
@@ -43,7 +46,7 @@ export function tracker(change = "") {
           status: "open",
           createdAt: now(),
         });
-        return text(`Created issue ${id} at ${now()} in ${Math.floor(Math.random() * 3)} ms`);
+        return text(`Created issue ${id} at ${now()} in ${duration()} ms`);
       },
     ),
     get_issue: tool(
@@ -91,7 +94,11 @@ export function tracker(change = "") {
           ) + Number(is("a page skips one") && Boolean(cursor));
         const next = all[start + limit];
         const page = all.slice(start, start + limit).map(({ id, title }) => shown({ id, title }));
-        return asText({ issues: page, nextCursor: next && `at.${next.id}`, tookMs: Math.random() });
+        return asText({
+          issues: page,
+          nextCursor: next && `at.${next.id}`,
+          tookMs: is("no chance") ? 0.5 : Math.random(),
+        });
       },
     ),
     search_issues: tool(true, { query: string }, ["query"], ({ query }) => {
