@@ -1,5 +1,5 @@
 import type { BlockCounts } from "../../contracts/core/code.js";
-import { type JsonObject, mapJson } from "../../contracts/core/json.js";
+import { mapStrings } from "../../contracts/core/json.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { RequestStep, Step } from "../../contracts/core/scenario.js";
 import type { ToolCall } from "../../contracts/core/session.js";
@@ -84,6 +84,6 @@ export function asSent({ step: { save, ...step }, call, savers }: ExploredStep):
   if (savers.length === 0 || step.args === undefined) return step;
   return {
     ...step,
-    args: mapJson(call.args, { leaf: (value) => (typeof value === "string" ? written(value) : value) }) as JsonObject,
+    args: mapStrings(call.args, written),
   };
 }

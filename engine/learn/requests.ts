@@ -6,7 +6,7 @@ import {
   type SentToApi,
   type Stub,
 } from "../../contracts/core/api.js";
-import { mapJson } from "../../contracts/core/json.js";
+import { mapStrings } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import { placeOf } from "./expectations.js";
@@ -109,7 +109,5 @@ function withPlaceholders<Value>(value: Value, secrets: [string, string][], port
     ...secrets.map(([name, secret]) => [secret, `\${${name}}`] as const),
     ...ports.map(([name, port]) => [`:${port}/`, `:\${${name}}/`] as const),
   ];
-  const leaf = (text: unknown): unknown =>
-    typeof text === "string" ? replacements.reduce((rest, [from, to]) => rest.replaceAll(from, () => to), text) : text;
-  return mapJson(value, { leaf });
+  return mapStrings(value, (text) => replacements.reduce((rest, [from, to]) => rest.replaceAll(from, () => to), text));
 }

@@ -1,5 +1,4 @@
 import {
-  closeSync,
   constants,
   fchmodSync,
   fstatSync,
@@ -7,7 +6,6 @@ import {
   futimesSync,
   lstatSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -20,6 +18,7 @@ import {
 import { join } from "node:path";
 import { MIB } from "../../contracts/core/limits.js";
 import type { WritableArea } from "../../contracts/core/process.js";
+import { withOpen } from "../files/with-open.js";
 
 /** Past these, a new launch is cheaper than restoring. */
 const MOST_BYTES = 128 * MIB;
@@ -131,22 +130,19 @@ function typeOf({ mode }: Stats): number {
 }
 
 /** The server can put a link anywhere, at any moment. To follow one would lead us out to this machine's own files. */
-function withOpen<Result>(path: string, flags: number, use: (descriptor: number) => Result): Result {
-  const descriptor = openSync(path, flags | O_NOFOLLOW | O_NONBLOCK);
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+function withOpenUnfollowed<Result>(path: string, flags: number, use: (descriptor: number) => Result): Result {
+  return withOpen(path, flags | O_NOFOLLOW | O_NONBLOCK, use);
 }
 
 /** `use` gets a path that leads to this very folder, whatever happens to its name. */
 function withFolder<Result>(path: string, use: (folder: string, descriptor: number) => Result): Result {
-  return withOpen(path, O_RDONLY | O_DIRECTORY, (descriptor) => use(`/proc/self/fd/${descriptor}`, descriptor));
+  return withOpenUnfollowed(path, O_RDONLY | O_DIRECTORY, (descriptor) =>
+    use(`/proc/self/fd/${descriptor}`, descriptor),
+  );
 }
 
 function contentOf(path: string): Buffer {
-  return withOpen(path, O_RDONLY, (descriptor) => readFileSync(descriptor));
+  return withOpenUnfollowed(path, O_RDONLY, (descriptor) => readFileSync(descriptor));
 }
 
 function remove(path: string): void {
@@ -159,7 +155,7 @@ function remove(path: string): void {
 
 /** The server may hold the file open. */
 function writeInPlace(path: string, content: Buffer, stat: Stats): void {
-  withOpen(path, O_WRONLY | O_CREAT, (descriptor) => {
+  withOpenUnfollowed(path, O_WRONLY | O_CREAT, (descriptor) => {
     // Its other name may be outside these folders.
     if (fstatSync(descriptor).nlink > stat.nlink) throw new CannotRestore();
     ftruncateSync(descriptor);

@@ -1,7 +1,6 @@
 import {
   accessSync,
   appendFileSync,
-  closeSync,
   constants,
   existsSync,
   fchmodSync,
@@ -9,7 +8,6 @@ import {
   fsyncSync,
   lstatSync,
   mkdirSync,
-  openSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -22,6 +20,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { UsageError } from "../usage-error.js";
+import { withOpen } from "./with-open.js";
 
 export type Content = string | readonly Uint8Array[];
 
@@ -118,15 +117,6 @@ function overwrite(path: string, content: Buffer): void {
     size = content.length;
   } finally {
     truncateSync(path, size);
-  }
-}
-
-function withOpen(path: string, flags: string, use: (descriptor: number) => void): void {
-  const descriptor = openSync(path, flags);
-  try {
-    use(descriptor);
-  } finally {
-    closeSync(descriptor);
   }
 }
 

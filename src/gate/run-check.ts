@@ -11,6 +11,7 @@ import {
   Skip,
   type SkippedPart,
 } from "../../contracts/core/outcome.js";
+import { isOverHttp } from "../../contracts/core/settings.js";
 import type { AnyBinding, AnyCheck } from "../../contracts/index.js";
 import { WHY_NO_PROC } from "../driver/proc.js";
 import type { CheckResult, ReportedFinding, TraceLine } from "../report/report.js";
@@ -111,7 +112,7 @@ function unmet(
     if (settings.url) return NEEDS_LAUNCH;
     return need === "processes" ? WHY_NO_PROC : undefined;
   }
-  if (need === "stdio") return (settings.url ?? settings.launchedUrl) && "the server is reached over HTTP";
+  if (need === "stdio") return isOverHttp(settings) ? "the server is reached over HTTP" : undefined;
   if (need === "sandbox") return settings.sandbox ? undefined : "it needs --sandbox";
   if (need === "host") return settings.hosts.length > 0 ? undefined : "it needs --host";
   if (need === "legacy" || need === "modern") {

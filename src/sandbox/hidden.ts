@@ -1,14 +1,4 @@
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  realpathSync,
-  type Stats,
-} from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { at, parseJson } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
@@ -22,6 +12,7 @@ import {
 } from "../../engine/guess/files.js";
 import { orNothing } from "../driver/proc.js";
 import { isWithin, kindOf, lineage } from "../files/paths.js";
+import { withOpen } from "../files/with-open.js";
 import { readRepository, repositoryOf } from "./repository.js";
 
 /** An installation writes the files of a package one after another, with no pause this long. */
@@ -192,12 +183,8 @@ export function isExecutable(file: string): boolean {
 }
 
 function firstBytesOf(file: string): string {
-  const [descriptor, bytes] = [openSync(file, "r"), Buffer.alloc(4)];
-  try {
-    return bytes.toString("latin1", 0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
-  }
+  const bytes = Buffer.alloc(4);
+  return withOpen(file, "r", (descriptor) => bytes.toString("latin1", 0, readSync(descriptor, bytes)));
 }
 
 /** A build that is running may remove a file at any moment. */

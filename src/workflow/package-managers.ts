@@ -1,10 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { readJsonFile } from "../config/json-file.js";
-import { orNothing } from "../driver/proc.js";
 import type { Checkout } from "./checkout.js";
+import { printedVersion } from "./printed-version.js";
 
 const LOCK_FILES = {
   "pnpm-lock.yaml": "pnpm",
@@ -20,7 +19,6 @@ const FROM_LOCK = {
   yarn: "yarn install --frozen-lockfile",
   bun: "bun install --frozen-lockfile",
 };
-const VERSION_MS = 10_000;
 
 export type ManagerName = keyof typeof FROM_LOCK;
 
@@ -66,10 +64,7 @@ export function installationOf(packageFolder: string, checkout: Checkout): Insta
 }
 
 export function versionInUse(manager: ManagerName, cwd: string): string {
-  const printed = orNothing(() =>
-    execFileSync(manager, ["--version"], { cwd, encoding: "utf8", stdio: "pipe", timeout: VERSION_MS }),
-  );
-  return /^\d[\w.-]*/.exec(printed ?? "")?.[0] ?? "latest";
+  return /^\d[\w.-]*/.exec(printedVersion(manager, cwd))?.[0] ?? "latest";
 }
 
 function declaredManager(folders: string[]): [name?: ManagerName, version?: string] {

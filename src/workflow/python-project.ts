@@ -1,13 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { quote } from "shlex";
-import { orNothing } from "../driver/proc.js";
 import { isWithin } from "../files/paths.js";
 import type { Checkout } from "./checkout.js";
+import { printedVersion } from "./printed-version.js";
 import { ACTIONS, type Step } from "./step.js";
 
-const VERSION_MS = 10_000;
 /** Otherwise it moves the cache to a folder that only later steps know. */
 const SET_UP_UV: Step = { uses: ACTIONS.uv, with: { "enable-cache": false } };
 
@@ -57,8 +55,5 @@ function environmentOf(program: string, cwd: string, { root }: Checkout): string
 }
 
 function versionOf(python: string, cwd: string): string | undefined {
-  const printed = orNothing(() =>
-    execFileSync(python, ["--version"], { cwd, encoding: "utf8", stdio: "pipe", timeout: VERSION_MS }),
-  );
-  return /^Python (\d+\.\d+)/.exec(printed ?? "")?.[1];
+  return /^Python (\d+\.\d+)/.exec(printedVersion(python, cwd))?.[1];
 }

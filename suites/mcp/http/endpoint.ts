@@ -2,6 +2,7 @@ import type { Context } from "../../../contracts/core/context.js";
 import { at, excerpt, type JsonObject, parseJson } from "../../../contracts/core/json.js";
 import { type Finding, judgeEach, NoHandshake, type Outcome, Skip } from "../../../contracts/core/outcome.js";
 import { type Era, type Exchange, initializeParams, type Session } from "../../../contracts/core/session.js";
+import { isOverHttp } from "../../../contracts/core/settings.js";
 import type { HttpReply, HttpRequest } from "../../../contracts/core/transport.js";
 
 export const SESSION_ID = "mcp-session-id";
@@ -114,7 +115,7 @@ export function isModernOnly({ settings, server }: Context): boolean {
 
 /** An observation: the eras that can be spoken over HTTP, or why the HTTP mode does not start. */
 export async function httpEras(context: Context): Promise<Era[] | NoHandshake> {
-  if (context.settings.url ?? context.settings.launchedUrl) return context.server.eras;
+  if (isOverHttp(context.settings)) return context.server.eras;
   if (!context.binding.http) throw new Skip("the server was given as a command; pass --url to check it over HTTP");
   const eras: Era[] = [];
   for (const era of context.server.eras) {

@@ -13,6 +13,7 @@ import {
   Skip,
 } from "../../../contracts/core/outcome.js";
 import type { Era, Session } from "../../../contracts/core/session.js";
+import { isOverHttp } from "../../../contracts/core/settings.js";
 import { within } from "../../../contracts/core/time.js";
 import { LOADING_REQUESTS, type Request, toRequest } from "../../kit/calls/loading-requests.js";
 import { slowCall } from "../../kit/calls/working-call.js";
@@ -87,7 +88,7 @@ export const cancellation = defineCheck({
           return cancelAtOnce(session, cancellable, subject).finally(() => session.release());
         },
       );
-      if (!(context.settings.url ?? context.settings.launchedUrl)) return atOnce;
+      if (!isOverHttp(context.settings)) return atOnce;
       const subject = `a running call in the ${era} era`;
       return combined([atOnce, await judgePart(subject, () => cancelInFlight(context, era, subject))]);
     }),
