@@ -63,6 +63,8 @@ export interface LaunchApi {
   readonly hasProviders: boolean;
   /** What the present responder has given so far. */
   readonly served: "nothing" | "responses" | "failures";
+  /** The last request that was dropped while there was no responder, and when it began, by `performance.now()`. */
+  readonly lastDropped?: { pattern: string; at: number };
   /** Present if the launch was given the variable `WATCH_READS`. */
   readonly reads?: ReadWatcher;
 }

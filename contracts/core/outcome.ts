@@ -48,9 +48,6 @@ export function identityOf({
   return JSON.stringify([code, subject, signature]);
 }
 
-/** The subject of the part that is skipped when no tool has answered. */
-export const ALL_TOOLS = "all tools";
-
 export interface SkippedPart {
   subject: string;
   reason: string;

@@ -15,9 +15,9 @@ export const MOST_INPUT_ROUNDS = 10;
 export const PROGRESS_TOKEN = "crosscheck-";
 /** The extension by which a modern server answers a call with a task. */
 export const TASKS = "io.modelcontextprotocol/tasks";
-/** A modern server's error for a request that needs a capability which the client did not declare. */
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
+/** A modern server's error for a request that needs a capability which the client did not declare. */
 export const MISSING_CAPABILITY = -32021;
 export const HEADER_MISMATCH = -32020;
 export const UNSUPPORTED_VERSION = -32022;
@@ -230,6 +230,8 @@ export interface Heard {
 export interface Arrival extends Heard {
   /** Undefined for a line that is no JSON object. */
   message?: JsonObject;
+  /** A request to an API that got no response while the server worked on this reply. */
+  droppedRequest?: string;
 }
 
 /** What a reader of traffic kept of one line. */
@@ -243,6 +245,8 @@ export interface SentRequest {
   method: string;
   params: unknown;
   line: string;
+  /** By `performance.now()`. */
+  sentAt: number;
   cancelled: boolean;
   /** For `tools/call`, and for the `tasks/result` that ends one. */
   tool?: string;

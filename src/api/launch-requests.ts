@@ -24,6 +24,7 @@ export class RunLog implements ApiLog {
 /** Decides what each request of one launch gets. */
 export class LaunchRequests implements LaunchApi {
   served: LaunchApi["served"] = "nothing";
+  lastDropped: LaunchApi["lastDropped"];
   readonly unprompted = new Set<string>();
   /** How many more requests go to `unprompted`. */
   private early = MOST_EARLY_REQUESTS;
@@ -39,10 +40,6 @@ export class LaunchRequests implements LaunchApi {
     return Boolean(this.settings.api?.routes.length) || Object.keys(this.settings.services).length > 0;
   }
 
-  get isWatched(): boolean {
-    return this.responder !== undefined || this.early > 0;
-  }
-
   answerWith(responder: Responder | undefined): void {
     this.responder = responder;
     this.served = "nothing";
@@ -52,6 +49,7 @@ export class LaunchRequests implements LaunchApi {
   async serve(incoming: IncomingMessage, outgoing: ServerResponse, connection: Socket, mock?: Dial): Promise<void> {
     // A request belongs to the call during which it began.
     const { responder } = this;
+    const at = performance.now();
     try {
       const body = await readBody(incoming);
       const request = requestOf(incoming, body);
@@ -59,6 +57,7 @@ export class LaunchRequests implements LaunchApi {
       const route = this.settings.api?.routes.find((one) => fits(one, request));
       const isProvided = Boolean(route ?? mock);
       if (this.log.routes.size < MOST_ROUTES) this.log.routes.set(patternOf(request), isProvided);
+      if (!responder && !isProvided) this.lastDropped = { pattern: patternOf(request), at };
       const madeUp = await responder?.(request, isProvided);
       if (madeUp && responder === this.responder && this.served !== "failures")
         this.served = isFailure(madeUp) ? "failures" : "responses";

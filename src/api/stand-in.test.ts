@@ -1,6 +1,8 @@
 import { rootCertificates } from "node:tls";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { inProject } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
+import { gateOn } from "../../fixtures/test-support/servers.js";
 import { resolveConfig } from "../config/resolve.js";
 import { validateConfig } from "../config/schema.js";
 import { followCommand } from "../driver/command-line.js";
@@ -120,4 +122,15 @@ test.each([
   [{ routes: [{ url: "*", headers: { link: "a\nb" } }] }, "HTTP does not allow"],
 ])("api: %j is refused", (api, message) => {
   expect(() => validateConfig({ api }, "config")).toThrow(message);
+});
+
+test.runIf(installed("bwrap", "bubblewrap")).each([
+  [[], "unanswered", "fail"],
+  [[{ url: "*", body: ["a"] }], "answered", "pass"],
+])("with the routes %j, a tool that hides a failed request is %s", async (routes, status, verdict) => {
+  const server = `const items = () => fetch("http://api.example.test/items").then((r) => r.json(), () => []);
+    serve({ tools: { list: tool({}, async () => json({ items: await items() })) } });`;
+  const sandbox = { paths: [inProject("fixtures/test-support")] };
+  const report = await gateOn(server, ["output.valid-calls"], { sandbox, api: { routes }, strict: true });
+  expect([report.coverage.tools[0].status, report.verdict]).toEqual([status, verdict]);
 });

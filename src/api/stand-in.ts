@@ -112,10 +112,10 @@ export class StandIn {
     return child;
   }
 
-  /** The search takes milliseconds, so it is made only while somebody is waiting for requests. */
+  /** The search takes milliseconds, so it is made once for each connection. */
   private ownerOf(connection: Socket): LaunchRequests | undefined {
     const known = this.owners.get(connection);
-    if (known || ![...this.running.values()].some(({ isWatched }) => isWatched)) return known;
+    if (known) return known;
     const child = ownerOf(connection, [...this.running.keys()]);
     const owner = child && this.running.get(child);
     if (owner) this.owners.set(connection, owner);

@@ -93,7 +93,15 @@ export class Rpc {
   begin(message: JsonObject, { timeoutMs, cancelled = false, mayWait, invalid, tool }: SendOptions): Pending {
     const line = JSON.stringify(message);
     const { id, method, params } = message;
-    const request: SentRequest = { id, method: String(method), params, line, cancelled, tool };
+    const request: SentRequest = {
+      id,
+      method: String(method),
+      params,
+      line,
+      sentAt: performance.now(),
+      cancelled,
+      tool,
+    };
     const sent: Sent = { request, replies: 0, patience: new Patience(timeoutMs), invalid };
     const reply = new Promise<Reply>((resolve, reject) => (sent.waiting = { resolve, reject }));
     const cancellation = notification("notifications/cancelled", { requestId: id });

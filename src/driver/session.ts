@@ -123,9 +123,20 @@ export class RpcSession implements Session {
     const answered = succeeded && (!lastWord || isRealResult(result, { tool: request.tool, args }));
     this.trace("received", line);
     const ofTool = lastWord && { tool: request.tool, message: lastWord };
-    const whole = { ...arrival, ...ofTool, succeeded, answered, session: this, shownBy: this.holder.shownBy };
+    const { served = "nothing", reads, lastDropped } = this.child?.launch.api ?? {};
+    const dropped = request &&
+      lastDropped &&
+      lastDropped.at > request.sentAt && { droppedRequest: lastDropped.pattern };
+    const whole = {
+      ...arrival,
+      ...ofTool,
+      ...dropped,
+      succeeded,
+      answered,
+      session: this,
+      shownBy: this.holder.shownBy,
+    };
     // A reply that comes of made-up responses may hold what no real API would give, so the usual checks do not judge it.
-    const { served = "nothing", reads } = this.child?.launch.api ?? {};
     if (served === "responses" && !reads) this.setup.traffic.showTo(ANSWERED_TOOLS, whole);
     this.heard.push(this.setup.traffic.add(whole, this.recorded && served === "nothing"));
   }

@@ -1,5 +1,5 @@
 import { at, excerpt, firstDifference, isObject } from "../../contracts/core/json.js";
-import { ALL_TOOLS, caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Arrival, Named } from "../../contracts/core/session.js";
 import { textBlocks } from "../../contracts/core/tool-reply.js";
 import {
@@ -33,6 +33,8 @@ const WHY_FORBIDDEN: Partial<Record<Access, string>> = {
 interface Seen {
   tool: string;
   answered: boolean;
+  /** It replied with a success, though this request to its API had got no response. */
+  inSpiteOf?: string;
   example: NonNullable<ToolCoverage["example"]>;
 }
 
@@ -55,7 +57,8 @@ export function listenForCoverage(target: Target): void {
   const best = new Map<string, boolean>();
   target.pool.traffic.listen(
     ANSWERED_TOOLS,
-    ({ tool: name, answered, request, message }: Arrival): Seen | undefined => {
+    ({ tool: name, answered: soundsReal, droppedRequest, request, message }: Arrival): Seen | undefined => {
+      const answered = soundsReal && droppedRequest === undefined;
       const tool = name === undefined ? undefined : listedTool(name, known);
       if (!tool || best.get(tool.name) === true || best.get(tool.name) === answered) return undefined;
       const args = at(request?.params, "arguments") ?? {};
@@ -70,21 +73,24 @@ export function listenForCoverage(target: Target): void {
       return {
         tool: tool.name,
         answered,
+        inSpiteOf: soundsReal ? droppedRequest : undefined,
         example: { asked: excerpt(args, EXAMPLE_LENGTH), answered: excerpt(text, EXAMPLE_LENGTH) },
       };
     },
   );
 }
 
-/** A tool that needs its API or some set-up may answer in a scenario, though it refused every call that stood alone. */
-export function withOtherAnswers(result: CheckResult, { pool }: Target): CheckResult {
-  const saysNoneAnswered = result.skipped?.some(({ subject }) => subject === ALL_TOOLS);
-  if (!saysNoneAnswered || !pool.traffic.keptBy(ANSWERED_TOOLS).some(({ value }) => (value as Seen).answered))
-    return result;
-  const reason = "no tool answered this check's own calls, though some answered those of other checks";
-  const skipped = result.skipped?.map((part) => (part.subject === ALL_TOOLS ? { subject: ALL_TOOLS, reason } : part));
-  if (result.status !== "skip") return { ...result, skipped };
-  return { ...result, skipped, reason, missing: skipped?.some(({ missing }) => missing) || undefined };
+/**
+ * Notes on the check that calls every tool that none has answered, which `--strict` refuses. Only the whole run can tell:
+ * a tool that refuses each call that stands alone may answer in a scenario.
+ */
+export function withNoToolAnswered(result: CheckResult, { pool, chosen }: Target): CheckResult {
+  if (result.id !== CALLS_EVERY_SAFE_TOOL || !result.compared || Object.keys(chosen.binding).length > 0) return result;
+  if (pool.traffic.keptBy(ANSWERED_TOOLS).some(({ value }) => (value as Seen).answered)) return result;
+  const reason = "no tool answered, so the verdict covers protocol and catalog only";
+  const skipped = [{ subject: "all tools", reason, missing: true }, ...(result.skipped ?? [])];
+  const whole = result.skipped ? `${reason}; ${result.reason}` : reason;
+  return { ...result, skipped, ...(result.status === "skip" && { reason: whole, missing: true }) };
 }
 
 /** Which tools the verdict speaks for, and what would unlock the others. */
@@ -105,16 +111,18 @@ export function coverageOf(
   const isDeniedByUser = matcher(denyTools);
   const describe = (tool: Named): Omit<ToolCoverage, "name"> => {
     const { name } = tool;
-    const { answered, example } = seen.get(name) ?? {};
+    const { answered, inSpiteOf, example } = seen.get(name) ?? {};
     if (answered) return { status: "answered", example };
     const fault = faults.find(({ subject }) => subject === name || subject.startsWith(`${name} sample `));
     const unlock = Object.hasOwn(settings.samples, name) ? undefined : "samples";
     // No sample mends a back end that cannot be reached.
-    const lacksBackEnd = settings.sandbox && isLikely(guessCause(example?.answered ?? ""), "network");
+    const lacksBackEnd = inSpiteOf || (settings.sandbox && isLikely(guessCause(example?.answered ?? ""), "network"));
     if (example)
       return {
         status: "unanswered",
-        reason: `it refused a valid call: ${excerpt(example.answered, 80)}`,
+        reason: inSpiteOf
+          ? `its request ${excerpt(inSpiteOf, 80)} got no response`
+          : `it refused a valid call: ${excerpt(example.answered, 80)}`,
         unlock: lacksBackEnd ? 'a response under "api.routes", or a back end under "services"' : unlock,
         example,
       };

@@ -12,7 +12,7 @@ import { withStop } from "../run/stop.js";
 import { Target, type TargetSetup } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
 import { conformanceOf } from "./conformance.js";
-import { coverageOf, listenForCoverage, withOtherAnswers } from "./coverage.js";
+import { coverageOf, listenForCoverage, withNoToolAnswered } from "./coverage.js";
 import { offersOf } from "./offers.js";
 import { CATALOG_READER } from "./run-check.js";
 import { type Progress, runChecks } from "./schedule.js";
@@ -104,7 +104,7 @@ async function reportOf(
   const required = new Set(checks.filter((check) => isRequired(check, config)).map(({ id }) => id));
   listenForCoverage(target);
   const results = (await runChecks(target, checks, options.onProgress))
-    .map((result) => withOtherAnswers(result, target))
+    .map((result) => withNoToolAnswered(result, target))
     .map((result) => tightened(result, config.strict ?? false, required.has(result.id)))
     .map((result) => withRepeat(result, resolved));
   const unfinished = checks.map(({ id }) => id).filter((id) => !results.some((result) => result.id === id));

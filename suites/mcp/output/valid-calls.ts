@@ -3,15 +3,7 @@ import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import {
-  ALL_TOOLS,
-  combined,
-  judged,
-  type Outcome,
-  ServerFault,
-  Skip,
-  skipping,
-} from "../../../contracts/core/outcome.js";
+import { combined, judged, type Outcome, ServerFault, Skip, skipping } from "../../../contracts/core/outcome.js";
 import { LATE } from "../../../contracts/core/time.js";
 import { type CallTarget, isLeftToBinding, mayWrite } from "../../../engine/explore/tool-access.js";
 import { isLimitName } from "../../../engine/guess/paging.js";
@@ -66,11 +58,8 @@ export const validCallsAnswered = defineCheck({
       ms: wasAnswered(one) ? one.outcome.ms : Number(one.outcome === LATE) * context.settings.timeoutMs,
     }));
     const outcome = { ...combined(byTool), notes: slowToolsNote(spent, context) };
-    if (attempts.some(succeeded) || Object.keys(context.binding).length > 0) {
-      return combined([outcome, await context.observe(largestPages)]);
-    }
-    const reason = "no tool answered, so the verdict covers protocol and catalog only";
-    return { ...outcome, skipped: [{ subject: ALL_TOOLS, reason, missing: true }, ...(outcome.skipped ?? [])] };
+    const mayHavePages = attempts.some(succeeded) || Object.keys(context.binding).length > 0;
+    return mayHavePages ? combined([outcome, await context.observe(largestPages)]) : outcome;
   },
   controls: [
     onTheWire("crash-instead-of-answer", ({ child, fired, settings }) => ({
