@@ -38,6 +38,8 @@ export interface Ports {
   api?: ApiLog;
   /** By `port:NAME`, the port at which every launch reaches a service. */
   servicePorts?: Record<string, string>;
+  /** A second copy of the services does not start, so launches must take turns. */
+  hasSingleServices?: boolean;
   files: Files;
   /** A module's exports. */
   load(path: string): Promise<JsonObject>;

@@ -17,7 +17,7 @@ export function coverageLines(report: GateReport): string[] {
   });
   const lines = [
     stopped && `Not finished: ${firstFew(stopped.unfinished, NAMES_SHOWN)}`,
-    server.singleCopy && "A second copy of the server does not start, so the checks took turns.",
+    server.singleCopy && "A second copy of the server or of a service does not start, so the checks took turns.",
     coverage.unmatchedGlobs && `Allowed or denied, but no tool has such a name: ${coverage.unmatchedGlobs.join(", ")}`,
     contractLine(report),
     ...withheldLines(report),

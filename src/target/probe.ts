@@ -2,7 +2,14 @@ import type { ServerFacts } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { caught, HandshakeRefused, NoHandshake, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { wasCutOff } from "../../contracts/core/process.js";
-import { type Catalog, type Era, initializeParams, type Listing, type ListName } from "../../contracts/core/session.js";
+import {
+  type Catalog,
+  type Era,
+  initializeParams,
+  type Listing,
+  type ListName,
+  METHOD_NOT_FOUND,
+} from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { LATE, within } from "../../contracts/core/time.js";
 import { isJsonRpc, messageOf } from "../../contracts/core/traffic.js";
@@ -12,8 +19,6 @@ import { hiddenFilesAdvice } from "../sandbox/hidden-advice.js";
 import { StartFailure, UsageError } from "../usage-error.js";
 import { Scope } from "./scope.js";
 import type { SessionPool } from "./session-pool.js";
-
-const METHOD_NOT_FOUND = -32601;
 
 export interface Probe {
   facts: ServerFacts;
@@ -100,7 +105,8 @@ async function erasAndCopies(
   let modern = settings.era || era === "modern" ? undefined : await tryModern(pool, scope);
   await listing;
   const hadTwoCopies = modern === "speaks" || modern === "refuses";
-  const singleCopy = !settings.url && !hadTwoCopies && !(await secondCopyStarts(pool, scope, era));
+  const singleCopy =
+    !settings.url && (pool.ports.hasSingleServices || !(hadTwoCopies || (await secondCopyStarts(pool, scope, era))));
   if (singleCopy) {
     pool.launcher.singleCopy = true;
     scope.releaseAll();

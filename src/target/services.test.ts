@@ -55,12 +55,20 @@ describe.runIf(installed("curl", "curl")).each(PLACES)("with sandbox: %s", (sand
   );
 });
 
-test.runIf(installed("curl", "curl"))("a service of which no second copy starts is shared", () =>
-  inSandbox({ sandbox: false, services: { counter: counter(scratchFolder()) } }, async ({ start }) => {
-    const [one, other] = [await client(start), await client(start)];
-    expect([(await one.ask())[1], (await other.ask())[1]]).toEqual(["1", "2"]);
-  }),
-);
+test("scenarios take turns with a service of which no second copy starts, and each finds it fresh", async () => {
+  const folder = scratchFolder();
+  const command = smallServer(`const count = async () => (await (await fetch(process.argv[2])).text()).split(" ")[1];
+    serve({ tools: { count: tool({}, async () => text(await count())) } });`);
+  const steps = [1, 2].map((count) => ({ call: "count", expect: count }));
+  const report = await runGate({
+    command: [...command, "http://localhost:${port:counter}", "${scratch}"],
+    services: { counter: { ...counter(folder), reset: ["sh", "-c", `: > ${folder}/count`] } },
+    scenarios: { a: steps, b: steps, c: steps },
+    only: ["scenario.answers"],
+  });
+  expect(row(report, "scenario.answers")).toMatchObject({ status: "pass", findings: [] });
+  expect(report.server.singleCopy).toBe(true);
+});
 
 test("a baseline holds a service's port as its placeholder, in a text or as a number", async () => {
   const command = smallServer(`const port = Number(process.argv[2]);

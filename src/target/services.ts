@@ -1,4 +1,5 @@
 import type { AddressInfo, Server, Socket } from "node:net";
+import { caught } from "../../contracts/core/outcome.js";
 import type { Placeholders } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Child, Launch } from "../../contracts/core/process.js";
@@ -19,7 +20,8 @@ interface Lease {
 }
 
 /**
- * The services of a run. A launch that asks for it gets a fresh set of its own, and the others share one.
+ * The services of a run. A launch that asks for it gets a fresh set of its own, and the others share one. Where a second
+ * set does not start, launches take turns with the first, which is made fresh between them.
  * All know a service by the same port, on which a relay listens, so a catalog that shows it is the same in each launch.
  */
 export class Services {
@@ -31,8 +33,7 @@ export class Services {
   private readonly spare: ServiceSet[] = [];
   private readonly leases = new Map<symbol, Lease>();
   private shared?: ServiceSet;
-  /** Without /proc we cannot tell whose connection is whose. */
-  private allowsCopies = HAS_PROC;
+  private isSingleSet = false;
   private failure?: unknown;
 
   constructor(
@@ -53,6 +54,9 @@ export class Services {
     }
     this.shared = await this.newSet();
     await this.shared.start();
+    // Without /proc we cannot tell whose connection is whose.
+    this.isSingleSet = !HAS_PROC || !(await this.addSpare());
+    if (this.isSingleSet) this.spare.push(this.shared);
   }
 
   /** The run's ports, whose launches reach the services. */
@@ -61,6 +65,7 @@ export class Services {
     return {
       ...ports,
       servicePorts: this.placeholders,
+      hasSingleServices: this.isSingleSet,
       prepare: (launch) => this.prepare(launch),
       start: (launch) => {
         const child = ports.start(launch);
@@ -88,29 +93,33 @@ export class Services {
 
   private async prepare(given: Launch): Promise<Launch> {
     const launch = { ...given, placeholders: { ...this.placeholders, ...given.placeholders } };
-    const set = launch.ownServices && this.allowsCopies ? await this.noting(this.freshSet()) : undefined;
+    const set = launch.ownServices ? await this.noting(this.freshSet()) : undefined;
     if (!set) return this.ports.prepare(launch);
     const services = Symbol("lease");
     this.leases.set(services, { set, children: [], connections: new Map() });
     return this.ports.prepare({ ...launch, services });
   }
 
-  /** Undefined if a second copy of some service does not start. */
+  /** False if a second copy of some service does not start. */
+  private async addSpare(): Promise<boolean> {
+    const set = await this.newSet();
+    const ended = await set.start().catch(caught(ServiceEnded));
+    if (ended) {
+      this.sets.delete(set);
+      await set.stop();
+    } else this.spare.push(set);
+    return !ended;
+  }
+
+  /** Undefined for a launch that runs beside the one whose turn it is, which only one that calls no tool does. */
   private async freshSet(): Promise<ServiceSet | undefined> {
     this.takeBackEnded();
     const spare = this.spare.pop();
     if (spare) return spare.refresh().then(() => spare);
+    if (this.isSingleSet) return undefined;
     const set = await this.newSet();
-    try {
-      await set.start();
-      return set;
-    } catch (error) {
-      if (!(error instanceof ServiceEnded)) throw error;
-      this.allowsCopies = false;
-      this.sets.delete(set);
-      await set.stop();
-      return undefined;
-    }
+    await set.start();
+    return set;
   }
 
   private takeBackEnded(): void {

@@ -30,7 +30,7 @@ export class SessionPool {
 
   constructor(
     private readonly settings: Settings,
-    ports: Ports,
+    readonly ports: Ports,
     private readonly limits: CallLimits,
   ) {
     this.launcher = new Launcher(settings, ports, () => this.closeIdle());
