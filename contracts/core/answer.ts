@@ -1,6 +1,7 @@
-import { hasLongInteger, withLongIntegersQuoted } from "./exact-json.js";
-import { at, excerpt, type JsonObject, objectsIn, parseJson } from "./json.js";
+import { parseKeepingDigits } from "./exact-json.js";
+import { at, excerpt, type JsonObject, objectsIn } from "./json.js";
 import type { Reply } from "./session.js";
+import { exactResult } from "./tool-reply.js";
 
 /** What a tool, a resource, a prompt or a completion said, without the envelope. */
 export interface Answer {
@@ -13,29 +14,23 @@ export interface Answer {
   errorCode?: unknown;
 }
 
-/** An integer above 2^53 is in the value as its digits, since a number would round it. */
-export function answerOf({ result, error, exchange }: Pick<Reply, "result" | "error"> & Partial<Reply>): Answer {
+/** An integer above 2^53 is in the answer as its digits, since a number would round it. */
+export function answerOf(reply: Pick<Reply, "result" | "error"> & Partial<Reply>): Answer {
+  const { error } = reply;
+  const result = exactResult(reply, parseKeepingDigits);
   const text = result ? textsIn(result).join("\n") : excerpt(error?.message, Number.POSITIVE_INFINITY);
-  const exact =
-    hasLongInteger(exchange?.received ?? "") &&
-    result?.structuredContent !== undefined &&
-    valueOfText(exchange?.received ?? "");
-  const value =
-    at(exact, "result", "structuredContent") ??
-    result?.structuredContent ??
-    at(result, "completion", "values") ??
-    valueOfText(text);
+  const value = result?.structuredContent ?? at(result, "completion", "values") ?? valueOfText(text);
   return { refused: !result || result.isError === true, value, text, result, ...(error && { errorCode: error.code }) };
 }
 
 export function valueOfText(text: string): unknown {
-  const parsed = parseJson(withLongIntegersQuoted(text));
+  const parsed = parseKeepingDigits(text);
   return parsed === undefined ? text : parsed;
 }
 
 /** The object or list that a text spells, if it does. */
 export function jsonIn(text: string): unknown {
-  return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+  return /^\s*[[{]/.test(text) ? parseKeepingDigits(text) : undefined;
 }
 
 function textsIn(result: JsonObject): string[] {

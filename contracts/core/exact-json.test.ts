@@ -27,6 +27,25 @@ test("a scenario holds the exact integer, and a number that it was written with 
   expect(expectations.map((address) => matches({ address }, value))).toEqual([true, true, true, false]);
 });
 
+test.each([
+  ["as the whole text", { content: [{ type: "text", text: HIGH }] }, (id) => id],
+  ["in JSON text", { structuredContent: { result: `{"id":${HIGH}}` } }, (id) => ({ result: { $json: { id } } })],
+  [
+    "in JSON after prose",
+    { content: [{ type: "text", text: `Made [{"id":${HIGH}}]` }] },
+    (id) => ({ $lines: ["Made ", [{ id }]] }),
+  ],
+])("an integer %s is exact too", (_, result, expecting) => {
+  const { value } = answerOf({ result });
+  expect([HIGH, HIGH.replace(/2$/, "3")].map((id) => matches(expecting(id), value))).toEqual([true, false]);
+});
+
+test("the exact result of a task is the one inside it", () => {
+  const received = `{"result":{"taskId":"1","result":{"structuredContent":{"address":${HIGH}}}}}`;
+  const { value } = answerOf({ result: JSON.parse(received).result.result, exchange: { received } });
+  expect(value).toEqual({ address: HIGH });
+});
+
 test("a binding reads the exact integer from the structured value and from the text", () => {
   const json = `{"address":${HIGH}}`;
   const received = `{"result":{"content":[${JSON.stringify({ type: "text", text: json })}],"structuredContent":${json}}}`;

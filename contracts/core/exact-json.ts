@@ -1,16 +1,19 @@
 import { parseJson } from "./json.js";
 
 /** 2^53 has 16 digits. */
-const LONG_DIGITS = /\d{16}/;
-const LONGEST_INTEGER = 40;
+const LONG_DIGITS = /(?<![\d.])\d{16}/;
+
+/** Whether a text spells an integer that a double may round. */
+export function isLongInteger(text: string): boolean {
+  return /^-?\d{16,40}$/.test(text) && !Number.isSafeInteger(Number(text));
+}
 
 /** Replaces each integer of a JSON text that a double may round. Digits inside a string are left alone. */
 function replaceLongIntegers(json: string, replace: (digits: string) => string): string {
   let isInString = false;
   return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') isInString = !isInString;
-    const isInteger = !isInString && token.length <= LONGEST_INTEGER && /^-?\d{16,}$/.test(token);
-    return isInteger && !Number.isSafeInteger(Number(token)) ? replace(token) : token;
+    return !isInString && isLongInteger(token) ? replace(token) : token;
   });
 }
 
@@ -18,6 +21,11 @@ function replaceLongIntegers(json: string, replace: (digits: string) => string):
 export function withLongIntegersQuoted(text: string): string {
   if (!LONG_DIGITS.test(text) || typeof parseJson(text) !== "object") return text;
   return replaceLongIntegers(text, (digits) => `"${digits}"`);
+}
+
+/** Like `parseJson`, but an integer above 2^53 becomes its digits, as a text. */
+export function parseKeepingDigits(text: string): unknown {
+  return isLongInteger(text) ? text : parseJson(withLongIntegersQuoted(text));
 }
 
 const MARK = "\0integer";
@@ -39,6 +47,5 @@ export function hasLongInteger(text: string): boolean {
 
 /** The number that an answer's quoted integer was sent as, rounded. Any other value comes back as it is. */
 export function asRoundedNumber(value: unknown): unknown {
-  const isLong = typeof value === "string" && /^-?\d{16,40}$/.test(value) && !Number.isSafeInteger(Number(value));
-  return isLong ? Number(value) : value;
+  return typeof value === "string" && isLongInteger(value) ? Number(value) : value;
 }

@@ -2,7 +2,6 @@ import type { Answer } from "../../contracts/core/answer.js";
 import { isObject, type JsonObject, objectsIn, pointerTo } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { type Expectation, type RequestStep, targetOf } from "../../contracts/core/scenario.js";
-import { sha256 } from "../../contracts/core/sha256.js";
 import { isLikely } from "../guess/guess.js";
 import { isCursorName, isLimitName, isPagingName } from "../guess/paging.js";
 import { guessError } from "../guess/reply.js";
@@ -15,8 +14,6 @@ import { type Masks, TreeMaker } from "./tree.js";
 
 /** Other wording of a refusal only warns, so a long one is not worth its lines. */
 const LONGEST_REFUSAL = 400;
-/** JSON.parse rounds such a number. */
-const HUGE_INTEGER = /[:,[]\s{0,40}-?\d{16,400}\s{0,40}[,\]}]/;
 /** The keys of a result that are the protocol's, or that the value already covers. */
 const USUAL_KEYS = ["content", "contents", "messages", "completion", "structuredContent", "isError", "_meta"];
 const PROTOCOL_KEYS = ["resultType", "ttlMs", "cacheScope"];
@@ -64,12 +61,9 @@ export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes
         needsMoreRuns,
       };
     });
-    // A digest of the text is too strict for one that has this machine's paths or today's date in it.
-    const { text, ...others } = fixed;
-    const isPlain = text === undefined || !/"\$(like|any|moreKeys)"|\$\{/.test(JSON.stringify(learnt[0]?.expected));
     return {
       expectation: {
-        ...(isPlain ? fixed : others),
+        ...fixed,
         ...Object.fromEntries(learnt.map(({ part, expected }) => [part, expected])),
       },
       needsMoreRuns: learnt.some(({ needsMoreRuns }) => needsMoreRuns),
@@ -106,9 +100,7 @@ function partsOf(step: RequestStep, answers: Answer[]): { fixed: Expectation; pa
     const isText = answers.some(
       ({ value, text }) => typeof value === "string" || (typeof value === "number" && String(value) !== text),
     );
-    const isRounded = !isText && HUGE_INTEGER.test(first.text) && texts.every((text) => text === first.text);
-    const fixed = isRounded ? { text: { $sha256: sha256(first.text) } } : {};
-    return { fixed, parts: [["expect", isText ? texts : values], ...result] };
+    return { fixed: {}, parts: [["expect", isText ? texts : values], ...result] };
   }
   const keys = isObject(first.value) ? Object.keys(first.value) : [];
   const repeated = [[], ...keys.map((key) => [key])].find(([key]) =>

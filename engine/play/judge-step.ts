@@ -1,4 +1,5 @@
 import { type Answer, jsonIn, valueOfText } from "../../contracts/core/answer.js";
+import { parseKeepingDigits } from "../../contracts/core/exact-json.js";
 import {
   at,
   type Difference,
@@ -6,7 +7,6 @@ import {
   firstDifference,
   isObject,
   objectsIn,
-  parseJson,
   pathOf,
 } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
@@ -90,7 +90,7 @@ function showsBug(error: string): boolean {
  */
 export function repeats(text: string, value: unknown): boolean {
   if (value === undefined) return false;
-  if (text === value || !firstDifference(value, parseJson(text))) return true;
+  if (text === value || !firstDifference(value, parseKeepingDigits(text))) return true;
   if (!Array.isArray(value)) return false;
   return value.every((item) => typeof item !== "object")
     ? text === value.join("\n")

@@ -1,5 +1,5 @@
 import { jsonIn } from "../../contracts/core/answer.js";
-import { parseJson } from "../../contracts/core/json.js";
+import { parseKeepingDigits } from "../../contracts/core/exact-json.js";
 
 const LONGEST_JSON_IN_LINES = 2000;
 /** A text can be full of brackets that never close. The search for JSON ends once it has read the text this often. */
@@ -16,7 +16,7 @@ export function linesOf(text: string): unknown[] {
     const span = start === -1 ? [] : linesUntilClosed(lines, index, start);
     const json = span.join("\n");
     unread -= json.length;
-    const value = start === -1 ? undefined : parseJson(json);
+    const value = start === -1 ? undefined : parseKeepingDigits(json);
     if (value === undefined) items.push(line);
     else {
       items.push(...(start > 0 ? [line.slice(0, start)] : []), value);

@@ -1,5 +1,5 @@
-import { asRoundedNumber } from "../../contracts/core/exact-json.js";
-import { at, type Difference, isObject, type JsonObject, parseJson, pointerTo } from "../../contracts/core/json.js";
+import { asRoundedNumber, parseKeepingDigits } from "../../contracts/core/exact-json.js";
+import { at, type Difference, isObject, type JsonObject, pointerTo } from "../../contracts/core/json.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { sha256 } from "../../contracts/core/sha256.js";
 import { type Digest, digestOf } from "./digest.js";
@@ -33,7 +33,8 @@ const MATCHERS = {
   $moreKeys: (_: true, actual) => isObject(actual),
   $values: (expected: unknown, actual) => isObject(actual) && matches(expected, Object.values(actual)),
   $absent: (keys: string[], actual) => isObject(actual) && keys.every((key) => !Object.hasOwn(actual, key)),
-  $json: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, parseJson(actual)) ?? true),
+  $json: (expected: unknown, actual) =>
+    typeof actual === "string" && (mismatch(expected, parseKeepingDigits(actual)) ?? true),
   $lines: (expected: unknown, actual) => typeof actual === "string" && (mismatch(expected, linesOf(actual)) ?? true),
   $sha256: (digest: string, actual) => typeof actual === "string" && sha256(actual) === digest,
   $digest(expected: Digest, actual) {

@@ -109,10 +109,9 @@ function objectAt(value: unknown, ...path: string[]): JsonObject {
 
 /** An editor's other settings are none of our business, even if one is given twice. */
 function readHostJson(path: string): unknown {
-  return readJsonFile(
-    path,
-    (keys) => basename(path) === ".mcp.json" || keys.some((key) => SERVER_KEYS.has(String(key))),
-  );
+  return readJsonFile(path, {
+    matters: (keys) => basename(path) === ".mcp.json" || keys.some((key) => SERVER_KEYS.has(String(key))),
+  });
 }
 
 async function readTomlFile(path: string): Promise<unknown> {

@@ -8,6 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { hasLongInteger, isLongInteger } from "../../contracts/core/exact-json.js";
 import { MIB } from "../../contracts/core/limits.js";
 import { UsageError } from "../usage-error.js";
 
@@ -28,8 +29,15 @@ export function readTextFile(path: string): string {
   }
 }
 
-/** JSON as editors write it, with comments and trailing commas. A key given twice is refused where it `matters`. */
-export function readJsonFile(path: string, matters: (keys: JSONPath) => boolean = () => true): unknown {
+export interface JsonFileOptions {
+  /** Where a key that is given twice is refused. By default everywhere. */
+  matters?(keys: JSONPath): boolean;
+  /** Where an integer above 2^53 is read as its digits, and not rounded. */
+  keepsDigits?(keys: JSONPath, file: unknown): boolean;
+}
+
+/** JSON as editors write it, with comments and trailing commas. */
+export function readJsonFile(path: string, { matters = () => true, keepsDigits }: JsonFileOptions = {}): unknown {
   const text = readTextFile(path);
   if (!text.trim()) throw new UsageError(`${path}: is empty`);
   const errors: ParseError[] = [];
@@ -39,6 +47,13 @@ export function readJsonFile(path: string, matters: (keys: JSONPath) => boolean 
   if (!first) {
     const again = tree && repeatedKeys(tree).find((key) => matters(getNodePath(key)));
     if (again) throw new UsageError(`${path}: line ${lineOf(again)}: the key "${again.value}" is given twice`);
+    if (tree && keepsDigits && hasLongInteger(text)) {
+      const rounded = getNodeValue(tree);
+      for (const node of numbersIn(tree)) {
+        const digits = text.slice(node.offset, node.offset + node.length);
+        if (isLongInteger(digits) && keepsDigits(getNodePath(node), rounded)) Object.assign(node, { value: digits });
+      }
+    }
     // Unlike `parse`, the tree keeps a key named __proto__. The clone has ordinary objects.
     return tree && structuredClone(getNodeValue(tree));
   }
@@ -54,4 +69,8 @@ function repeatedKeys({ type, children = [] }: Node): Node[] {
   const seen = new Set<unknown>();
   const keys = type === "object" ? children.flatMap((property) => property.children?.[0] ?? []) : [];
   return [...keys.filter(({ value }) => seen.has(value) || !seen.add(value)), ...children.flatMap(repeatedKeys)];
+}
+
+function numbersIn(node: Node): Node[] {
+  return node.type === "number" ? [node] : (node.children ?? []).flatMap(numbersIn);
 }

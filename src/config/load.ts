@@ -5,6 +5,7 @@ import { UsageError } from "../usage-error.js";
 import type { Config } from "./config.js";
 import { readJsonFile } from "./json-file.js";
 import { anchored, merged } from "./merge.js";
+import { isExpectedByHand } from "./scenarios.js";
 import { validateConfig } from "./schema.js";
 
 /** Reads a config file and those that it extends. Its paths come back absolute. */
@@ -12,7 +13,10 @@ export async function loadConfig(file: string, extendedBy: string[] = []): Promi
   const path = resolve(file);
   if (extendedBy.includes(path)) throw new UsageError(`${file}: "extends" leads back to this file`);
   const isModule = /\.[cm]?[jt]s$/.test(path);
-  const written = validateConfig(isModule ? await defaultExport(path) : readJsonFile(file), file);
+  const written = validateConfig(
+    isModule ? await defaultExport(path) : readJsonFile(file, { keepsDigits: isExpectedByHand }),
+    file,
+  );
   const { extends: base, ...config } = anchored(written, dirname(path));
   return base ? merged(await loadConfig(base, [...extendedBy, path]), config) : config;
 }

@@ -1,6 +1,13 @@
 import { basename } from "node:path";
-import { isObject } from "../../contracts/core/json.js";
-import { type Scenario, type ScenarioFile, type Step, scenariosIn } from "../../contracts/core/scenario.js";
+import type { JSONPath } from "jsonc-parser";
+import { at, isObject } from "../../contracts/core/json.js";
+import {
+  EXPECTATION_KEYS,
+  type Scenario,
+  type ScenarioFile,
+  type Step,
+  scenariosIn,
+} from "../../contracts/core/scenario.js";
 import { UsageError } from "../usage-error.js";
 import { readJsonFile } from "./json-file.js";
 import { validateScenarios } from "./scenario-schema.js";
@@ -36,5 +43,13 @@ export function loadScenarios(source: ScenarioSource, origin: string): LoadedSce
 }
 
 export function readScenarioFile(path: string): ScenarioFile {
-  return validateScenarios(readJsonFile(path), path);
+  return validateScenarios(readJsonFile(path, { keepsDigits: isExpectedByHand }), path);
+}
+
+/** Whether a place in a file is in an expectation that a person wrote. In a recording, a number may be a rounded one. */
+export function isExpectedByHand([section, name = "", ...keys]: JSONPath, file: unknown): boolean {
+  const listed = [at(file, "recorded", "scenarios")].flat();
+  if (section !== "scenarios" || listed.includes(name) || at(file, section, name, "recorded")) return false;
+  const part = keys.find((key) => typeof key === "string" && !["steps", "parallel", "http"].includes(key));
+  return [...EXPECTATION_KEYS, "request"].includes(String(part));
 }

@@ -38,7 +38,7 @@ export interface Installation {
 export function manifestOf(folder: string): JsonObject {
   const path = join(folder, "package.json");
   // npm takes a key that is given twice, as "//" often is for comments.
-  const manifest = existsSync(path) ? readJsonFile(path, () => false) : undefined;
+  const manifest = existsSync(path) ? readJsonFile(path, { matters: () => false }) : undefined;
   return isObject(manifest) ? manifest : {};
 }
 

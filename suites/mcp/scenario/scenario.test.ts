@@ -242,3 +242,16 @@ test("a lost item with a counted id is not shrunk to steps that never make it", 
   const { findings } = await checkInMemory(dropsLaterRowsToo, "scenario.answers", more);
   expect(findings[0].details).toContain("It takes 5 steps:");
 });
+
+test.each([
+  ["9007199254740993", false, "pass"],
+  ["9007199254740992", false, "fail"],
+  // An earlier release recorded the rounded number.
+  ["9007199254740992", true, "pass"],
+])("the expectation %s, recorded: %s, is a %s for 9007199254740993", async (id, recorded, status) => {
+  const file = join(scratchFolder(), "scenarios.json");
+  const header = recorded ? '"recorded": { "sandbox": false, "seed": 1, "scenarios": ["a"] },' : "";
+  writeFileSync(file, `{ ${header} "scenarios": { "a": [{ "call": "get", "expect": { "id": ${id} } }] } }`);
+  const server = { tools: { get: tool({}, () => text('{"id": 9007199254740993}')) } };
+  expect(await checkInMemory(server, "scenario.answers", { scenarios: file })).toMatchObject({ status });
+});
