@@ -30,7 +30,7 @@ test("the page has every key that has no flag", () => {
   expect(KEY_ENTRIES.filter(([name, { flag }]) => !flag && !page.includes(`\`${name}\``))).toEqual([]);
 });
 
-test("the page of flags is what the keys declare", async () => {
+test("the page of flags is what the keys and the commands declare", async () => {
   const sections = [
     ...groupBy(
       KEY_ENTRIES.filter(([, { flag }]) => flag),
@@ -43,7 +43,20 @@ test("the page of flags is what the keys declare", async () => {
         `| \`${flag.usage}\` | \`${name}\` | ${flag.help}${choices ? `: ${choices.join(", ")}` : ""} |`,
     ),
   ]);
+  const ofTheGate = await flagsInHelp();
+  for (const command of ["init", "record", "controls", "compare"]) {
+    const own = [...(await flagsInHelp(command))].filter(([usage, help]) => ofTheGate.get(usage) !== help);
+    sections.push(
+      `\n## ${command}\n\n| Flag | Meaning |\n| --- | --- |`,
+      ...own.map(([usage, help]) => `| \`${usage}\` | ${help} |`),
+    );
+  }
   const intro =
-    "Generated from the table of keys. `--config FILE` reads [a config](configuration.md). `--help` after a command shows its own flags.";
+    "Generated from the code. `--config FILE` reads [a config](configuration.md). The gate's flags come first. `init`, `record` and `controls` take most of them too, and `--version` prints the release.";
   await expect(`# Flags\n\n${intro}\n${sections.join("\n")}\n`).toMatchFileSnapshot("flags.md");
 });
+
+async function flagsInHelp(...command: string[]) {
+  const unwrapped = (await crosscheck([...command, "--help"])).stdout.replace(/\n {4,}/g, " ");
+  return new Map([...unwrapped.matchAll(/^ {2}(--\S+(?: <\S+>)?) +(.*)/gm)].map(([, usage, help]) => [usage, help]));
+}

@@ -34,6 +34,22 @@ test("every link leads to a file, and the README lists every page", () => {
   expect(pages.filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
 });
 
+test("every link to a heading finds it", () => {
+  const anchorsIn = (page: string) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = ["README.md", "CHANGELOG.md", ...pages].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)\)/g)]
+      .filter(([, target, anchor]) => !anchorsIn(target ? join(dirname(page), target) : page).includes(anchor))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
 test("every check that a page names exists", async () => {
   const known = read("docs/checks.md");
   const families = [...known.matchAll(/^## (\w+)/gm)].map(([, family]) => family).join("|");

@@ -1,5 +1,5 @@
 // Names that the manual has shown, and that users' programs rely on. More may come, but none of these may go.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { uvSamplePath } from "../fixtures/artifacts/index.js";
@@ -19,6 +19,13 @@ test("every check id and export", () => {
     ),
   ).toEqual([]);
   expect(lost(released.exports, Object.keys(library))).toEqual([]);
+});
+
+test("the manual still shows every export, config key and flag", () => {
+  const pages = readdirSync(inProject("docs")).filter((name) => name.endsWith(".md"));
+  const words = pages.flatMap((name) => readFileSync(inProject(`docs/${name}`), "utf8").match(/[\w-]+/g));
+  const names = [released.exports, released.configKeys, ...Object.values(released.flags)].join(" ");
+  expect(lost(names, words)).toEqual([]);
 });
 
 test.each(Object.entries(released.flags))("every flag of %j", async (command, flags) => {

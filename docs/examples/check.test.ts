@@ -8,7 +8,7 @@ const calling = inProject("docs/examples/starts-empty.config.mjs");
 const options = ["--config", config, "--only", "house", "--"];
 
 test("the page shows the example as it is", () => {
-  expect(readFileSync(inProject("docs/write-a-check.md"), "utf8")).toContain(readFileSync(calling, "utf8"));
+  expect(readFileSync(inProject("docs/library.md"), "utf8")).toContain(readFileSync(calling, "utf8"));
 });
 
 test("the example passes, fails where it should, and catches its fault", async () => {
