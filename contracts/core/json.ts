@@ -19,6 +19,11 @@ export function objectsIn(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
+/** Each value that is no list or object, at any depth. */
+export function leavesOf(value: unknown): unknown[] {
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [value];
+}
+
 export interface JsonChanges {
   /** Gets each value that is no list or object, with the nearest key above it. */
   leaf?(value: unknown, key: string): unknown;

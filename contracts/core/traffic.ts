@@ -17,6 +17,11 @@ export function isJsonRpc(message: JsonObject | undefined): message is JsonObjec
   return message?.jsonrpc === "2.0";
 }
 
+/** Whether a message wants a reply. A notification that has an id by mistake does not. */
+export function isRequest({ id, method }: JsonObject): boolean {
+  return id !== undefined && method !== undefined && !String(method).startsWith("notifications/");
+}
+
 /** As in `tools/call search`. */
 export function subjectOf({ method, params }: Pick<SentRequest, "method" | "params">): string {
   return [method, at(params, "name")].filter((word) => typeof word === "string").join(" ");

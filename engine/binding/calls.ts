@@ -8,6 +8,7 @@ import { caught } from "../../contracts/core/outcome.js";
 import type { ToolReply } from "../../contracts/core/session.js";
 import { cursorInProse, handleInProse, isHandleKey, saysCut } from "../guess/binary-replies.js";
 import { isLikely } from "../guess/guess.js";
+import { type Field, saysLast, saysPartial, saysWhole } from "../guess/page-fields.js";
 import { guessPageField, type PageField } from "../guess/paging.js";
 import { isRealResult } from "../guess/reply.js";
 import { phraseOf } from "../guess/words.js";
@@ -58,9 +59,13 @@ export async function openFile(
 }
 
 /** What a reply says beside its rows: in its JSON, or in the result around that, as radare2's server does. */
-function said(reply: ToolReply, meaning: PageField): unknown[] {
+function fieldsOf(reply: ToolReply): Field[] {
   const { content: _content, structuredContent: _structured, ...envelope } = reply.result ?? {};
-  return [...scalarsIn(bodyOf(reply).json), ...scalarsIn(envelope)]
+  return [...scalarsIn(bodyOf(reply).json), ...scalarsIn(envelope)];
+}
+
+function said(reply: ToolReply, meaning: PageField): unknown[] {
+  return fieldsOf(reply)
     .filter(({ path }) => {
       const key = path.at(-1) ?? "";
       return isLikely(guessPageField(key), meaning) || (meaning === "next" && /^next( offset)?$/.test(phraseOf(key)));
@@ -78,21 +83,13 @@ function nextOf(reply: ToolReply): string | number | undefined {
   return (inJson as string | number | undefined) ?? edgesOf(reply).map(cursorInProse).findLast(Boolean);
 }
 
-function saysMore(reply: ToolReply): boolean {
-  const flags = [...said(reply, "more"), ...said(reply, "cut")];
-  return (
-    flags.includes(true) ||
-    said(reply, "whole").includes(false) ||
-    Boolean(nextOf(reply)) ||
-    edgesOf(reply).some(saysCut)
-  );
+function isCut(reply: ToolReply): boolean {
+  return saysPartial(fieldsOf(reply)) || Boolean(nextOf(reply)) || edgesOf(reply).some(saysCut);
 }
 
 /** Whether a reply says that nothing follows it, or that nothing was left out. */
-export function saysWhole(reply: ToolReply): boolean {
-  const denials = [...said(reply, "more"), ...said(reply, "cut")];
-  const claims = [...said(reply, "last"), ...said(reply, "whole")];
-  return !saysMore(reply) && (denials.includes(false) || claims.includes(true) || said(reply, "next").includes(null));
+export function isCalledWhole(reply: ToolReply): boolean {
+  return !isCut(reply) && (saysWhole(fieldsOf(reply)) !== undefined || said(reply, "next").includes(null));
 }
 
 /** Follows a list to its end, if the call's arguments have a place for a page. `countRows` may not know. */
@@ -109,8 +106,7 @@ export async function readPages(
   let skip = 0;
   while (replies.length < MOST_PAGES && (isCounted || takes.includes("cursor"))) {
     const [next, count] = [nextOf(last), countRows(last, replies.length === 1) ?? 0];
-    const isLast =
-      said(last, "more").includes(false) || said(last, "last").includes(true) || said(last, "next").includes(null);
+    const isLast = saysLast(fieldsOf(last)) || said(last, "next").includes(null);
     if (isLast || (isCounted ? count === 0 : next === undefined)) break;
     skip = typeof next === "number" && next > skip ? next : skip + count;
     const paging = { skip, page: replies.length + 1, pageIndex: replies.length, cursor: next };
@@ -122,5 +118,5 @@ export async function readPages(
   }
   const isCountedShort =
     replies.length === 1 && said(last, "total").some((total) => Number(total) > (countRows(last, true) ?? Infinity));
-  return { replies, isCut: saysMore(last) || isCountedShort || replies.length === MOST_PAGES };
+  return { replies, isCut: isCut(last) || isCountedShort || replies.length === MOST_PAGES };
 }

@@ -1,5 +1,5 @@
 import { type Answer, answerOf, jsonIn, valueOfText } from "../../contracts/core/answer.js";
-import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
+import { at, isObject, type JsonObject, leavesOf } from "../../contracts/core/json.js";
 import type { ToolCall, ToolReply } from "../../contracts/core/session.js";
 import { textBlocks } from "../../contracts/core/tool-reply.js";
 import { guessCause, hasStackTrace } from "./cause.js";
@@ -82,11 +82,6 @@ function textOf(value: unknown): string {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
-function textsIn(value: unknown, depth = 0): string[] {
-  if (typeof value !== "object" || value === null) return [startOf(textOf(value))];
-  return depth > DEEPEST_WRAPPER ? [] : Object.values(value).flatMap((inner) => textsIn(inner, depth + 1));
-}
-
 function isBlank(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
 }
@@ -105,7 +100,9 @@ function guessFromFields(fields: JsonObject, call: Asked): Guess<boolean> {
   if (fields.isError === true) return likely(true);
   if (!(saysFailed || hasError || hasErrorList || hasBadStatus || isMarked)) return AN_ANSWER;
 
-  const words = textsIn([error, errors, message, detail]).join("\n");
+  const words = leavesOf([error, errors, message, detail])
+    .map((leaf) => startOf(textOf(leaf)))
+    .join("\n");
   // An error often repeats what was asked. Beside a status, that may be the id of the job that failed.
   const repeated = isMarked ? [] : Object.values(call.args ?? {});
   const hasData = Object.entries(fields).some(

@@ -1,3 +1,4 @@
+import { leavesOf } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { isSetup, requestsIn, type Step } from "../../contracts/core/scenario.js";
 import { guessIntent, type Intent } from "../guess/tool.js";
@@ -94,8 +95,9 @@ function timesNamed({ values }: Write, texts: string[]): number {
 }
 
 function textsIn(value: unknown): string[] {
-  if (typeof value === "object" && value) return Object.values(value).flatMap(textsIn);
-  return typeof value === "number" || (typeof value === "string" && value !== "") ? [String(value)] : [];
+  return leavesOf(value).flatMap((leaf) =>
+    typeof leaf === "number" || (typeof leaf === "string" && leaf) ? String(leaf) : [],
+  );
 }
 
 /** Each earlier step must still succeed, or still be refused. */

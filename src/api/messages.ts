@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
@@ -8,6 +7,7 @@ import { unzipSync } from "node:zlib";
 import { jsonIn } from "../../contracts/core/answer.js";
 import type { ApiRequest, ApiResponse } from "../../contracts/core/api.js";
 import { MIB } from "../../contracts/core/limits.js";
+import { sha256 } from "../../contracts/core/sha256.js";
 import { orNothing } from "../driver/proc.js";
 
 const LARGEST_BODY = 16 * MIB;
@@ -50,13 +50,7 @@ export function requestOf(incoming: IncomingMessage, bytes: Buffer): ApiRequest 
   const unzipped =
     incoming.headers["content-encoding"] && orNothing(() => unzipSync(bytes, { maxOutputLength: LARGEST_BODY }));
   const plain = unzipped || bytes;
-  if (!isUtf8(plain))
-    return {
-      ...request,
-      body: `sha256:${createHash("sha256")
-        .update(steady(plain.toString("latin1")))
-        .digest("hex")}`,
-    };
+  if (!isUtf8(plain)) return { ...request, body: `sha256:${sha256(steady(plain.toString("latin1")))}` };
   const text = steady(plain.toString());
   return { ...request, body: jsonIn(text) ?? text };
 }

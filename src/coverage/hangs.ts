@@ -1,10 +1,9 @@
 import { sum } from "../../contracts/core/lists.js";
 import type { Child } from "../../contracts/core/process.js";
 import type { Session } from "../../contracts/core/session.js";
-import { readStat } from "../driver/proc.js";
+import { cpuTimesIn, readStat } from "../driver/proc.js";
 
 const LOOK_EVERY_MS = 100;
-const MS_PER_CLOCK_TICK = 10;
 /** A mutant may work or wait this many times as long as the server itself ever did, and at least as long as below. */
 const PATIENCE_FACTOR = 5;
 const FOR_A_VERDICT: Cost = { workMs: 1000, waitMs: 3000 };
@@ -87,7 +86,6 @@ async function watch<Result>(child: Child, work: Promise<Result>, onCost: (cost:
 
 function usageOf(child: Child): { workMs: number; isWaiting: boolean } {
   const stats = child.processTree().flatMap(({ pid }) => readStat(pid) ?? []);
-  // The user and system time of a process, and of the children that it has waited for.
-  const ticks = stats.flatMap(({ fields }) => fields.slice(11, 15).map(Number));
-  return { workMs: sum(ticks) * MS_PER_CLOCK_TICK, isWaiting: stats.every(({ fields }) => fields[0] === "S") };
+  const times = stats.map(cpuTimesIn).map(({ ownCpuMs, reapedCpuMs }) => ownCpuMs + reapedCpuMs);
+  return { workMs: sum(times), isWaiting: stats.every(({ fields }) => fields[0] === "S") };
 }

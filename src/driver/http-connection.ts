@@ -4,8 +4,9 @@ import { at, isObject, type JsonObject, parseJson } from "../../contracts/core/j
 import { LIMITS } from "../../contracts/core/limits.js";
 import type { RequestId } from "../../contracts/core/session.js";
 import { within } from "../../contracts/core/time.js";
+import { isRequest } from "../../contracts/core/traffic.js";
 import type { Connection, HttpEndpoint, Listener } from "../../contracts/core/transport.js";
-import { HttpSession, isRequest } from "./http-session.js";
+import { HttpSession } from "./http-session.js";
 import { Patience } from "./patience.js";
 
 /** How long a request that is to be cancelled may take to reach its handler, unless its response begins sooner. */

@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { at, excerpt, isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import { META } from "../../contracts/core/session.js";
 import { LATE, within } from "../../contracts/core/time.js";
+import { isRequest } from "../../contracts/core/traffic.js";
 import type { HttpEndpoint } from "../../contracts/core/transport.js";
 import { headerValue, paramHeaders } from "../../engine/schema/header-params.js";
 import type { StreamPosition } from "./http-body.js";
@@ -191,10 +192,6 @@ export class HttpSession {
     await within(2000, openExchange(request, { signal: finished.signal, agent: this.agent })).catch(() => LATE);
     finished.abort();
   }
-}
-
-export function isRequest({ id, method }: JsonObject): boolean {
-  return id !== undefined && method !== undefined;
 }
 
 /** The param that travels as `Mcp-Name`. */

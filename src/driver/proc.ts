@@ -34,6 +34,15 @@ export function readStat(pid: number): { name: string; fields: string[] } | unde
   return { name: stat.slice(stat.indexOf("(") + 1, nameEnd), fields: stat.slice(nameEnd + 2).split(" ") };
 }
 
+/** /proc counts in hundredths of a second, whatever the kernel's own tick. */
+const TICK_MS = 10;
+
+/** The user and system time of a process, and that of the children which it has waited for, and theirs. */
+export function cpuTimesIn({ fields }: { fields: string[] }): { ownCpuMs: number; reapedCpuMs: number } {
+  const msAt = (index: number): number => (Number(fields[index]) + Number(fields[index + 1])) * TICK_MS;
+  return { ownCpuMs: msAt(11), reapedCpuMs: msAt(13) };
+}
+
 /** Undefined once the process is gone. A zombie counts as gone: an orphan can stay one for seconds. */
 export function inspect(pid: number): (ProcessInfo & { session: number }) | undefined {
   const stat = readStat(pid);

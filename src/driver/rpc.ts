@@ -10,7 +10,7 @@ import type {
   SentRequest,
 } from "../../contracts/core/session.js";
 import { LATE, seconds } from "../../contracts/core/time.js";
-import { subjectOf } from "../../contracts/core/traffic.js";
+import { isJsonRpc, isRequest, subjectOf } from "../../contracts/core/traffic.js";
 import type { Connection } from "../../contracts/core/transport.js";
 import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
 import { Patience } from "./patience.js";
@@ -162,7 +162,7 @@ export class Rpc {
       sent.waiting = undefined;
       return;
     }
-    if (message && isRequest(message)) this.answer(message);
+    if (isJsonRpc(message) && isRequest(message)) this.answer(message);
     this.unasked.bytes += line.length;
     if (++this.unasked.messages > LIMITS.unaskedMessages || this.unasked.bytes > LIMITS.unaskedBytes) {
       const why = `the server floods its output with lines such as ${JSON.stringify(excerpt(line, 60))}`;
@@ -201,10 +201,6 @@ export function resultOrError(message: unknown): Pick<Reply, "result" | "error">
 export function isReply({ jsonrpc, id: _id, result, error, ...others }: JsonObject): boolean {
   if (jsonrpc === "2.0") return others.method === undefined;
   return isObject(result ?? error) && Object.keys(others).length === 0;
-}
-
-function isRequest({ jsonrpc, id, method }: JsonObject): boolean {
-  return jsonrpc === "2.0" && id !== undefined && typeof method === "string" && !method.startsWith("notifications/");
 }
 
 function isBatch(value: unknown): value is JsonObject[] {

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { at } from "../../contracts/core/json.js";
+import { wordsOf } from "../../contracts/core/placeholders.js";
 import { META } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
@@ -14,6 +15,8 @@ import { HOLE, SHORTEST_VARIABLE } from "../../engine/play/marks.js";
 import { envVariables } from "../../engine/play/stubs.js";
 import { secretsOf } from "../config/secrets.js";
 import { orNothing } from "../driver/proc.js";
+import { namedPaths } from "../files/named-paths.js";
+import { lineage } from "../files/paths.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
 
@@ -33,13 +36,13 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
   const versions = [version, process.versions.node].filter(
     (text): text is string => typeof text === "string" && text.includes("."),
   );
-  const paths = [...namedPaths(settings), homedir(), process.execPath, dirname(context.scratchPath("any"))];
+  const paths = [...pathsOf(settings), homedir(), process.execPath, dirname(context.scratchPath("any"))];
   const real = paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   const names = [...privateNames(settings), ...(settings.url ? [new URL(settings.url).host] : [])];
   const folderName = sent.includes(JSON.stringify(basename(cwd))) ? undefined : basename(cwd);
   const showsSite = sent.includes(SITE_ORIGIN) && drivesABrowser(server.catalog.tools);
   const searchPath = process.env.PATH ?? "";
-  const local = [...[...paths, ...real].flatMap(withFoldersAbove), searchPath, ...versions, ...names];
+  const local = [...[...paths, ...real].flatMap(lineage), searchPath, ...versions, ...names];
   // A hole inside a secret would keep `redact` from finding the rest of it.
   const wholeSecrets = secretsOf(settings).filter((secret) => local.some((text) => text && secret.includes(text)));
   return {
@@ -64,7 +67,7 @@ export function masksFor(context: Context, redact: Redact, sent: string): Masks 
 
 /** When the files of the project, the fixture and the command were made and changed. A checkout has other times. */
 export function fileTimes(settings: Settings): number[] {
-  const paths = [...(settings.fixture ? [settings.fixture] : []), ...namedPaths(settings)];
+  const paths = [...(settings.fixture ? [settings.fixture] : []), ...pathsOf(settings)];
   const times = new Set<number>();
   for (const path of paths) {
     const stat = orNothing(() => lstatSync(path));
@@ -78,14 +81,8 @@ export function fileTimes(settings: Settings): number[] {
   return [...times];
 }
 
-/** The paths that the command and the variables name, and the project's folder. */
-function namedPaths({ command = [], env, cwd = process.cwd() }: Settings): string[] {
-  const named = [...command, ...Object.values(env)]
-    .map((word) => word.slice(word.lastIndexOf("=") + 1))
-    .filter((word) => isAbsolute(word) || (word !== "" && existsSync(resolve(cwd, word))));
-  return [...named.map((word) => resolve(cwd, word)), cwd];
-}
-
-function withFoldersAbove(path: string): string[] {
-  return dirname(path) === path ? [] : [path, ...withFoldersAbove(dirname(path))];
+/** The paths that the command and the variables name, also those that cannot be made yet, and the project's folder. */
+function pathsOf({ command, env, cwd = process.cwd() }: Settings): string[] {
+  const words = wordsOf({ command, env: { ...env, PATH: "" } });
+  return [...new Set([...namedPaths(words, cwd), ...words.filter(isAbsolute).map((path) => resolve(path)), cwd])];
 }

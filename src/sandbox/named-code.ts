@@ -2,13 +2,12 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { Launch } from "../../contracts/core/process.js";
 import { isCodeName } from "../../engine/guess/files.js";
 import { orNothing } from "../driver/proc.js";
+import { namedPaths } from "../files/named-paths.js";
 import { kindOf, lineage } from "../files/paths.js";
 import { isExecutable } from "./hidden.js";
-import { namedPaths } from "./named-paths.js";
 
 const LOADS_CODE = /^(PYTHON(PATH|HOME)|NODE_PATH|LD_LIBRARY_PATH|CLASSPATH|GEM_(PATH|HOME)|PERL5LIB)$|BROWSERS_PATH$/;
 /** The word after one of these may be a project to run. */
@@ -22,7 +21,7 @@ export function codeAmong(
   { command, env, cwd }: Required<Pick<Launch, "command" | "env" | "cwd">>,
 ): string[] {
   const searchPaths = Object.entries(env).flatMap(([name, value]) => (LOADS_CODE.test(name) ? value : []));
-  const loaded = namedPaths(searchPaths, cwd, SANDBOX_SCRATCH);
+  const loaded = namedPaths(searchPaths, cwd);
   const words = command.flatMap((word) => word.split(/[\s=]+/));
   const projects = words
     .filter((_, index) => BEFORE_PROJECT.test(words[index - 1] ?? ""))

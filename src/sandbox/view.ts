@@ -1,14 +1,14 @@
 import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute, resolve } from "node:path";
-import { SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
+import { wordsOf } from "../../contracts/core/placeholders.js";
 import type { Launch } from "../../contracts/core/process.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import { environmentFor } from "../driver/child.js";
 import { realFiles } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
+import { namedPaths } from "../files/named-paths.js";
 import { isWithin, lineage } from "../files/paths.js";
 import { codeAmong, packagesRun } from "./named-code.js";
-import { namedPaths } from "./named-paths.js";
 import { repositoryOf } from "./repository.js";
 import { Shown } from "./shown.js";
 
@@ -29,7 +29,7 @@ export interface View {
 export function viewOf({ command: first, laterCommand = [], env, cwd = process.cwd() }: Launch): View {
   const command = [...first, ...laterCommand];
   const { PATH = "" } = environmentFor(env);
-  const named = namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd, SANDBOX_SCRATCH);
+  const named = namedPaths(wordsOf({ command, env: { ...env, PATH: "" } }), cwd);
   // A script names its interpreter only in its first line.
   const programs = [first[0] ?? "", ...laterCommand.slice(0, 1), "node", "python3"].flatMap(
     (name) => realFiles(PATH).which(name) ?? [],

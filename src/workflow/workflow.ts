@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { basename, join, relative } from "node:path";
 import { quote, join as shellJoin } from "shlex";
 import { stringify } from "yaml";
 import type { Settings } from "../../contracts/core/settings.js";
 import { isLoopback } from "../../engine/guess/setting.js";
+import { namedPaths } from "../files/named-paths.js";
 import { redactor } from "../report/redact.js";
 import { Checkout } from "./checkout.js";
 import { downloadCommand } from "./download.js";
@@ -36,8 +37,7 @@ export function workflowFor({ settings, project, configFile, filesToRecord }: Wo
   const checkout = new Checkout(project);
   const folder = checkout.fromRoot(project);
   const { command = [], cwd = project } = settings;
-  const named = command.slice(1).map((word) => resolve(cwd, word.slice(word.lastIndexOf("=") + 1)));
-  const paths = [...named.filter(existsSync), cwd];
+  const paths = [...namedPaths(command.slice(1), cwd).filter(existsSync), cwd];
   const node = new NodeProject(checkout, paths);
   const variables = Object.keys(settings.variables ?? {})
     .filter((name) => /^\w+$/.test(name))

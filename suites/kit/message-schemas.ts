@@ -1,5 +1,5 @@
 import type { core, ZodType } from "zod";
-import { type JsonObject, pointerTo } from "../../contracts/core/json.js";
+import { pointerTo } from "../../contracts/core/json.js";
 import type { Finding } from "../../contracts/core/outcome.js";
 import type { Era, Reply, Session } from "../../contracts/core/session.js";
 import { keptExchange } from "./calls/attempt.js";
@@ -75,8 +75,4 @@ function innermost(issue: core.$ZodIssue): core.$ZodIssue[] {
   const isOtherKind = ({ path }: core.$ZodIssue): boolean => path.length === 0 || path.join() === "type";
   const [meant] = issue.errors.filter((branch) => !branch.some(isOtherKind)).sort((a, b) => a.length - b.length);
   return meant?.flatMap((inner) => innermost({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
-}
-
-export function isRequest({ id, method }: JsonObject): boolean {
-  return id !== undefined && method !== undefined && !String(method).startsWith("notifications/");
 }

@@ -3,7 +3,7 @@ import type { DescribedQuestion, Strictness } from "../../../contracts/binary/de
 import { sum } from "../../../contracts/core/lists.js";
 import type { Named } from "../../../contracts/core/session.js";
 import { answerIn } from "../../../engine/binding/answers.js";
-import { saysWhole } from "../../../engine/binding/calls.js";
+import { isCalledWhole } from "../../../engine/binding/calls.js";
 import { guessList, mentionsList } from "../../../engine/guess/binary-replies.js";
 import { firstSentenceOf, isPlainlyNamed, saysAll, saysItLists, saysSome } from "../../../engine/guess/binary-tools.js";
 import { compareList, LIST_QUESTIONS, type ListQuestion } from "../compare/lists.js";
@@ -21,7 +21,7 @@ export function missingRuleByWords(samples: Samples, isPlain: boolean): Pick<Str
   const [{ signature }] = samples;
   if (saysSome(signature.tool)) return { missing: "ignore" };
   if (isPlain && !mayFilter(signature)) return {};
-  const claimsWhole = saysAll(signature.tool) || samples.some(({ replies }) => replies.slice(-1).some(saysWhole));
+  const claimsWhole = saysAll(signature.tool) || samples.some(({ replies }) => replies.slice(-1).some(isCalledWhole));
   return { missing: claimsWhole ? "warn" : "ignore" };
 }
 

@@ -4,6 +4,7 @@ import type { Exchange, ToolReply } from "../../../contracts/core/session.js";
 import type { Parameter, ToolPlan } from "../../../engine/explore/tool-plan.js";
 import { guessKind } from "../../../engine/guess/field.js";
 import { isLikely } from "../../../engine/guess/guess.js";
+import type { Field } from "../../../engine/guess/page-fields.js";
 import {
   guessPagingRole,
   isCursorName,
@@ -13,7 +14,6 @@ import {
   mayBeLimitName,
 } from "../../../engine/guess/paging.js";
 import { saysNo } from "../../../engine/guess/reply.js";
-import { wordsOf } from "../../../engine/guess/words.js";
 import { isNumeric } from "../../../engine/schema/shapes.js";
 import { keptExchange } from "./attempt.js";
 import type { Caller } from "./caller.js";
@@ -21,13 +21,6 @@ import type { Caller } from "./caller.js";
 export interface List {
   path: string[];
   rows: unknown[];
-}
-
-export interface Field {
-  path: string[];
-  /** The key's words, in lower case: `hasMore` is "has more". */
-  words: string;
-  value: unknown;
 }
 
 export function valueIn({ structured, text }: Pick<ToolReply, "structured" | "text">): unknown {
@@ -56,7 +49,7 @@ export function fieldsAbout(value: unknown, listPath: string[], path: string[] =
   return Object.entries(value).flatMap(([key, inner]) =>
     typeof inner === "object" && inner !== null
       ? fieldsAbout(inner, listPath, [...path, key])
-      : [{ path: [...path, key], words: wordsOf(key).join(" "), value: inner }],
+      : [{ path: [...path, key], value: inner }],
   );
 }
 

@@ -1,6 +1,6 @@
 import type { ApiRequest } from "../../../contracts/core/api.js";
 import type { Context } from "../../../contracts/core/context.js";
-import { at, excerpt, mapJson } from "../../../contracts/core/json.js";
+import { excerpt, leavesOf } from "../../../contracts/core/json.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
 import { checksHealth } from "../../../engine/guess/api.js";
 import { isLikely } from "../../../engine/guess/guess.js";
@@ -61,11 +61,8 @@ export function mishandling(
 /** Whether the answer holds a value that the API gave. */
 function showsResponse({ answer, exchanges, call }: ApiTrial): boolean {
   const [shown, asked] = [JSON.stringify(answer?.result), JSON.stringify(call.args)];
-  let isShown = false;
-  const leaf = (value: unknown): void => {
-    const text = String(value);
-    isShown ||= text.length >= SHORTEST_VALUE && /\d/.test(text) && shown.includes(text) && !asked.includes(text);
-  };
-  for (const exchange of exchanges) mapJson(at(exchange, "response", "body"), { leaf });
+  const isShown = leavesOf(exchanges.map(({ response }) => response?.body))
+    .map(String)
+    .some((text) => text.length >= SHORTEST_VALUE && /\d/.test(text) && shown.includes(text) && !asked.includes(text));
   return isShown || exchanges.some(({ isProvided, response }) => isProvided && !response);
 }

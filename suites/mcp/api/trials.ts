@@ -87,8 +87,8 @@ class Trier {
     await this.caller.close();
     // Only when it has ended is all of its stderr here.
     await Promise.all(this.sessions.map((session) => session.close()));
-    for (const { request, line } of this.sessions.flatMap(({ heard }) => heard.filter((one) => !one.request)))
-      if (!request) this.note("a log message", line);
+    for (const { line } of this.sessions.flatMap(({ heard }) => heard.filter(({ request }) => !request)))
+      this.note("a log message", line);
   }
 
   private async isAlive(): Promise<ServerFault | true> {

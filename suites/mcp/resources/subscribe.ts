@@ -2,11 +2,10 @@ import { defineCheck, spec } from "../../../contracts/core/check.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { judged, judgeEach, Skip } from "../../../contracts/core/outcome.js";
 import { METHOD_NOT_FOUND } from "../../../contracts/core/session.js";
-import { messageOf } from "../../../contracts/core/traffic.js";
+import { isRequest, messageOf } from "../../../contracts/core/traffic.js";
 import { declares } from "../../kit/each-listed.js";
 import { rewriteReply, turnIntoError } from "../../kit/faults/on-the-wire.js";
 import { isInternal } from "../../kit/made-up-text.js";
-import { isRequest } from "../../kit/message-schemas.js";
 import { isWorthReading } from "./reading.js";
 
 export const subscribe = defineCheck({

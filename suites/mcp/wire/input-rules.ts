@@ -1,7 +1,7 @@
 import { at, isObject, type JsonObject } from "../../../contracts/core/json.js";
 import type { Heard } from "../../../contracts/core/session.js";
+import { isRequest } from "../../../contracts/core/traffic.js";
 import { guessSecretName } from "../../../engine/guess/secret.js";
-import { isRequest } from "../../kit/message-schemas.js";
 import type { Rule } from "./rule.js";
 
 const MAY_NEED_INPUT = ["tools/call", "prompts/get", "resources/read"];

@@ -7,7 +7,7 @@ import {
   TASKS,
   UNSUPPORTED_VERSION,
 } from "../../../contracts/core/session.js";
-import { isRequest } from "../../kit/message-schemas.js";
+import { isRequest } from "../../../contracts/core/traffic.js";
 import { CONTENT_RULES } from "./content-rules.js";
 import { INPUT_RULES, isInputRequired } from "./input-rules.js";
 import type { Rule } from "./rule.js";

@@ -1,8 +1,8 @@
 import { at, excerpt, firstDifference, isObject, type JsonObject } from "../../../../contracts/core/json.js";
 import { caught, type Finding, judged, type Outcome, Skip } from "../../../../contracts/core/outcome.js";
+import { isNamedNext, nextCursorIn, saysLast, saysMore, totalsIn } from "../../../../engine/guess/page-fields.js";
 import { mayLeadToNextPage } from "../../../../engine/guess/paging.js";
 import { fieldsAbout, listsIn, type Page, PageRefused, type Pager, rowsAt } from "../../../kit/calls/pages.js";
-import { nextCursorIn, saysLast, saysMore, totalsIn } from "./fields.js";
 import { twoSizes } from "./sizes.js";
 
 const MOST_PAGES = 16;
@@ -33,21 +33,17 @@ async function walk(
   const followed = new Set<unknown>();
   let last = start;
   while (rows.length < enough && followed.size < mostPages - 1) {
-    const cursor = saysLast(last.value, path) ? undefined : nextCursorIn(last.value, path);
+    const fields = fieldsAbout(last.value, path);
+    const cursor = saysLast(fields) ? undefined : nextCursorIn(fields);
     if (cursor === undefined) {
       // The cursor may be somewhere that we do not know, such as in each row.
-      if (
-        saysMore(last.value, path) ||
-        (followed.size === 0 && !saysLast(last.value, path) && !hasCursorKey(last.value))
-      )
+      if (saysMore(fields) || (followed.size === 0 && !saysLast(fields) && !hasCursorKey(last.value)))
         throw new Skip("its reply has no next cursor that we recognise");
       return { rows, last, ended: true };
     }
     if (followed.has(cursor)) {
       // A log that is being followed gives the same cursor until it has more, and some servers only echo ours.
-      const isStuck =
-        saysMore(last.value, path) ||
-        fieldsAbout(last.value, path).some(({ words, value }) => value === cursor && words.startsWith("next"));
+      const isStuck = saysMore(fields) || fields.some((field) => field.value === cursor && isNamedNext(field));
       if (!isStuck || rowsAt(last.value, path).length === 0) break;
       return {
         rows,
@@ -113,7 +109,7 @@ async function withoutLimit(pager: Pager): Promise<{ compared: number; wrong?: W
   const idOf = list.rows.every(isObject) ? identifierOf(list.rows) : undefined;
   const ids = idOf ? rows.map((row) => `${idOf(row)}${JSON.stringify(row)}`) : [];
   const repeated = ids.findIndex((id, index) => ids.indexOf(id) < index);
-  const total = totalsIn(start.value, list.path)[0];
+  const total = totalsIn(fieldsAbout(start.value, list.path), list.path.at(-1))[0];
   let { wrong } = walked;
   if (repeated >= 0)
     wrong ??= {

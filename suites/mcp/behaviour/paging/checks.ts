@@ -1,5 +1,6 @@
 import { defineCheck, POLICY } from "../../../../contracts/core/check.js";
 import { at, isObject } from "../../../../contracts/core/json.js";
+import { saysMore, totalsIn } from "../../../../engine/guess/page-fields.js";
 import {
   isCursorName,
   isLimitName,
@@ -7,9 +8,8 @@ import {
   isPagingName,
   mayBeLimitName,
 } from "../../../../engine/guess/paging.js";
-import { listsIn } from "../../../kit/calls/pages.js";
+import { fieldsAbout, listsIn } from "../../../kit/calls/pages.js";
 import { inValue } from "../faults.js";
-import { saysMore, totalsIn } from "./fields.js";
 import { pagings } from "./pagings.js";
 
 /** Takes the first row off each page that was asked for with such an argument. */
@@ -55,7 +55,7 @@ export const totalsHold = defineCheck({
   controls: [
     inValue("total-counts-the-page", (value, { args }) => {
       const [list] = listsIn(value);
-      const [total] = list ? totalsIn(value, list.path) : [];
+      const [total] = list ? totalsIn(fieldsAbout(value, list.path), list.path.at(-1)) : [];
       const holder = total && at(value, ...total.path.slice(0, -1));
       const isPaged = Object.keys(args).some(isLimitName) && Object.keys(args).some(isOffsetName);
       if (!list || !isPaged || !isObject(holder) || total?.value === list.rows.length) return false;
@@ -64,7 +64,7 @@ export const totalsHold = defineCheck({
     }),
     inValue("never-has-more", (value) => {
       const [list] = listsIn(value);
-      if (!list || !isObject(value) || !saysMore(value, list.path)) return false;
+      if (!list || !isObject(value) || !saysMore(fieldsAbout(value, list.path))) return false;
       value.has_more = false;
       return true;
     }),

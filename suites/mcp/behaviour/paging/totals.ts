@@ -1,8 +1,8 @@
 import { at, pointerTo } from "../../../../contracts/core/json.js";
 import { type Finding, judged, type Outcome } from "../../../../contracts/core/outcome.js";
+import { saysWhole, totalsIn } from "../../../../engine/guess/page-fields.js";
 import { isWordForWhole, mayCountNewThings } from "../../../../engine/guess/paging.js";
 import { fieldsAbout, type Pager, rowsAt } from "../../../kit/calls/pages.js";
-import { saysWhole, totalsIn } from "./fields.js";
 import { twoSizes } from "./sizes.js";
 
 export async function judgeTotals(pager: Pager): Promise<Outcome> {
@@ -11,7 +11,7 @@ export async function judgeTotals(pager: Pager): Promise<Outcome> {
   if (!limit || (mayCountNewThings(limit.name) && !isPaged)) return judged(0);
   const { list, large, largeSize, small, size, ofSize, requireSteady } = await twoSizes(pager, limit);
   const { path, rows } = list;
-  const totals = totalsIn(large.value, path);
+  const totals = totalsIn(fieldsAbout(large.value, path), path.at(-1));
   const flags = [large, small].flatMap(({ value }) =>
     fieldsAbout(value, path).filter((field) => typeof field.value === "boolean" || isWordForWhole(field.value)),
   );
@@ -27,7 +27,9 @@ export async function judgeTotals(pager: Pager): Promise<Outcome> {
     const shown = rowsAt(value, path).length;
     if (shown >= rows.length) continue;
     compared++;
-    const whole = saysWhole(value, path, shown);
+    const fields = fieldsAbout(value, path);
+    const isCountedShort = totalsIn(fields, path.at(-1)).some((total) => Number(total.value) > shown);
+    const whole = saysWhole(fields, isCountedShort);
     if (whole) {
       const signature = pointerTo(whole.path);
       const message = `with ${limit.name} ${asked} it gives ${shown} of at least ${rows.length} rows, and says ${signature}: ${whole.value}`;
