@@ -11,6 +11,7 @@ test.each([
     '{"Authorization":"Bearer abcdefghij","Version":"2022"}',
     '{"Authorization":"Bearer made-up-0001","Version":"2022"}',
   ],
+  ["LOGIN", '{"user":"ann","password":"hunter2"}', '{"user":"ann","password":"made-up-0001"}'],
   ["HOOK", "https://hooks.example.test/T1/secret", "https://made-up-0001.example.com"],
 ])("%s=%s becomes %s", (name, value, madeUp) => {
   expect([madeUpLike(name, value, 1), isMadeUp(madeUp), isMadeUp(value)]).toEqual([madeUp, true, false]);

@@ -1,4 +1,5 @@
 import { isObject, mapJson, parseJson } from "../../contracts/core/json.js";
+import { isSecretName } from "../../engine/guess/secret.js";
 
 const MARK = "made-up";
 const ZEROS = /^(\w+ )?[0-]{23,}\d$/;
@@ -16,7 +17,9 @@ export function madeUpLike(name: string, value: string, number: number): string 
   const tail = `${MARK}-${String(number).padStart(4, "0")}`;
   if (isObject(json)) {
     const leaf = (inner: unknown, key: string): unknown =>
-      typeof inner === "string" && inner.length >= 16 ? (madeUpLike(key, inner, number) ?? tail) : inner;
+      typeof inner === "string" && (inner.length >= 16 || isSecretName(key))
+        ? (madeUpLike(key, inner, number) ?? tail)
+        : inner;
     return JSON.stringify(mapJson(json, { leaf }));
   }
   const [, scheme = "", key = ""] = /^((?:Bearer|Token) )?(.*)$/s.exec(value) ?? [];
