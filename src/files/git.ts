@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { lineage } from "./paths.js";
 
 const LONGEST_MS = 60_000;
 
@@ -16,4 +19,9 @@ export function git(cwd: string, args: string[]): string[] {
     timeout: LONGEST_MS,
   });
   return printed.split("\0").filter(Boolean);
+}
+
+/** A home folder that is a repository holds settings, and says nothing of the projects in it. */
+export function repositoryOf(folder: string, homes: string[]): string | undefined {
+  return lineage(folder).find((above) => existsSync(join(above, ".git")) && !homes.includes(above));
 }

@@ -11,9 +11,10 @@ import {
   isScriptName,
 } from "../../engine/guess/files.js";
 import { orNothing } from "../driver/proc.js";
+import { repositoryOf } from "../files/git.js";
 import { isWithin, kindOf, lineage } from "../files/paths.js";
 import { withOpen } from "../files/with-open.js";
-import { readRepository, repositoryOf } from "./repository.js";
+import { readRepository } from "./repository.js";
 
 /** An installation writes the files of a package one after another, with no pause this long. */
 const INSTALL_PAUSE_MS = 1500;

@@ -2,7 +2,6 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { git } from "../files/git.js";
-import { lineage } from "../files/paths.js";
 import { StartFailure } from "../usage-error.js";
 
 const STAGED = /^(\d{6}) [0-9a-f]+ \d\t/;
@@ -18,11 +17,6 @@ export interface Repository {
   ignored: string[];
   /** Submodules, and other repositories inside this one. */
   nested: string[];
-}
-
-/** A home folder that is a repository holds settings, and says nothing of the projects in it. */
-export function repositoryOf(folder: string, homes: string[]): string | undefined {
-  return lineage(folder).find((above) => existsSync(join(above, ".git")) && !homes.includes(above));
 }
 
 /** A folder that is no repository yet is read by its `.gitignore` files alone. */

@@ -6,10 +6,10 @@ import type { Settings } from "../../contracts/core/settings.js";
 import { environmentFor } from "../driver/child.js";
 import { realFiles } from "../driver/files.js";
 import { orNothing } from "../driver/proc.js";
+import { repositoryOf } from "../files/git.js";
 import { namedPaths } from "../files/named-paths.js";
 import { isWithin, lineage } from "../files/paths.js";
 import { codeAmong, packagesRun } from "./named-code.js";
-import { repositoryOf } from "./repository.js";
 import { Shown } from "./shown.js";
 
 /** All that decides what a launch sees. */

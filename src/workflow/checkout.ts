@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { orNothing } from "../driver/proc.js";
-import { git } from "../files/git.js";
+import { git, repositoryOf } from "../files/git.js";
 import { isWithin, lineage } from "../files/paths.js";
 
 /** The repository around a project. A folder that is in none is taken to become one. */
@@ -9,7 +10,7 @@ export class Checkout {
   readonly root: string;
 
   constructor(readonly project: string) {
-    this.root = lineage(project).find((folder) => existsSync(join(folder, ".git"))) ?? project;
+    this.root = repositoryOf(project, [homedir()]) ?? project;
   }
 
   /** The folder and those above it, as far as the root, nearest first. */
