@@ -122,7 +122,7 @@ function valueFor(expected: unknown, { value, text, result }: Answer): unknown {
     typeof expected === "string" ||
     isPart ||
     isDigits ||
-    ["$matches", "$like", "$lines", "$sha256"].some((key) => at(expected, key));
+    ["$matches", "$like", "$json", "$lines", "$sha256"].some((key) => at(expected, key));
   if (isText) return typeof value === "string" ? value : text || JSON.stringify(value);
   const isListOrScalar = !isObject(expected) || "$unordered" in expected || "$containsAll" in expected;
   return isListOrScalar && isObject(value) ? valueOfText(text) : value;
