@@ -30,6 +30,12 @@ interface Text {
   shape: Shape;
 }
 
+interface Slot {
+  method: string;
+  before: string;
+  after: string;
+}
+
 /** The probes for each free text among a call's arguments, by where the ordinary call put it. */
 export function escapesFor({ call, requests }: { call: ToolCall; requests: ApiRequest[] }, context: Context): Escape[] {
   const root = listedTool(call.tool, context)?.inputSchema;
@@ -55,15 +61,33 @@ export function isPasted(request: ApiRequest, { pasted, holding }: Escape): bool
   return sent.pathname === naive.pathname && (holding === "/" || holding === ".." || keys(sent) === keys(naive));
 }
 
-function probesOf({ argument, value, shape }: Text, requests: ApiRequest[]): Escape[] {
+function probesOf(text: Text, requests: ApiRequest[]): Escape[] {
+  const { argument, value, shape } = text;
   const toHost = (probe: string): Escape => ({ argument, value, probe, holding: "a host" });
   const asUrl = toHost(`https://${NAMED_HOST}/x`);
-  const request = requests.find(({ url }) => url.includes(value));
   const isUrl = guessKind(argument, shape).value === "url";
-  if (!request) return isUrl ? [asUrl] : [];
-  const { method, url } = request;
-  const start = url.indexOf(value);
-  const [before, after] = [url.slice(0, start), url.slice(start + value.length)];
+  // Half of a surrogate pair cannot be encoded.
+  const whole = Buffer.from(value).toString();
+  const spellings = isUrl ? [value] : [value, encodeURI(whole), encodeURIComponent(whole), whole.replaceAll(" ", "+")];
+  const [slot] = requests.flatMap((request) => spellings.flatMap((spelt) => slotOf(spelt, request) ?? []));
+  const inPath = slot ? probesAt(slot, text, asUrl) : [];
+  // A short value may also be a part of the host by chance.
+  if (requests.some(({ url }) => url.includes(value) && url.indexOf(value) <= originLength(url)))
+    return [value.includes("//") ? asUrl : toHost(`${NAMED_HOST}/`), ...inPath];
+  return !slot && isUrl ? [asUrl] : inPath;
+}
+
+function originLength(url: string): number {
+  return url.split("/", 3).join("/").length;
+}
+
+/** Where a text stands in a request's path or query. */
+function slotOf(text: string, { method, url }: ApiRequest): Slot | undefined {
+  const start = url.indexOf(text, originLength(url) + 1);
+  return start === -1 ? undefined : { method, before: url.slice(0, start), after: url.slice(start + text.length) };
+}
+
+function probesAt({ method, before, after }: Slot, { argument, value, shape }: Text, asUrl: Escape): Escape[] {
   const pasting = (holding: Escape["holding"], probe: string): Escape => ({
     argument,
     value,
@@ -72,7 +96,6 @@ function probesOf({ argument, value, shape }: Text, requests: ApiRequest[]): Esc
     pasted: { method, url: before + probe + after },
   });
 
-  if (before.split("/").length <= 3) return [value.includes("//") ? asUrl : toHost(`${NAMED_HOST}/`)];
   const place = guessPlaceInUrl(argument, String(shape.description ?? "")).value;
   if (place === "anywhere") return [asUrl];
   if (before.includes("?")) return /=[^&]*$/.test(before) ? [pasting("&", `${value}&injected=1`)] : [];
