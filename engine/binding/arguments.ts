@@ -1,5 +1,5 @@
 import { type DescribedCall, PLACEHOLDERS, type Placeholder } from "../../contracts/binary/description.js";
-import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { type JsonObject, mapJson } from "../../contracts/core/json.js";
 import { Skip } from "../../contracts/core/outcome.js";
 
 export type Values = Partial<Record<Placeholder, string | number>>;
@@ -30,17 +30,13 @@ export function filledIn({ tool, args = {} }: DescribedCall, values: Values): Js
     if (Number.isSafeInteger(Number(value))) return Number(value);
     throw new Skip(`${tool} takes {${name}} as a number, which cannot hold ${value}`);
   };
-  const fill = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(fill);
-    if (isObject(value)) {
-      // The first page has no cursor.
-      const given = Object.entries(value).filter(([, inner]) => inner !== "{cursor}" || values.cursor !== undefined);
-      return Object.fromEntries(given.map(([key, inner]) => [key, fill(inner)]));
-    }
+  const leaf = (value: unknown): unknown => {
+    // The first page has no cursor.
+    if (value === "{cursor}") return values.cursor;
     if (typeof value !== "string") return value;
     const [[whole, name = "", form] = []] = value.matchAll(PLACEHOLDER);
     if (whole === value && isPlaceholder(name)) return formatted(name, form);
     return value.replace(PLACEHOLDER, (text, name, form) => (isPlaceholder(name) ? `${formatted(name, form)}` : text));
   };
-  return fill(args) as JsonObject;
+  return mapJson(args, { leaf, entries: (entries) => entries.filter(([, value]) => value !== undefined) });
 }

@@ -1,9 +1,9 @@
 // Makes the calls that a description names: opening a file, and reading a list through its pages.
 import type { Description } from "../../contracts/binary/binding.js";
 import type { DescribedCall, DescribedOpen } from "../../contracts/binary/description.js";
-import { answerOf } from "../../contracts/core/answer.js";
 import type { BoundServer } from "../../contracts/core/binding.js";
 import { Declined, refusal } from "../../contracts/core/declined.js";
+import { firstDifference } from "../../contracts/core/json.js";
 import { caught } from "../../contracts/core/outcome.js";
 import type { ToolReply } from "../../contracts/core/session.js";
 import { cursorInProse, handleInProse, isHandleKey, saysCut } from "../guess/binary-replies.js";
@@ -92,6 +92,11 @@ export function isCalledWhole(reply: ToolReply): boolean {
   return !isCut(reply) && (saysWhole(fieldsOf(reply)) !== undefined || said(reply, "next").includes(null));
 }
 
+/** Beside structured rows, the text may be the same summary on each page. */
+function isSamePage(one: ToolReply, other: ToolReply): boolean {
+  return one.text === other.text && !firstDifference(one.structured, other.structured);
+}
+
 /** Follows a list to its end, if the call's arguments have a place for a page. `countRows` may not know. */
 export async function readPages(
   server: Caller,
@@ -112,7 +117,7 @@ export async function readPages(
     const paging = { skip, page: replies.length + 1, pageIndex: replies.length, cursor: next };
     const reply = await callFor(server, call, { ...values, ...paging }).catch(caught(Declined));
     // Some tools refuse a page past the end, and some give the last one again.
-    if (reply instanceof Declined || answerOf(reply).text === answerOf(last).text) break;
+    if (reply instanceof Declined || isSamePage(reply, last)) break;
     last = reply;
     replies.push(reply);
   }
