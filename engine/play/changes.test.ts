@@ -59,11 +59,26 @@ test("a rewording of every answer does not hide the one answer that is also wron
   expect(waysIn(report)).toEqual(["5 other text: Cost: 1 > Price: 1", "1 other text: Cost: 5 > Price: NaN"]);
 });
 
+test("the advice asks for the tool's name only where an update would demand it", async () => {
+  const adviceFor = async (reply) => (await replay([{ expect: "a" }], [reply])).checks[0].findings[0].advice;
+  expect(await adviceFor(refusal("down"))).toContain("--update-scenarios --tool NAME");
+  expect(await adviceFor(text("b"))).not.toContain("--tool");
+});
+
+test("the page marks the words that changed", async () => {
+  const page = renderHtml(await replay([{ expect: "2 kg to Oslo" }], [text("2 kg for Oslo")]));
+  expect(page).toMatch(/- 2 kg <mark>to<\/mark> Oslo.*\+ 2 kg <mark>for<\/mark> Oslo/s);
+});
+
 test("every format has the summary, with the server's text as text and no part of a secret", async () => {
   const secret = `made-up-${"0123456789".repeat(9)}`;
   const long = `${"word ".repeat(30)}${secret}`;
   const report = await replay([{ expect: `${long} old` }], [text(`${long} <b>\u001b`)], { env: { API_KEY: secret } });
-  for (const shown of [renderTerminal(report), renderHtml(report), renderStepSummary(report)]) {
+  for (const shown of [
+    renderTerminal(report),
+    renderHtml(report).replace(/<\/?mark>/g, ""),
+    renderStepSummary(report),
+  ]) {
     expect(shown).toMatch(/ask: 1 of 1 answer.*1 × other text.*- …[word ]+\*\*\* old/s);
     for (const raw of ["0123456789", "\u001b"]) expect(shown).not.toContain(raw);
   }

@@ -108,7 +108,10 @@ describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
     const env = { HOME: home };
     for (const command of [["init"], ["record", "--scenarios", "a.json"]]) {
       const { exitCode, stderr } = await run([...command, ...SERVER], { env });
-      expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/stderr: .*rows\.json.*add --no-sandbox/s)]);
+      expect([exitCode, stderr]).toEqual([
+        2,
+        expect.stringMatching(/--env NAME.*sandbox\.paths.*stderr: .*rows\.json.*add --no-sandbox/s),
+      ]);
     }
     expect([added(), readFileSync(join(home, "rows.json"), "utf8")]).toEqual([[], "[]"]);
 

@@ -23,7 +23,7 @@ export function withSandboxChoice(error: unknown, { settings }: Resolved, moreCh
   return new StartFailure(error.message, error.stderr, [
     ...error.advice,
     "Nothing was written. Mend that, or add --no-sandbox.",
-    "The server then works on your real files and network, and what it answers is recorded in a file to commit.",
+    "Without the sandbox, the server works on your real files and network, and what it answers is recorded in a file to commit.",
     ...moreChoices,
   ]);
 }

@@ -6,7 +6,7 @@ import { diffLines } from "../../engine/play/diff.js";
 import { DIFF_LEGEND, sideOf, textOf } from "./diff.js";
 import { plainText } from "./plain-text.js";
 import type { CheckResult, ReportedFinding, Status } from "./report.js";
-import { asideLines, gravestFirst } from "./summary.js";
+import { asideLines, gravestFirst, withAdviceOnce } from "./summary.js";
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -45,10 +45,7 @@ export function checkLines(check: CheckResult, mostFindings = FINDINGS_SHOWN): s
 export function troubleLines(check: CheckResult, colours: Colours, mostFindings: number): string[] {
   const { id, status, reason = "", stderr = [], repeat } = check;
   const findings = gravestFirst(check.findings);
-  const shown = findings.slice(0, mostFindings);
-  // The same advice is given once, after the last finding that it is for.
-  const isLast = (finding: ReportedFinding): boolean =>
-    shown.findLast(({ advice }) => advice === finding.advice) === finding;
+  const shown = withAdviceOnce(findings.slice(0, mostFindings));
   const paint = { expected: colours.green, actual: colours.red, both: String };
   const footer = [
     ...asideLines(check),
@@ -60,7 +57,7 @@ export function troubleLines(check: CheckResult, colours: Colours, mostFindings:
       heading(finding.severity, id, finding.subject, colours),
       indented(finding.message),
       ...withLegend(finding.details ?? valueLines(finding)).map((line) => paint[sideOf(line)](indented(line))),
-      ...(isLast(finding) ? adviceLines(finding, colours) : []),
+      ...adviceLines(finding, colours),
     ]),
     ...(status === "error" ? [heading(status, id, "could not finish", colours), indented(reason)] : []),
     ...(findings.length > shown.length

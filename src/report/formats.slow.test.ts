@@ -148,10 +148,16 @@ describe.runIf(installed("chromium", "chromium"))("in Chromium", () => {
       /^FAIL\n+4 passed, 2 failed, 1 warned, 1 known, 1 erred, 1 skipped/,
     );
     expect(await texts("details[open] > summary code")).toEqual(["catalog.object-roots", "own.bytes", "own.errs"]);
-    const known = page.getByText("still wrong");
-    expect(await known.isVisible()).toBe(false);
-    await page.locator('[id="own.known"] summary').click();
-    expect(await known.isVisible()).toBe(true);
+    expect((await texts("h2")).slice(0, 3)).toEqual(["Failures", "Warnings and known failures", "Passed and skipped"]);
+  });
+
+  test("a folded check says what is wrong, and opens to its claim and findings", async () => {
+    const known = page.locator('[id="own.known"]');
+    const seen = () => Promise.all([".gist", ".claim", "h3"].map((part) => known.locator(part).isVisible()));
+    expect(await known.locator("summary").innerText()).toContain("still wrong");
+    expect(await seen()).toEqual([true, false, false]);
+    await known.locator("summary").click();
+    expect(await seen()).toEqual([false, true, true]);
   });
 
   test("a failure has expected beside actual, the differing bytes marked, the wire and stderr", async () => {

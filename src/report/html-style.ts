@@ -31,6 +31,8 @@ pre { margin: 0; padding: .5rem .7rem; max-height: 22rem; overflow: auto; white-
 pre + pre { margin-top: 2px; }
 .check { margin: .6rem 0; padding: .6rem 1rem; border: 1px solid var(--line); border-left: .25rem solid var(--tone); border-radius: .3rem; }
 .check[open] { padding-bottom: 1rem; }
+.check[open] > summary .gist, .check:not([open]) > summary .claim { display: none; }
+.more { margin-top: .8rem; } .more > summary { color: var(--quiet); }
 summary { cursor: pointer; }
 summary code { font-weight: bold; }
 .status { color: var(--tone); font-size: .75rem; font-weight: bold; text-transform: uppercase; letter-spacing: .04em; }
@@ -44,9 +46,12 @@ nav { display: flex; flex-wrap: wrap; gap: 0 1rem; } a { color: var(--tone); }
 .family { padding: .3rem .6rem; border: 1px solid var(--line); border-left: .25rem solid var(--tone); border-radius: .3rem; }
 .family[open] { grid-column: 1 / -1; } .family[open] summary { margin-bottom: .3rem; }
 .advice { margin-top: .5rem; } .advice::before { content: "→ "; color: var(--quiet); }
-.diff { max-height: none; } .diff span { display: block; min-height: 1lh; }
-.diff .expected { background: var(--gone); } .diff .actual { background: var(--came); }
-.changes .title, .changes .tool { font-weight: bold; margin-top: .4rem; } .changes .advice::before { content: none; }
+.diff { max-height: none; } .diff span { display: block; min-height: 1lh; padding-left: 2ch; text-indent: -2ch; }
+.diff .expected { background: color-mix(in srgb, var(--gone) 40%, transparent); }
+.diff .actual { background: color-mix(in srgb, var(--came) 40%, transparent); }
+.changes .title, .changes .tool { font-weight: bold; } .changes .tool { margin-top: .6rem; }
+.changes .way { margin: .2rem 0 0 2ch; } .changes .expected, .changes .actual { margin-left: 4ch; }
+.changes .advice::before { content: none; }
 .tools { width: 100%; border-collapse: collapse; table-layout: fixed; }
 .tools tr { border-top: 1px solid var(--line); }
 .tools th, .tools td { padding: .4rem .6rem .4rem 0; text-align: left; vertical-align: top; }

@@ -1,5 +1,6 @@
+import { excerpt } from "../../contracts/core/json.js";
 import { counted } from "../../contracts/core/wording.js";
-import { changeLines } from "./change-lines.js";
+import { type ChangeLine, changeLines } from "./change-lines.js";
 import { coverageLines, nextStep, whyUncovered } from "./coverage-lines.js";
 import { DIFF_LEGEND, sideOf } from "./diff.js";
 import { htmlPage } from "./html-page.js";
@@ -14,12 +15,16 @@ import {
   caveat,
   comparedText,
   counts,
+  gist,
   gravestFirst,
   serverTitle,
+  withAdviceOnce,
   withStatus,
 } from "./summary.js";
 
 const ARROWS = { sent: "→", received: "←" };
+const SIGN_LENGTH = "- ".length;
+const GIST_LENGTH = 200;
 const TOOL_STATUS = {
   answered: ["pass", "answered"],
   unanswered: ["warn", "no success"],
@@ -33,15 +38,15 @@ export function renderHtml(report: GateReport): string {
   const next = nextStep(report);
   const header = markup`<p>${[counts(checks), caveat(report)].filter(Boolean).join(" · ")}</p>
 <p class="quiet">${serverTitle(report)}</p>
-${failed.length > 0 && markup`<nav>${failed.map(({ id }) => markup`<a href="#${id}"><code>${id}</code></a> `)}</nav>`}`;
+${failed.length > 0 && markup`<nav><span class="quiet">Failed:</span>${failed.map(({ id }) => markup`<a href="#${id}"><code>${id}</code></a> `)}</nav>`}`;
   const quiet = [
     ...[...byFamily(withStatus(checks, "pass"))].map(([family, group]) => folded("pass", family, group)),
     ...(skipped.length > 0 ? [folded("skip", "skipped", skipped)] : []),
   ];
   const main = markup`${section("Changed answers", changeSummary(report))}
-${section("Passed and skipped", quiet.length > 0 ? [markup`<div class="families">${quiet}</div>`] : [])}
-${section("Warnings and known failures", withStatus(checks, "warn", "known").map(trouble))}
 ${section("Failures", failed.map(trouble))}
+${section("Warnings and known failures", withStatus(checks, "warn", "known").map(trouble))}
+${section("Passed and skipped", quiet.length > 0 ? [markup`<div class="families">${quiet}</div>`] : [])}
 ${section("What the verdict covers", [list(coverageLines(report)), markup`${next && markup`<p class="advice">${next}</p>`}`])}
 ${section("Lines run", linesSection(coverage))}
 ${section("Tools", coverage.tools.length > 0 ? [toolTable(coverage.tools)] : [])}`;
@@ -54,9 +59,20 @@ function section(title: string, parts: Markup[]): Markup | false {
 
 function changeSummary(report: GateReport): Markup[] {
   const rows = changeLines(answerChangesIn(report)).map(
-    ({ role, text }) => markup`<span class="${role}">${text}</span>`,
+    (line, index, all) =>
+      markup`<span class="${line.role}">${markedChange(line, all[index - 1], all[index + 1])}</span>`,
   );
   return rows.length > 0 ? [markup`<pre class="diff changes">${rows}</pre>`] : [];
+}
+
+/** The style sheet indents each line, so that a long one wraps under its own start. */
+function markedChange(line: ChangeLine, above?: ChangeLine, below?: ChangeLine): Markup {
+  const text = line.text.trimStart();
+  const [before, after] = line.role === "expected" ? [line, below] : [above, line];
+  if (before?.role !== "expected" || after?.role !== "actual") return markup`${text}`;
+  const withoutSign = (one: ChangeLine): string => one.text.trimStart().slice(SIGN_LENGTH);
+  const pair = markedPair(withoutSign(before), withoutSign(after));
+  return markup`${text.slice(0, SIGN_LENGTH)}${pair[line === before ? 0 : 1]}`;
 }
 
 function list(items: string[]): Markup {
@@ -76,10 +92,15 @@ ${rows}</details>\n`;
 function trouble(check: CheckResult): Markup {
   const { id, status, claim, reason, repeat, trace = [], stderr = [] } = check;
   const traffic = trace.map(({ direction, line }) => markup`<pre>${ARROWS[direction]} ${line}</pre>`);
+  const findings = gravestFirst(check.findings);
+  const [inFull, summarised] = [findings.filter((one) => !one.summarised), findings.filter((one) => one.summarised)];
+  const shown = (some: ReportedFinding[]): Markup[] => withAdviceOnce(some).map((one) => finding(one, status));
+  const more = markup`<details class="more"><summary>${counted(summarised.length, "more scenario")}, summed up above</summary>
+${shown(summarised)}</details>`;
   return markup`<details class="check ${status}" id="${id}"${(status === "fail" || status === "error") && " open"}>
-<summary><span class="status">${status}</span> <code>${id}</code> <span class="quiet">${claim}</span></summary>
+<summary><span class="status">${status}</span> <code>${id}</code> <span class="quiet claim">${claim}</span><span class="gist">${excerpt(gist(check), GIST_LENGTH)}</span></summary>
 ${status === "error" && markup`<p>It could not finish: ${reason}</p>`}
-${gravestFirst(check.findings).map((one) => finding(one, status))}
+${shown(inFull)}${summarised.length > 0 && more}
 <div class="quiet">${list(asideLines(check))}</div>
 ${repeat && markup`<h4>Repeat</h4><pre class="repeat">${repeat}</pre>`}
 ${trace.length > 0 && markup`<h4>On the wire</h4><div class="trace">${traffic}</div>`}

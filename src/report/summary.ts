@@ -31,6 +31,14 @@ export function gravestFirst(findings: ReportedFinding[]): ReportedFinding[] {
   return ["fail", "warn", "known"].flatMap((wanted) => findings.filter(({ severity }) => severity === wanted));
 }
 
+/** The same advice is given once, after the last finding that it is for. */
+export function withAdviceOnce(findings: ReportedFinding[]): ReportedFinding[] {
+  const lastWith = new Map(findings.map((finding) => [finding.advice, finding]));
+  return findings.map((finding) =>
+    lastWith.get(finding.advice) === finding ? finding : { ...finding, advice: undefined },
+  );
+}
+
 export function serverTitle({ server, seed }: GateReport): string {
   const name = [server.name ?? "unnamed server", server.version].filter(Boolean).join(" ");
   return `${name} · ${server.revision} · ${server.eras.join(" and ")} · seed ${seed}`;

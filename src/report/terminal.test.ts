@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { inProject } from "../../fixtures/test-support/gate.js";
 import { renderControls } from "./controls-terminal.js";
 import { renderAnnotations } from "./github.js";
+import { renderHtml } from "./html.js";
 import { renderJunit } from "./junit.js";
 import { renderTerminal } from "./terminal.js";
 
@@ -171,4 +172,13 @@ test("a family's line says how many of its passes left a part out", () => {
   expect(renderTerminal(report([partial, ...several("binary", 11, "pass")]))).toContain(
     "12 checks passed; 1 skipped a part\n",
   );
+});
+
+test("the page folds the scenarios that the summary covers, and gives their advice once", () => {
+  const findings = ["b", "c"].map((name) => found(name, "differs", { advice: "Accept it.", summarised: true }));
+  const page = renderHtml(
+    report([check("scenario.answers", "fail", { findings: [found("a", "differs"), ...findings] })]),
+  );
+  expect(page).toMatch(/<h3>a<.*<details class="more"><summary>2 more scenarios.*<h3>b<.*<h3>c</s);
+  expect(page.split("Accept it.")).toHaveLength(2);
 });

@@ -169,10 +169,10 @@ function likelyCause(
   if (launchedUrl) return "Check that the command listens where --url says";
   const noise = session?.heard.filter((heard) => !heard.request && !isJsonRpc(messageOf(heard))) ?? [];
   const stray = [...noise.map(({ line }) => line), session?.child?.unfinishedLine?.()].find((line) => line?.trim());
-  if (!stray && sandbox) {
-    return "In the sandbox it has no network and sees few files; show it more with sandbox.paths, and run npx or uvx once outside to fill its cache";
-  }
-  if (!stray) return "The server inherits only a few variables; pass what it needs with --env NAME";
+  const variables = "The server inherits only a few variables; pass what it needs with --env NAME";
+  if (!stray && sandbox)
+    return `${variables}. The sandbox has no network, so run npx or uvx once outside it, and list any hidden files in sandbox.paths`;
+  if (!stray) return variables;
   const shown = JSON.stringify(excerpt(stray));
   return `Its stdout holds ${shown}, which is not JSON-RPC. Logs belong on stderr, and a child process must not share the server's stdin or stdout`;
 }

@@ -24,6 +24,7 @@ import { scenarioRuns } from "./run.js";
 const FEW_STEPS = 3;
 const STEPS_SHOWN = 15;
 const ACCEPT = "If the change is intended, accept it with --update-scenarios.";
+const ACCEPT_REFUSAL = "If the refusal is intended, accept it with --update-scenarios --tool NAME.";
 
 export const answers = defineCheck({
   id: "scenario.answers",
@@ -136,6 +137,7 @@ async function findingOf(context: Context, run: ScenarioRun, shrinks: boolean): 
   const { index, step, exchange, wrong } = failure;
   const { code, difference, whole } = wrong;
   const diff = whole ? diffOf(whole.expected, whole.actual) : [];
+  const accept = failure.answer?.refused && !step.refused ? ACCEPT_REFUSAL : ACCEPT;
   return {
     code,
     subject: scenario.name,
@@ -144,7 +146,7 @@ async function findingOf(context: Context, run: ScenarioRun, shrinks: boolean): 
     expected: difference?.expected,
     actual: difference?.actual,
     details: [...diff, ...(shrinks ? await stepsToRepeat(context, run, failure) : [])],
-    advice: scenario.recorded ? ACCEPT : undefined,
+    advice: scenario.recorded ? accept : undefined,
     summarised: (scenario.recorded && !shrinks) || undefined,
     exchange,
   };
