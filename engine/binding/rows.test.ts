@@ -17,6 +17,9 @@ test.each([
     [{ name: "f", library: "a.dll" }],
   ],
   [{ rows: "/*", fields: { name: "n" } }, '{"n":"alone"}', [{ name: "alone" }]],
+  [{ rows: "/*", fields: { name: "n" } }, '{"n":"a"}\n{"n":"b"}', [{ name: "a" }, { name: "b" }]],
+  [{ rows: "/rows/*", fields: { name: "n" } }, '{"n":"file","rows":[{"n":"a"}]}', [{ name: "a" }]],
+  [{ line: "{text}" }, "```text\na\n```", [{ text: "a" }]],
   [
     { line: "{address}: {...} {name}", hex: ["address"] },
     "at: the name\n40a: FUNC GLOBAL f",

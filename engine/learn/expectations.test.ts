@@ -208,3 +208,19 @@ test.each([
 ])("every part of %j is held, and said once", (reply, expectation) => {
   expect(learn([thrice(reply)])).toEqual([expectation]);
 });
+
+test("a refusal by a JSON-RPC error is held with its code", () => {
+  const runs = [{ answer: answerOf({ error: { code: -32602, message: "no user" } }), variables: [] }];
+  const [{ expectation }] = learnExpectations([{ step: { call: "ask" }, runs }], {});
+  expect(expectation).toEqual({ refused: true, code: -32602, says: "no user" });
+});
+
+test.each([
+  [2, { $length: 2 }],
+  [3, { $unordered: ["a", "b"] }],
+])("with the limit %d, two rows in no fixed order are held as %j", (limit, expected) => {
+  const runs = ["ab", "ba", "ab"].map((rows) => ({ answer: answer([...rows]), variables: [] }));
+  expect(learnExpectations([{ step: { call: "ask", args: { limit } }, runs }], {})[0].expectation.expect).toEqual(
+    expected,
+  );
+});

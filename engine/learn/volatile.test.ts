@@ -55,3 +55,15 @@ test.each([
 test("an exact comparison sees a new key", () => {
   expect(differenceBetween([{ a: 1 }], { a: 1, b: 2 }, { exact: true })).toBeDefined();
 });
+
+test("an exact comparison sees the first key of an empty object", () => {
+  expect(differenceBetween([{}], { $a: 1 }, { exact: true })).toBeDefined();
+});
+
+test.each([
+  [{ elapsed: 3 }, { elapsed: 4 }, undefined],
+  [{ at: now.getTime() }, { at: now.getTime() + 1 }, undefined],
+  [{ count: 3 }, { count: 4 }, "/count"],
+])("after the number in %j, %j differs at %j", (before, after, pointer) => {
+  expect(differenceBetween([before], after)?.pointer).toBe(pointer);
+});

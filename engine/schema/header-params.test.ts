@@ -25,3 +25,7 @@ test.each([
 ])("%j travels as it is: %s", (text, isPlain) => {
   expect(headerValue(text)).toBe(isPlain ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`);
 });
+
+test("a header's argument is found by its path", () => {
+  expect(headerParams({ properties: { a: { properties: { b: marked("B") } } } })).toMatchObject([{ path: ["a", "b"] }]);
+});

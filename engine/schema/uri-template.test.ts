@@ -15,3 +15,10 @@ test.each([
 test.each(["x://{a", "x://a}", "x://{}", "x://{a b}", "x://{{a}}", "x://{=a}"])("%s is no template", (template) => {
   expect(variablesOf(template)).toBeUndefined();
 });
+
+test("a template's variables say which are optional, and which may hold slashes", () => {
+  expect(variablesOf("x://{+a}{?b*}")).toEqual([
+    { name: "a", isOptional: false, isPath: true },
+    { name: "b", isOptional: true, isPath: false },
+  ]);
+});

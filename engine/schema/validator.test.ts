@@ -67,3 +67,11 @@ test("bounded work gives its result or its own error, and is stopped if it never
   expect(() => bounded(1000, () => JSON.parse("{"))).toThrow(SyntaxError);
   expect(bounded(20, () => /^(a+)+$/.test(`${"a".repeat(60)}!`))).toBe(LATE);
 });
+
+test.each([
+  [3, 9, undefined],
+  [3, 10, "must be multiple of 3"],
+  [0.01, 19.99, undefined],
+])("with multipleOf %d, %d has the problem %s", (multipleOf, value, message) => {
+  expect(validatorFor({ multipleOf }, "s")(value)?.message).toBe(message);
+});
