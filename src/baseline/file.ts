@@ -1,10 +1,16 @@
 import { existsSync, statSync } from "node:fs";
 import { z } from "zod";
-import { at } from "../../contracts/core/json.js";
+import { at, isObject } from "../../contracts/core/json.js";
 import { readJsonFile } from "../config/json-file.js";
 import { writeWhole } from "../files/write.js";
 import { UsageError } from "../usage-error.js";
 import type { Baseline } from "./baseline.js";
+import { SHARED, withoutSharedParts, withSharedParts } from "./shared-parts.js";
+
+/** Nobody reviews a longer file, and GitHub does not show it. It is written in the short form of version 3. */
+const LONGEST_PLAIN_FILE = 1_000_000;
+/** In that form, these hold a line for each field of an entry, or for each part. */
+const DEPTHS: Record<string, number> = { catalog: 3, shared: 1 };
 
 const named = z.array(z.looseObject({ name: z.string() }));
 const shownBy = z.string().optional();
@@ -45,16 +51,48 @@ export function readBaseline(path: string, updating: boolean): Baseline | undefi
     throw new UsageError(`${(error as Error).message}. ${REPAIR}`);
   }
   const version = at(value, "formatVersion");
-  if (typeof version === "number" && version > 2)
+  if (typeof version === "number" && version > 3)
     throw new UsageError(
       `${path}: has formatVersion ${version}, which is newer than this release. Upgrade mcp-crosscheck`,
     );
+  const damaged = (problem: string): UsageError =>
+    new UsageError(`${path}: is damaged, or is no baseline (${problem}). ${REPAIR}`);
+  try {
+    if (version === 3) value = fromShortForm(value);
+  } catch (error) {
+    throw damaged((error as Error).message);
+  }
   const [issue] = schema.safeParse(value).error?.issues ?? [];
   if (!issue) return value as Baseline;
-  const problem = [issue.path.join("."), issue.message].filter(Boolean).join(": ");
-  throw new UsageError(`${path}: is damaged, or is no baseline (${problem}). ${REPAIR}`);
+  throw damaged([issue.path.join("."), issue.message].filter(Boolean).join(": "));
+}
+
+function fromShortForm(stored: unknown): unknown {
+  const { catalog, shared, ...rest } = Object(stored);
+  return { ...rest, formatVersion: 2, catalog: withoutSharedParts(catalog, Object(shared)) };
 }
 
 export function writeBaseline(path: string, baseline: Baseline): void {
-  writeWhole(path, `${JSON.stringify(baseline, null, 2)}\n`);
+  const plain = JSON.stringify(baseline, null, 2);
+  // A server's own key of that name would be read as ours.
+  const staysPlain = plain.length <= LONGEST_PLAIN_FILE || plain.includes(`"${SHARED}":`);
+  writeWhole(path, `${staysPlain ? plain : shortForm(JSON.parse(plain))}\n`);
+}
+
+function shortForm(baseline: Baseline): string {
+  const { value: catalog, shared } = withSharedParts(baseline.catalog);
+  return laidOut({ ...baseline, formatVersion: 3, catalog, shared }, Number.POSITIVE_INFINITY, "");
+}
+
+/** JSON in which all that lies `depth` levels down stays on one line. */
+function laidOut(value: unknown, depth: number, indent: string): string {
+  const entries = Array.isArray(value) || isObject(value) ? Object.entries(value) : [];
+  if (depth === 0 || entries.length === 0) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  const lines = entries.map(([key, part]) => {
+    const text = laidOut(part, (indent ? undefined : DEPTHS[key]) ?? depth - 1, inner);
+    return inner + (Array.isArray(value) ? text : `${JSON.stringify(key)}: ${text}`);
+  });
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  return `${open}\n${lines.join(",\n")}\n${indent}${close}`;
 }
