@@ -29,6 +29,18 @@ const found = (report, id) =>
     .sort();
 
 describe.runIf(installed("bwrap", "bubblewrap"))("in the sandbox", () => {
+  test("a read that only came before a write is cleared by one more launch", async () => {
+    const gate = (work) =>
+      runGate(
+        config(`serve({ tools: {
+          honest: doing(() => {}),
+          may_write: doing(() => ${work}, { annotations: { readOnlyHint: false } }),
+        } });`),
+      );
+    const [quiet, writing] = [await gate("0"), await gate('fs.writeFileSync("own.txt", "x")')];
+    expect([row(writing, FILES).status, writing.launches]).toEqual(["pass", quiet.launches + 1]);
+  });
+
   test("each tool that breaks a hint is named with its file or host, and no other", async () => {
     const report = await runGate(
       config(`serve({ tools: {

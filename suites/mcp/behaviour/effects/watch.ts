@@ -12,6 +12,8 @@ import { type Effect, fileEffects, isGrowth, looksLikeLog, networkEffects, witho
 
 /** How long after its reply a call may still be writing, or sending. */
 const AFTERMATH_MS = 200;
+/** File times move in ticks, so a change straight after another may not show. */
+const TICK_MS = 50;
 const IDLE_MS = { least: 500, most: 10_000 };
 const NO_SUCH_TOOL = { tool: "mcp-crosscheck-no-such-tool", args: {} };
 
@@ -26,7 +28,7 @@ export interface Step {
 export interface Watched {
   /** Every call that was made. */
   steps: Step[];
-  /** The calls whose forbidden effects showed again in a second launch, with only those effects. */
+  /** The calls whose forbidden effects showed again in another launch, with only those effects. */
   breaches: Step[];
 }
 
@@ -90,8 +92,8 @@ export function rulesOut(kind: Effect["kind"], tool: string, context: Context): 
 }
 
 /**
- * An observation. One launch makes the calls in quick succession. Only if a promise seems broken does a second one
- * repeat the suspects, with pauses that tell a call's doing from what the server does by itself.
+ * An observation. One launch makes the calls in quick succession. Only if a promise seems broken, there and in a second
+ * one, does a third repeat the suspects, with pauses that tell a call's doing from what the server does by itself.
  */
 export async function watchedCalls(context: Context): Promise<Watched> {
   const calls = await callsToWatch(context);
@@ -118,7 +120,20 @@ export async function watchedCalls(context: Context): Promise<Watched> {
   });
   const suspects = suspicions.filter(({ effects }) => effects.length > 0);
   const writes = calls.filter((call) => !isReadOnly(call.tool, context) && !suspects.some((one) => one.call === call));
-  return { steps, breaches: suspects.length > 0 ? await confirmed(context, writes, suspects, idleMs) : [] };
+  const isSuspicious = suspects.length > 0 && (await showAgain(context, writes, suspects));
+  return { steps, breaches: isSuspicious ? await confirmed(context, writes, suspects, idleMs) : [] };
+}
+
+/** Most suspects only came just before a write. They are cleared together if, after all the writes, none has its effect. */
+async function showAgain(context: Context, writes: ToolCall[], suspects: Step[]): Promise<boolean> {
+  const watcher = await Watcher.start(context);
+  for (const call of writes) await watcher.step(call);
+  await watcher.idle(TICK_MS);
+  const seen: Effect[] = [];
+  for (const { call } of suspects) seen.push(...(await watcher.step(call)).effects);
+  seen.push(...(await watcher.idle(AFTERMATH_MS)));
+  await watcher.session.close();
+  return suspects.some(({ effects }) => effects.some((effect) => isAmong(effect, seen)));
 }
 
 /** Waits `idleMs`, as long as the first launch ran, so that the effects of the server's timers are not blamed on a call. */
