@@ -23,7 +23,8 @@ export function orNothing<Value>(read: () => Value): Value | undefined {
 }
 
 export function readProc(pid: number, file: string): string | undefined {
-  return orNothing(() => readFileSync(`/proc/${pid}/${file}`, "latin1"));
+  // Only for UTF-8 does Node read a file of unknown size without a new buffer of 64 KiB.
+  return orNothing(() => readFileSync(`/proc/${pid}/${file}`, "utf8"));
 }
 
 /** `fields` starts at the state. The name before it may hold spaces and brackets. */
@@ -120,8 +121,8 @@ export function bytesWrittenBy(pid: number): number {
   return Number(readProc(pid, "io")?.match(/wchar: (\d+)/)?.[1] ?? 0);
 }
 
-export function residentPages(pid: number): number {
-  return Number(readProc(pid, "statm")?.split(" ")[1] ?? 0);
+export function residentBytes(pid: number): number {
+  return Number(readProc(pid, "status")?.match(/^VmRSS:\s*(\d+)/m)?.[1] ?? 0) * 1024;
 }
 
 export function sendSignal(pid: number, signal: NodeJS.Signals): void {

@@ -6,7 +6,7 @@ import {
   environmentOf,
   inspect,
   listensOn,
-  residentPages,
+  residentBytes,
   sendSignal,
   stdinOf,
   stdoutOf,
@@ -82,7 +82,7 @@ export class ProcessTree {
       .map((first) => ({ first, siblings: living.filter(({ parent }) => parent === first.parent) }))
       .filter(({ first, siblings }) => siblings.some(({ pid }) => stdinOf(pid) === stdoutOf(first.pid)))
       .map(({ siblings }) => siblings);
-    const largest = stages?.toSorted((one, other) => residentPages(other.pid) - residentPages(one.pid))[0];
+    const largest = stages?.toSorted((one, other) => residentBytes(other.pid) - residentBytes(one.pid))[0];
     return largest ? stdinOf(largest.pid) : this.stdin;
   }
 

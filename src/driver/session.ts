@@ -79,6 +79,8 @@ export class RpcSession implements Session {
   recorded = true;
   asksForProgress = false;
   listedPartly = false;
+  /** When the server last replied. */
+  repliedAt = 0;
   private readonly rpc: Rpc;
   private readonly running = new Set<Running>();
   private nextId = 1;
@@ -116,6 +118,7 @@ export class RpcSession implements Session {
 
   private record(arrival: Parameters<RpcPeer["heard"]>[0]): void {
     const { line, message, request } = arrival;
+    if (request) this.repliedAt = performance.now();
     const lastWord = request && message && lastWordIn(message, request);
     const { result } = lastWord ?? message ?? {};
     const succeeded = Boolean(request) && isObject(result) && result.isError !== true;
@@ -311,6 +314,8 @@ export class RpcSession implements Session {
 
   async close(): Promise<void> {
     this.rpc.shut({ code: "session-closed", why: "the session was closed" });
+    // The record of the traffic keeps every session, and a catalog can take tens of megabytes.
+    this.first = undefined;
     await this.setup.connection.close();
     await this.child?.stop();
   }

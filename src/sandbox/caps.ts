@@ -24,7 +24,7 @@ export function watchCaps(proc: string, end: (why: string) => void, memoryMiB = 
 
 /** Mapped files are left out, since the system can take those pages back. */
 function ownMemoryKiB(status: string): number {
-  const sizes = (orNothing(() => readFileSync(status, "latin1")) ?? "").matchAll(
+  const sizes = (orNothing(() => readFileSync(status, "utf8")) ?? "").matchAll(
     /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm,
   );
   return [...sizes].reduce((sum, [, size]) => sum + Number(size), 0);

@@ -14,7 +14,7 @@ const PACKAGES = {
 export type Programs = Record<keyof typeof PACKAGES, string>;
 
 const O_CLOEXEC = 0o2000000;
-let nothing: number | undefined;
+let known: StdioOptions | undefined;
 
 export function findPrograms(): Programs {
   const { which } = realFiles(process.env.PATH ?? "");
@@ -28,7 +28,14 @@ export function findPrograms(): Programs {
 
 /** Three pipes, and /dev/null in place of each descriptor that our own parent left open and a child would inherit. */
 export function onlyPipes(): StdioOptions {
+  // Node never leaves a descriptor of its own open to a child, so the list does not change.
+  known ??= pipesAndCovers();
+  return known;
+}
+
+function pipesAndCovers(): StdioOptions {
   const stdio: ("pipe" | "ignore" | number)[] = ["pipe", "pipe", "pipe"];
+  let nothing: number | undefined;
   for (const descriptor of readdirSync("/proc/self/fd").map(Number)) {
     const flags = readProc(process.pid, `fdinfo/${descriptor}`)?.match(/^flags:\s*(\d+)/m)?.[1];
     if (descriptor < 3 || !flags || Number.parseInt(flags, 8) & O_CLOEXEC) continue;

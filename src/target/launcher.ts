@@ -6,6 +6,7 @@ import type { Child, Launch } from "../../contracts/core/process.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import type { Connection, HttpEndpoint } from "../../contracts/core/transport.js";
+import { residentBytes } from "../driver/proc.js";
 import { withFilledSamples } from "./filled-samples.js";
 import { announcedUrl, whyNotListening } from "./listening.js";
 import { portOf } from "./real-ports.js";
@@ -99,6 +100,11 @@ export class Launcher {
     this.running.add(child);
     void child.exited.then(() => this.running.delete(child));
     return child;
+  }
+
+  /** The memory of each running server, without the programs that it started. */
+  residentSizes(): number[] {
+    return [...this.running].flatMap((child) => child.server() ?? []).map(({ pid }) => residentBytes(pid));
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,6 @@
 import { availableParallelism } from "node:os";
+import { MIB } from "../../contracts/core/limits.js";
+import { sum } from "../../contracts/core/lists.js";
 import { Skip } from "../../contracts/core/outcome.js";
 import type { Ports } from "../../contracts/core/ports.js";
 import type { Era } from "../../contracts/core/session.js";
@@ -12,6 +14,11 @@ import type { CallLimits } from "./call-limits.js";
 import { Launcher, type LaunchRequest, NEEDS_LAUNCH } from "./launcher.js";
 
 const LONGEST_WAIT_IN_BOOTS = 8;
+/** More large servers than fit in this would only take turns on the cores. */
+const BYTES_PER_CORE = 512 * MIB;
+const STALE_AFTER_BOOTS = 8;
+/** If no server has replied for as long as this many launches, another starts though the memory is full. */
+const QUIET_BOOTS = 2;
 
 export type PoolRequest = LaunchRequest & { era: Era };
 
@@ -25,6 +32,11 @@ export class SessionPool {
   private readonly waiting: (() => void)[] = [];
   private readonly booting: string[] = [];
   private readonly keys = new Map<RpcSession, string>();
+  private readonly memoryBytes = Math.min(availableParallelism() * BYTES_PER_CORE, process.availableMemory() / 2);
+  /** When a boot last began or ended. */
+  private bootedAt = 0;
+  /** By key, when a kept session was last handed on. */
+  private readonly lentAt = new Map<string | undefined, number>();
   private idle: RpcSession[] = [];
   private readonly ending: Promise<void>[] = [];
 
@@ -49,12 +61,19 @@ export class SessionPool {
     const asked = performance.now();
     for (;;) {
       const kept = this.findKept(request);
-      const patienceMs = asked + this.bootMs * this.bootsWorthWaiting(request, holder, kept) - performance.now();
       if (kept?.closedBecause) throw new Skip(`the only session has ended: ${kept.closedBecause}`);
-      if (kept && patienceMs <= 0) {
-        this.idle = this.idle.filter((session) => session !== kept);
-        kept.holder = holder;
-        return kept;
+      let patienceMs = this.worthWaitingUntil(request, holder, kept, asked) - performance.now();
+      if (patienceMs <= 0 && kept) return this.lend(kept, holder);
+      if (patienceMs <= 0 && this.isMemoryFull()) {
+        const spare = this.spareSession();
+        if (spare) {
+          await this.end(spare);
+          continue;
+        }
+        const atWork = this.liveSessions().length - this.idle.length + this.booting.length;
+        // Those that hold a session may be waiting for this very launch.
+        if (atWork >= availableParallelism())
+          patienceMs = Math.max(asked, this.lastReplyAt()) + this.bootMs * QUIET_BOOTS - performance.now();
       }
       if (patienceMs <= 0) return this.boot(request, holder);
       // Whoever needs a fresh session is the first to see what comes back.
@@ -62,22 +81,69 @@ export class SessionPool {
     }
   }
 
-  /** Waiting is cheaper than a launch while the cores are busy booting, or while a session that fits may come back. */
-  private bootsWorthWaiting(request: PoolRequest, holder: Holder, kept: RpcSession | undefined): number {
+  private lend(session: RpcSession, holder: Holder): RpcSession {
+    this.idle = this.idle.filter((other) => other !== session);
+    session.holder = holder;
+    this.lentAt.set(this.keys.get(session), performance.now());
+    return session;
+  }
+
+  /**
+   * Waiting is cheaper than a launch while the cores are busy booting, or while a session that fits may come back.
+   * The time counts from the last sign that the queue moves, or all who had waited long would launch at once.
+   */
+  private worthWaitingUntil(request: PoolRequest, holder: Holder, kept: RpcSession | undefined, asked: number): number {
     const key = this.keyOf(request);
+    const after = (boots: number, since = 0): number => Math.max(asked, since) + boots * this.bootMs;
     const isLent = (session: RpcSession): boolean =>
       session.holder !== holder && session.fitFor !== "nobody" && !this.idle.includes(session);
-    const mayComeBack = !request.fresh && [...this.keys].some(([session, its]) => its === key && isLent(session));
+    const lent = request.fresh ? [] : [...this.keys].filter(([session, its]) => its === key && isLent(session));
     // To use up a fresh session costs a launch too, for the next check that needs one.
-    if (kept) return Number(kept.fresh && mayComeBack && !this.settings.url);
-    if (this.booting.length >= availableParallelism()) return LONGEST_WAIT_IN_BOOTS;
-    if (!request.fresh && this.booting.includes(key)) return LONGEST_WAIT_IN_BOOTS;
-    return mayComeBack ? 2 : 0;
+    if (kept) return kept.fresh && lent.length > 0 && !this.settings.url ? after(1) : 0;
+    if (this.booting.length >= availableParallelism() || (!request.fresh && this.booting.includes(key)))
+      return after(LONGEST_WAIT_IN_BOOTS, this.bootedAt);
+    if (lent.length === 0) return 0;
+    // With a session for each core, one more helps only if those are held for long.
+    return after(2, Math.max(this.bootedAt, lent.length < availableParallelism() ? 0 : (this.lentAt.get(key) ?? 0)));
+  }
+
+  /** Whether one more server would take more than the servers' share. Those that are booting will grow. */
+  private isMemoryFull(): boolean {
+    const sizes = this.launcher.residentSizes();
+    const count = Math.max(sizes.length, this.liveSessions().length + this.booting.length);
+    if (sizes.length === 0) return false;
+    const grown = sizes.toSorted((one, other) => other - one).slice(0, Math.max(1, count - this.booting.length));
+    return (sum(grown) / grown.length) * (count + 1) > this.memoryBytes;
+  }
+
+  /** An idle session that is unlikely to be missed: another like it is idle too, or it has not been used for long. */
+  private spareSession(): RpcSession | undefined {
+    const isSpare = (session: RpcSession): boolean =>
+      performance.now() - session.repliedAt > this.bootMs * STALE_AFTER_BOOTS ||
+      this.idle.some((other) => other !== session && this.keys.get(other) === this.keys.get(session));
+    const spares = this.idle.filter(isSpare);
+    return spares.find(({ fresh }) => !fresh) ?? spares[0];
+  }
+
+  private end(session: RpcSession): Promise<void> {
+    this.idle = this.idle.filter((other) => other !== session);
+    const ending = session.close();
+    this.inBackground(ending);
+    return ending;
+  }
+
+  private liveSessions(): RpcSession[] {
+    return [...this.keys.keys()].filter(({ closedBecause }) => !closedBecause);
+  }
+
+  private lastReplyAt(): number {
+    return Math.max(this.bootedAt, ...this.liveSessions().map(({ repliedAt }) => repliedAt));
   }
 
   private async boot(request: PoolRequest, holder: Holder): Promise<RpcSession> {
     const key = this.keyOf(request);
     this.booting.push(key);
+    this.bootedAt = performance.now();
     try {
       const session = await this.open(request, holder);
       await this.adopt(session, request).catch((error: unknown) => {
@@ -87,6 +153,7 @@ export class SessionPool {
       return session;
     } finally {
       this.booting.splice(this.booting.indexOf(key), 1);
+      this.bootedAt = performance.now();
       this.wakeAll();
     }
   }
@@ -137,7 +204,8 @@ export class SessionPool {
 
   /** A server's ending need not hold up the next check. */
   inBackground(ending: Promise<void>): void {
-    this.ending.push(ending);
+    // Its memory may be what another launch waits for.
+    this.ending.push(ending.finally(() => this.wakeAll()));
   }
 
   async closeIdle(): Promise<void> {
