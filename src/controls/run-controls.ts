@@ -1,5 +1,6 @@
+import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { whenAborted } from "../../contracts/core/time.js";
+import { whenAborted, within } from "../../contracts/core/time.js";
 import { type Invocation, type Resolved, resolveGiven } from "../config/resolve.js";
 import { checksOf, type RunOptions } from "../gate/gate.js";
 import { runChecks } from "../gate/schedule.js";
@@ -17,8 +18,11 @@ export interface ControlsOptions extends RunOptions {
   fault?: string;
 }
 
-/** Trials mostly wait, for a launch or for a grace period. */
-const OVERLAP = 3;
+/** Beside the trials that keep the cores busy, this many may wait out a grace period or a timeout. */
+const MOST_WAITING = 8;
+const MOST_AT_WORK = 8;
+/** A trial that takes longer than this many launches is taken to be waiting. */
+const BOOTS_AT_WORK = 10;
 
 /** Runs each check on the unmodified server, then again under each of its faults. */
 export async function runControls(invocation: Invocation = {}, options: ControlsOptions = {}): Promise<ControlsReport> {
@@ -58,10 +62,8 @@ export async function runResolvedControls(given: Resolved, options: ControlsOpti
     };
     const runsAlone = ({ check }: FaultTrial): boolean =>
       check.phase === "alone" || Boolean(settings.url) || target.server.singleCopy;
-    await pLimit(OVERLAP).map(
-      trials.filter((trial) => !runsAlone(trial)),
-      runOne,
-    );
+    const overlapping = trials.filter((trial) => !runsAlone(trial));
+    await runOverlapping(overlapping, runOne, target.server.bootMs);
     for (const trial of trials.filter(runsAlone)) await runOne(trial);
     const controls = [...trials.flatMap((trial) => results.get(trial) ?? []), ...unproven];
     const verdicts = new Set(controls.map(({ verdict }) => verdict));
@@ -72,6 +74,27 @@ export async function runResolvedControls(given: Resolved, options: ControlsOpti
   return withStop(given.config.maxSeconds, options.signal, (signal) =>
     withSetup(resolved, plantAll, { ...options, signal }),
   );
+}
+
+async function runOverlapping(
+  trials: FaultTrial[],
+  run: (trial: FaultTrial) => Promise<void>,
+  bootMs: number,
+): Promise<void> {
+  const width = Math.min(availableParallelism() + 1, MOST_AT_WORK);
+  const atWork = pLimit(width);
+  // A fault in how a process ends costs every grace period, so those trials start first.
+  const watchesAnEnding = ({ check }: FaultTrial): number =>
+    Number(check.needs.includes("processes") || check.needs.includes("stdio"));
+  const inOrder = trials.toSorted((one, other) => watchesAnEnding(other) - watchesAnEnding(one));
+  await pLimit(width + MOST_WAITING).map(inOrder, async (trial) => {
+    const { done } = await atWork(async () => {
+      const done = run(trial);
+      await within(BOOTS_AT_WORK * bootMs, done);
+      return { done };
+    });
+    await done;
+  });
 }
 
 function unprovenResult({ id }: { id: string }): ControlResult {
