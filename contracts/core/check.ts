@@ -1,6 +1,6 @@
 import type { Binding } from "./binding.js";
 import type { CallShare } from "./call-share.js";
-import type { Context, Having, TrafficReader } from "./context.js";
+import type { Context, Having, Observation, TrafficReader } from "./context.js";
 import type { Outcome } from "./outcome.js";
 import type { Ports } from "./ports.js";
 import type { Settings } from "./settings.js";
@@ -36,6 +36,8 @@ export interface Check<Bound extends Binding = Binding> {
    * `traffic` checks read what the run sent, and a `closing` check may end the only session of a `--url` run.
    */
   phase?: (typeof PHASES)[number];
+  /** What a `traffic` check sends itself. This starts with the overlapping checks, whose sessions it can use. */
+  sends?: Observation<unknown, Bound>;
   /** The readers whose results `run` asks for. They listen from the start of the run. */
   reads?: TrafficReader<unknown, Bound>[];
   /** The calls that it needs of each tool that `--max-calls` limits. Without a share it has a few, with all such checks. */

@@ -80,6 +80,12 @@ export async function runCheck(target: Target, check: AnyCheck): Promise<CheckRe
   return result;
 }
 
+/** Starts what the check `sends`. How that went, even a fault, reaches the check when it observes the same. */
+export async function sendAhead(target: Target, { id, sends, needs }: AnyCheck): Promise<void> {
+  if (!sends || target.probed.catalogFault || needs.some((need) => unmet(need, target))) return;
+  await target.scoped(new Scope(target.pool, id), ({ observe }) => observe(sends)).catch(() => {});
+}
+
 async function observeOutcome(target: Target, check: AnyCheck, scope: Scope): Promise<Outcome> {
   const { catalogFault } = target.probed;
   if (catalogFault && check.id === CATALOG_READER) {

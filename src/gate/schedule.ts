@@ -3,7 +3,7 @@ import { whenAborted } from "../../contracts/core/time.js";
 import type { AnyCheck } from "../../contracts/index.js";
 import type { CheckResult } from "../report/report.js";
 import type { Target } from "../target/target.js";
-import { runCheck } from "./run-check.js";
+import { runCheck, sendAhead } from "./run-check.js";
 
 export interface Progress {
   done: number;
@@ -40,12 +40,18 @@ export async function runChecks(
   const runAll = async (): Promise<void> => {
     await target.listenFor(checks);
     const width = settings.url || target.pool.launcher.singleCopy ? 1 : OVERLAP;
-    await limits.inShares(() => pLimit(width).map(inPhase(undefined), runOne));
+    const runEarly = async (check: AnyCheck): Promise<void> => {
+      if (!check.phase) return runOne(check);
+      // A running service has a single session, so whatever may end that comes last.
+      if (settings.url || stop?.aborted) return;
+      await (check.phase === "closing" ? runOne(check) : sendAhead(target, check));
+    };
+    await limits.inShares(() => pLimit(width).map(checks, runEarly));
     for (const check of inPhase("alone")) {
       await target.pool.closeIdle();
       await runOne(check);
     }
-    for (const check of [...inPhase("traffic"), ...inPhase("closing")]) await runOne(check);
+    for (const check of [...inPhase("traffic"), ...(settings.url ? inPhase("closing") : [])]) await runOne(check);
   };
   await Promise.race([runAll(), whenAborted(stop)]);
   return checks.flatMap((check) => results.get(check) ?? []);

@@ -1,5 +1,5 @@
 import { defineCheck, spec } from "../../../contracts/core/check.js";
-import type { TrafficReader } from "../../../contracts/core/context.js";
+import type { Context, TrafficReader } from "../../../contracts/core/context.js";
 import { excerpt } from "../../../contracts/core/json.js";
 import { combined, judged, type Outcome } from "../../../contracts/core/outcome.js";
 import { foundIn, isJsonRpc, judgedTraffic } from "../../../contracts/core/traffic.js";
@@ -23,6 +23,11 @@ const bodies: TrafficReader<Outcome> = () => (arrival) => {
   return judged(1, foundIn(arrival, { code: "wrong-status", subject, signature: String(status), message: misplaced }));
 };
 
+/** An observation. */
+function askEachEndpoint(context: Context): Promise<Outcome> {
+  return atEachEndpoint(context, ({ session }) => session.roundTrip().then(() => judged(0)));
+}
+
 export const onlyJsonRpc = defineCheck({
   id: "http.only-jsonrpc",
   claim: "Every body and every event is a JSON-RPC message, and a result comes with status 200.",
@@ -30,9 +35,10 @@ export const onlyJsonRpc = defineCheck({
   needs: [],
   counts: "messages",
   phase: "traffic",
+  sends: askEachEndpoint,
   reads: [bodies],
   async run(context) {
-    const asked = await atEachEndpoint(context, ({ session }) => session.roundTrip().then(() => judged(0)));
+    const asked = await context.observe(askEachEndpoint);
     await context.observe(fillGaps);
     return combined([asked, judgedTraffic(context, bodies)]);
   },

@@ -35,7 +35,7 @@ export async function bootTogether(
     const elapsed = (): number => context.ports.now() - launchedAt;
     const session = await context.ungreetedSession({ command: entry?.command, env: entry?.env });
     sessions.push(session);
-    // The untimed launch has put the same lines on record.
+    // Judging these lines would be on the clock, and other checks have put the same on record.
     if (timed) session.offTheRecord();
     await session.greet();
     const handshakeMs = elapsed();
@@ -58,7 +58,7 @@ export async function boot(context: Context, options: BootOptions): Promise<Boot
   return outcome as Boot;
 }
 
-/** An observation: the launch that fills the machine's caches before any is timed. */
+/** An observation: a launch of the server's own command, whose lines are on record. */
 export function untimedBoot(context: Context): Promise<Boot> {
   return boot(context, { timed: false });
 }

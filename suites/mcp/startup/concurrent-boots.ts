@@ -17,11 +17,12 @@ export const concurrentBoots = defineCheck({
   phase: "alone",
   async run(context) {
     if (context.server.singleCopy) throw new Skip("only one copy of this server runs at a time");
-    await context.observe(untimedBoot);
     const outcomes = await bootTogether(context, COPIES, { timed: true });
     const boots = outcomes.filter((outcome): outcome is Boot => !(outcome instanceof ServerFault));
     const failure = outcomes.find((outcome) => outcome instanceof ServerFault);
     if (failure) {
+      // This throws if one alone fails too.
+      await context.observe(untimedBoot);
       const message = `${COPIES - boots.length} of ${COPIES} did not finish, though one alone does: ${failure.message}`;
       return judged(COPIES, {
         code: "boot-failed",

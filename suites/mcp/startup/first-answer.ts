@@ -2,7 +2,7 @@ import { defineCheck, POLICY } from "../../../contracts/core/check.js";
 import { at } from "../../../contracts/core/json.js";
 import { judged } from "../../../contracts/core/outcome.js";
 import type { Wire } from "../../kit/faults/on-the-wire.js";
-import { type Boot, boot, unanswered, untimedBoot } from "./boot.js";
+import { type Boot, boot, unanswered } from "./boot.js";
 import { budgetMs, figuresOf, inWords, overBudget, readyMs, TIMED_RUNS } from "./figures.js";
 import { isHandshake, slowed } from "./slowed.js";
 
@@ -14,7 +14,6 @@ export const firstAnswer = defineCheck({
   counts: "boots",
   phase: "alone",
   async run(context) {
-    await context.observe(untimedBoot);
     const boots: Boot[] = [];
     while (boots.length < TIMED_RUNS) boots.push(await boot(context, { timed: true }));
     const figures = figuresOf(boots);

@@ -24,6 +24,7 @@ export const wireChecks: Check[] = [
   requestIds,
   requiredMeta,
   unknownMethod,
+  oneReply,
   unknownTool,
   badCursor,
   cancellation,
@@ -36,7 +37,6 @@ export const wireChecks: Check[] = [
   tasks,
   stdoutIsJsonRpc,
   messageShape,
-  oneReply,
   progress,
   safeIntegers,
 ];

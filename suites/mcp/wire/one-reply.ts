@@ -26,7 +26,7 @@ const replies: TrafficReader<Outcome> = () => (arrival) => {
   return judged(0, foundIn(arrival, stray));
 };
 
-/** Some servers know the few notifications that every client sends, and answer any other as an unknown request. */
+/** An observation. Some servers know the few notifications that every client sends, and answer any other as an unknown request. */
 function sendUnknownNotifications(context: Context): Promise<Outcome> {
   return inEachEra(context, async (era) => {
     const session = await context.session({ era });
@@ -45,9 +45,10 @@ export const oneReply = defineCheck({
   needs: [],
   counts: "requests",
   phase: "traffic",
+  sends: sendUnknownNotifications,
   reads: [replies],
   async run(context) {
-    const notified = await sendUnknownNotifications(context);
+    const notified = await context.observe(sendUnknownNotifications);
     const heard = await judgeWholeTraffic(context, replies);
     const unanswered = context.traffic().unanswered.map(({ request, shownBy }) => ({
       code: "timeout",
