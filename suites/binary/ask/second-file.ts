@@ -6,6 +6,7 @@ import { excerpt } from "../../../contracts/core/json.js";
 import { caught, combined, judged, judgePart, type Outcome } from "../../../contracts/core/outcome.js";
 import { FORMER, successiveQuestions } from "../../../fixtures/artifacts/index.js";
 import { AnswerTrace, askOnce } from "../../kit/calls/ask.js";
+import { LIST_QUESTIONS } from "../compare/lists.js";
 import type { BinaryInput } from "../inputs/inputs.js";
 import { functionPlace } from "../inputs/places.js";
 import { generated } from "../inputs/questions.js";
@@ -14,8 +15,6 @@ import { aboutCapability } from "./capability.js";
 import { askInOwnLaunch } from "./open-file.js";
 import { questionFor, reads } from "./support.js";
 
-/** The answers to these hold the file's names. Any other is simply different for each file. */
-const LISTS = ["sections", "imports", "symbols", "functions", "strings"] as const;
 const CONTAINERS = ["elf", "pe", "macho"] as const;
 
 interface Asked {
@@ -27,7 +26,7 @@ interface Asked {
 /** An observation: each question is asked about one file and then about another, in one session. */
 export async function afterAnotherFile(context: BinaryContext): Promise<Outcome> {
   const { binding } = context;
-  const singles = ([...LISTS, "readBytes", "calls", "fileInfo"] as const).map(
+  const singles = ([...LIST_QUESTIONS, "readBytes", "calls", "fileInfo"] as const).map(
     (key) => [key, key, binding[key]] as const,
   );
   const listers = Object.entries(binding.disassemblers ?? {}).map(
@@ -80,7 +79,8 @@ async function judgeSecondAnswer(
   const answers = await asking.catch(caught(Declined));
   if (answers instanceof Declined) return judged(0);
   const [before = "", after = ""] = answers;
-  const isList = (LISTS as readonly string[]).includes(question);
+  // A list holds the file's names. Any other answer is simply different for each file.
+  const isList = (LIST_QUESTIONS as readonly string[]).includes(question);
   const tellsThemApart = isList ? `${before}${after}`.includes(FORMER) : holdsWhatDiffers(question, before);
   const isStale = isList ? after.includes(FORMER) : tellsThemApart && after === before;
   const message = `after ${first.name} and then ${second.name}, the answer is still about ${first.name}: ${excerpt(after, 120)}`;
