@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sha256 } from "../../contracts/core/sha256.js";
 import { mismatch } from "./match.js";
 import { filled } from "./variables.js";
 
@@ -35,6 +36,10 @@ test.each([
   [{ $like: `${"<any>a".repeat(30)}b` }, "a".repeat(5000), ""],
   [{ $containsAll: [{ $any: "number" }, 1] }, [1, "x", 2], undefined],
   [{ $containsAll: [1, 1] }, [1, 2, 3], ""],
+  [{ $values: [1, 2] }, { a: 1, b: 2 }, undefined],
+  [{ $values: [1] }, [1], ""],
+  [{ $sha256: sha256("a") }, "a", undefined],
+  [{ $sha256: sha256("a") }, "b", ""],
   [{ $$ref: "x" }, { $ref: "y" }, "/$ref"],
 ])("expectation %# differs where it should", (expected, actual, pointer) => {
   expect(mismatch(expected, actual)?.pointer).toBe(pointer);

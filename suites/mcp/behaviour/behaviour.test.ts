@@ -40,6 +40,7 @@ describe("cursors", () => {
           .reverse(),
       })),
       changing: paged((_, size) => ({ items: rows.slice(0, size).map(() => ({ id: Math.random() })) })),
+      hides_cursor: paged((from, size) => ({ nextCursor: undefined, hasMore: from + size < rows.length })),
       skips: paged((from, size) => ({ next: from + size + 1 })),
       overlaps: paged((from, size) => ({ next: from + size - 1 })),
       ends_early: paged((from, size) => ({ next: from + 2 * size > rows.length ? 99 : from + size })),
@@ -58,7 +59,7 @@ describe("cursors", () => {
       "fail row-lost no_limit_skips",
       "fail row-repeated no_limit_overlaps",
     ]);
-    expect(result.skipped).toMatchObject([{ subject: "changing" }]);
+    expect(result.skipped).toMatchObject([{ subject: "changing" }, { subject: "hides_cursor" }]);
   });
 });
 
@@ -73,16 +74,19 @@ test("a total holds at each page size, and a cut list does not call itself compl
   const tools = {
     sound: listing((shown) => ({ total: 10, complete: shown === 10, totalPages: Math.ceil(10 / shown) })),
     other_cut: listing((shown) => ({ truncated: false, hasMore: shown < 10 })),
+    text_not_cut: listing(() => ({ truncated: false, total: 10 })),
     growing: listing(() => ({ total: 100 + ticks++ })),
     dice: read({ count: limit }, ({ count = 1 }) => json({ rolls: Array(count).fill(3), total: 3 * count })),
     always_complete: listing(() => ({ complete: true })),
     off_by_one: listing((shown) => ({ info: { has_more: shown < 9 } })),
+    short_complete: listing((shown) => ({ complete: shown !== 9 })),
     counts_page: listing((shown) => ({ totalCount: shown }), { limit, offset }),
     counts_reply: listing((shown) => ({ total: shown })),
   };
   expect(codes(await checkInMemory({ tools }, "behaviour.totals-hold"))).toEqual([
     "fail cut-list-called-complete always_complete",
     "fail cut-list-called-complete off_by_one",
+    "fail cut-list-called-complete short_complete",
     "fail total-changes counts_page",
     "warn total-changes counts_reply",
   ]);
@@ -228,6 +232,7 @@ describe("with no earlier build and no sample", () => {
       search: needing({ query: string }, () => refusal("no API key")),
       suggest: needing({ text: string }, () => refusal("no API key")),
       get_order: needing({ order_id: string }, () => refusal("no such order")),
+      find_order: needing({ order_id: string, unit: { enum: ["C"] } }, () => refusal("no such order")),
       get_bill: needing({ bill_id: string }, () => refusal("Internal server error")),
       locate: read({ city: string, zip: string }, () => refusal("either city or zip is required")),
     };
@@ -236,6 +241,11 @@ describe("with no earlier build and no sample", () => {
       "warn always-refuses get_bill",
       "warn always-refuses search",
     ]);
+  });
+
+  test("tools that answer are what a pass of that check counts", async () => {
+    const result = await checkInMemory({ tools: { a: read({}), b: read({}) } }, "behaviour.tools-answer");
+    expect(result).toMatchObject({ status: "pass", compared: { count: 2 } });
   });
 
   test("a stack trace and an unflagged error warn", async () => {
@@ -299,4 +309,13 @@ describe("secrets", () => {
     expect(found(report)).toEqual(["fail secret-disclosed config", "fail secret-disclosed notifications/message"]);
     expect(JSON.stringify(report)).not.toContain("4f9c2d71");
   });
+});
+
+test("an answer that changes with each read is not blamed on another tool", async () => {
+  const server = () => {
+    let [touches, ticks] = [0, 0];
+    const clock = read({}, () => json({ ticks: touches > 0 ? ++ticks : 0 }));
+    return { tools: { clock, touch: needing({ id: { type: "integer" } }, () => text(++touches)) } };
+  };
+  expect(await checkInMemory(server, "behaviour.reads-change-nothing")).toMatchObject({ status: "pass" });
 });

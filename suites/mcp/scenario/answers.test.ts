@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { checkInMemory, codes, inMemory, json, refusal, text, tool } from "../../../fixtures/test-support/servers.js";
+import { runControls } from "../../../src/index.js";
+
+const ID = "scenario.answers";
+
+test("the planted faults are caught", async () => {
+  const tools = { get: tool({}, ({ id }) => (id ? json({ id }) : refusal("no id"))) };
+  const scenarios = {
+    one: [{ call: "get", args: { id: 1 }, expect: { id: 1 } }],
+    other: [{ call: "get", refused: true }],
+  };
+  const { controls } = await runControls({ command: ["in-memory"], only: [ID], scenarios }, inMemory({ tools }));
+  expect(controls.map(({ verdict }) => verdict)).toEqual(["caught", "caught"]);
+});
+
+test("each tool whose refusal is reworded has one warning", async () => {
+  const tools = { a: tool({}, () => refusal("new")), b: tool({}, () => refusal("new")) };
+  const scenarios = { one: [..."aab"].map((call) => ({ call, refused: true, says: "old" })) };
+  expect(codes(await checkInMemory({ tools }, ID, { scenarios }))).toEqual([
+    "warn refusal-changed a",
+    "warn refusal-changed b",
+  ]);
+});
+
+test("on real data, scenarios that write take turns", async () => {
+  let [running, most] = [0, 0];
+  const write = async () => {
+    most = Math.max(most, ++running);
+    await new Promise((done) => setTimeout(done, 20));
+    return text(--running);
+  };
+  const steps = [{ call: "add" }];
+  const tools = { add: tool({}, write, { annotations: {} }) };
+  const { status } = await checkInMemory({ tools }, ID, { scenarios: { a: steps, b: steps, c: steps } });
+  expect([status, most]).toEqual(["pass", 1]);
+});
+
+test("a read that is wrong just after the roots were offered is tried again", async () => {
+  let reads = 0;
+  const tools = { roots: tool({}, () => text(++reads < 2 ? "none" : "one")) };
+  const scenarios = { one: [{ roots: ["a"] }, { call: "roots", expect: "one" }] };
+  expect((await checkInMemory({ tools }, ID, { scenarios })).status).toBe("pass");
+});
