@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -6,6 +6,7 @@ import { runScenarios } from "../../engine/play/run-scenarios.js";
 import { crosscheck, inProject } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 import { resolveConfig } from "../config/resolve.js";
+import { runGate } from "../gate/gate.js";
 import { withServer } from "../run/with-server.js";
 
 const KEY = "sk-0a1b2c3d4e5f6g7h8i9j";
@@ -77,5 +78,18 @@ describe.runIf(installed("bwrap", "bubblewrap"))("a recording of an API wrapper"
     ["conflict-misread", "create_repository", "wrong-answer"],
   ])("fails with %s", async (mode, tool, code) => {
     expect(await wrongWith(tool, mode)).toContain(code);
+  });
+
+  test("an update records a tool anew that now needs a further request", async () => {
+    const path = join(folder, "updated.json");
+    copyFileSync(join(folder, "crosscheck.scenarios.json"), path);
+    const config = { env: { API_KEY: KEY }, scenarios: [path], only: ["scenario"], denyTools: ["read_page"] };
+    const updated = await runGate({ ...config, command: command("read-writes"), updateScenarios: true });
+    expect([updated.verdict, updated.scenarioUpdate.join()]).toEqual([
+      "pass",
+      expect.stringMatching(/get_issue sends a request.*Added .* for get_issue/),
+    ]);
+    expect(read("updated.json")).toMatch(/"PUT".*seen/);
+    expect((await runGate({ ...config, command: command("read-writes", "swapped") })).verdict).toBe("fail");
   });
 });

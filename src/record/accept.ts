@@ -1,7 +1,9 @@
+import { isObject } from "../../contracts/core/json.js";
 import { EXPECTATION_KEYS, type Scenario } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
-import type { ScenarioRun } from "../../engine/play/run-scenarios.js";
-import { namesIn, savedBy } from "../../engine/play/variables.js";
+import type { Failure, ScenarioRun } from "../../engine/play/run-scenarios.js";
+import { filled, namesIn, savedBy } from "../../engine/play/variables.js";
+import { validatorFor } from "../../engine/schema/validator.js";
 import { type Candidate, mapRequests, type NumberedStep, replayOf, requestsOf, without } from "./candidate.js";
 
 const TAKEN_OVER = [...EXPECTATION_KEYS, "elicit", "http"] as const;
@@ -32,4 +34,18 @@ export function withAcceptedSteps({ run, ids, today, whyNotLearnt }: Acceptance,
     if (namesIn(step).some((name) => unsaved.has(name))) return "no reply has the value that it needs any more";
     return ids.has(step.id) && !learnt.has(step.id) ? whyNotLearnt(step) : undefined;
   });
+}
+
+/** Why today's answer to this step would be worth nothing, so that its scenario has to be recorded anew. */
+export function whyOutdated(
+  { step, answer, requests = [] }: Failure,
+  { variables }: ScenarioRun,
+  { tools }: Catalog,
+): string | undefined {
+  if (step.http && requests.some(({ stub, isProvided }) => stub === undefined && !isProvided))
+    return `${step.call} sends a request that has no recorded response`;
+  const schema = tools.find(({ name }) => name === step.call)?.inputSchema;
+  if (step.refused || !answer?.refused || !isObject(schema)) return undefined;
+  const violation = validatorFor(schema, String(step.call))(filled(step.args ?? {}, variables));
+  return violation && `the recorded arguments no longer fit the schema of ${step.call}`;
 }

@@ -122,6 +122,31 @@ describe("--update-scenarios", () => {
     await expect(file.update({ tools: {} })).rejects.toThrow("would leave no recorded scenario");
   });
 
+  describe("after an argument is renamed", () => {
+    const renamed = (changed) => {
+      const server = shop(changed);
+      const label = tool({}, ({ item }) => (item === undefined ? refusal("item is required") : text("Item")));
+      label.inputSchema = { type: "object", properties: { item: { type: "integer" } }, required: ["item"] };
+      return { tools: { ...server.tools, label } };
+    };
+
+    test("records its scenarios anew, and stores no refusal of the old call", async () => {
+      const file = stored();
+      const { verdict, scenarioUpdate } = await file.update(renamed(), ["label"]);
+      expect([verdict, scenarioUpdate[1]]).toEqual(["pass", expect.stringMatching(/^Removed 2 scenarios.*of label/)]);
+      expect(file.read()).not.toContain("As typed");
+      expect(file.read()).toContain('"item":');
+      expect(await file.gate(renamed({ price: json({ price: 3 }) }))).not.toEqual([]);
+    });
+
+    test("does not record anew over the change of a tool that was not named", async () => {
+      const file = stored();
+      const { verdict, scenarioUpdate } = await file.update(renamed({ price: json({ price: 3 }) }), ["label"]);
+      expect([verdict, scenarioUpdate.join()]).toEqual(["fail", expect.stringContaining("Left 1 scenario red")]);
+      expect(file.read()).toContain('{"call":"price","expect":{"price":2}}');
+    });
+  });
+
   test("records a tool anew whose scenario needs a value that no reply has any more", async () => {
     const file = stored(
       FILE.replace('"Item"},', '"Item","save":{"n":{"match":"(Item)"}}},').replace(

@@ -5,7 +5,7 @@ import { groupBy, sum } from "../../contracts/core/lists.js";
 import { type Scenario, scenariosIn, targetOf } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
 import { subjectOf, summariseChanges } from "../../engine/play/changes.js";
-import { describeFailure, runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
+import { describeFailure, type Failure, runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
 import { readTextFile } from "../config/json-file.js";
 import type { Resolved } from "../config/resolve.js";
 import { loadScenarios, readScenarioFile } from "../config/scenarios.js";
@@ -15,7 +15,7 @@ import type { Redact } from "../report/redact.js";
 import type { SetupOptions } from "../run/setup.js";
 import { withServer } from "../run/with-server.js";
 import { UsageError } from "../usage-error.js";
-import { withAcceptedSteps } from "./accept.js";
+import { whyOutdated, withAcceptedSteps } from "./accept.js";
 import { candidateOf, type LeftOut, type NumberedStep } from "./candidate.js";
 import { chosenTools } from "./chosen-tools.js";
 import { withScenarios } from "./file.js";
@@ -64,7 +64,8 @@ export async function updateScenarios(given: Resolved, options: SetupOptions = {
     const changes = redact(summariseChanges(runs, context.server.catalog));
     if (!isChosen) refuseBreakage(changes);
     const accepted = changes.filter(({ tool }) => isChosen?.(tool) ?? true).map((one) => ({ ...one, accepted: true }));
-    const changed = await acceptChanges(runs, updating);
+    const { removed, rest } = removeOutdated(runs, updating);
+    const changed = new Map([...removed, ...(await acceptChanges(rest, updating))]);
     const added = await addMissing(changed, updating);
     if (added.length === 0 && recorded.every(({ name }) => changed.has(name) && !changed.get(name)))
       throw new UsageError("the update would leave no recorded scenario, so nothing was written");
@@ -93,13 +94,39 @@ function refuseBreakage(changes: ToolChanges[]): void {
   );
 }
 
+/** `addMissing` records the tools of the removed scenarios anew. The `rest` can be updated step by step. */
+function removeOutdated(runs: ScenarioRun[], updating: Updating): { removed: Edits["changed"]; rest: ScenarioRun[] } {
+  const { context, isChosen = () => true, notes } = updating;
+  const { catalog } = context.server;
+  const isAccepted = ({ step }: Failure): boolean => isChosen(subjectOf(step, catalog));
+  const outdated = runs.flatMap((run) => {
+    const [why] = run.failures.filter(isAccepted).flatMap((failure) => whyOutdated(failure, run, catalog) ?? []);
+    return why && !run.fault ? [{ run, why }] : [];
+  });
+  // A new recording would also take in the changes of the tools that were not named.
+  const removed = outdated.filter(({ run }) => run.failures.every(isAccepted));
+  for (const { run } of removed) requireAnswers(run, idsOf(run.failures));
+  for (const [why, { length }] of groupBy(removed, (one) => one.why))
+    notes.push(`Removed ${counted(length, "scenario")}, because ${why}.`);
+  const held = outdated.length - removed.length;
+  if (held > 0) notes.push(`Left ${counted(held, "scenario")} red. Name each tool that still differs with --tool.`);
+  return {
+    removed: new Map(removed.map(({ run }) => [run.scenario.name, undefined])),
+    rest: runs.filter((run) => !outdated.some((one) => one.run === run)),
+  };
+}
+
+function idsOf(failures: Failure[]): Set<number> {
+  return new Set(failures.map(({ step }) => (step as NumberedStep).id));
+}
+
 async function acceptChanges(runs: ScenarioRun[], updating: Updating): Promise<Edits["changed"]> {
   const { context, redact, path, isChosen = () => true, notes } = updating;
   const { catalog } = context.server;
   const differing = runs.flatMap((run) => {
     if (run.fault) throw run.fault;
     const steps = [...run.failures, ...run.warnings].filter(({ step }) => isChosen(subjectOf(step, catalog)));
-    const ids = new Set(steps.map(({ step }) => (step as NumberedStep).id));
+    const ids = idsOf(steps);
     return ids.size > 0 ? [{ run, ids }] : [];
   });
   for (const { run, ids } of differing) requireAnswers(run, ids);
