@@ -50,7 +50,10 @@ async function visit(context: Context, era: Era): Promise<Visit> {
   const isOnlySession = era === "legacy" && context.settings.url !== undefined;
   const tasks = era === "modern";
   const client = isOnlySession ? {} : { roots: newRoots(context), sampling: true, elicitation: true, tasks };
-  const options: SessionOptions = { era, client, progress: true };
+  // Python holds a stray `print` back until its buffer fills. Only this launch is unbuffered, so that the others still
+  // show a server that never flushes its replies.
+  const env = context.settings.url ? undefined : { PYTHONUNBUFFERED: "1" };
+  const options: SessionOptions = { era, client, progress: true, env };
   const caller = new Caller(context, options);
   try {
     const first = await caller.currentSession();

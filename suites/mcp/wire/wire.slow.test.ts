@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { idsWith, REFERENCE_COMMAND, row } from "../../../fixtures/test-support/gate.js";
+import { installed } from "../../../fixtures/test-support/programs.js";
 import { checkOn, gateOn } from "../../../fixtures/test-support/servers.js";
 import { runGate } from "../../../src/index.js";
 
@@ -33,4 +34,29 @@ test("--era pins one era, in which the reference server passes", async () => {
   expect([report.verdict, report.server.revision]).toEqual(["pass", "2026-07-28"]);
   expect(idsWith(report, "warn")).toEqual([]);
   expect(row(report, "http.session-id").reason).toBe("--era modern leaves out the legacy era");
+});
+
+// As in the official SDK, the replies go past the buffer that `print` writes to.
+const PRINTS_IN_A_CALL = `
+import json, os, sys
+TOOL = {"name": "a", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
+RESULTS = {
+    "initialize": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}},
+    "tools/list": {"tools": [TOOL]},
+    "tools/call": {"content": [{"type": "text", "text": "ok"}]},
+    "ping": {},
+}
+for request in map(json.loads, sys.stdin):
+    method = request["method"]
+    if method == "tools/call": print("calling")
+    reply = {"result": RESULTS[method]} if method in RESULTS else {"error": {"code": -32601, "message": "unknown"}}
+    if "id" in request: os.write(1, (json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}) + "\\n").encode())
+os._exit(0)`;
+
+test.runIf(installed("python3", "python3"))("a stray print that Python would buffer is seen", async () => {
+  const report = await runGate({
+    command: ["python3", "-c", PRINTS_IN_A_CALL],
+    only: ["wire.full-client", "wire.stdout-is-jsonrpc"],
+  });
+  expect(row(report, "wire.stdout-is-jsonrpc").findings).toMatchObject([{ signature: "calling", severity: "fail" }]);
 });
