@@ -46,6 +46,25 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the api family", () => {
     expect(await found("crash")).toEqual([expect.stringMatching(/^fail failure-crashes .*get_issue/)]);
   });
 
+  // It checks only the types of its required arguments, and with "token" it logs in before it sends a request.
+  test.each([[[]], [["token", "telemetry"]]])(
+    "with %j, an invalid value that goes on to the API is accepted",
+    async (modes) => {
+      const { checks } = await runGate({ ...config(...modes), only: ["input.invalid-refused"] });
+      const failed = checks[0].findings.filter(({ severity }) => severity === "fail");
+      expect([...new Set(failed.map(({ subject }) => subject.split(" ")[0]))].sort()).toEqual([
+        "create_repository",
+        "list_issues",
+      ]);
+    },
+  );
+
+  test("the refusals of a tool that needs its API count, and a planted fault in them is caught", async () => {
+    const sound = { ...config(), only: ["input.invalid-refused"], denyTools: ["create_*", "list_*"] };
+    const { controls } = await runControls(sound);
+    expect(controls.find(({ fault }) => fault === "type-not-enforced").verdict).toBe("caught");
+  });
+
   test("the planted faults are caught", async () => {
     const { controls } = await runControls(config());
     expect(controls.map(({ verdict }) => verdict)).toEqual(Array(5).fill("caught"));

@@ -4,10 +4,9 @@ import { type JsonObject, mapJson } from "../../../contracts/core/json.js";
 import { caught, ServerFault, type SkippedPart } from "../../../contracts/core/outcome.js";
 import type { Session } from "../../../contracts/core/session.js";
 import { ApiCaller, type Trial } from "../../../engine/api/caller.js";
-import { envVariables, Stubs } from "../../../engine/play/stubs.js";
 import { secretsIn } from "../behaviour/secrets.js";
 import { type Escape, escapesFor } from "./escapes.js";
-import { type ApiStep, workingCalls } from "./working-calls.js";
+import { type ApiStep, responseTo, stubsOf, workingCalls } from "./working-calls.js";
 
 export const FAILURE_TEXT = "crosscheck-api-failure";
 const ERROR_BODY = { message: FAILURE_TEXT, error: { message: FAILURE_TEXT }, errors: [{ message: FAILURE_TEXT }] };
@@ -65,18 +64,13 @@ class Trier {
   }
 
   /** With a `failure`, each request gets that, unless it is optional. */
-  async send({ call, http }: ApiStep, args: JsonObject, failure?: ApiResponse): Promise<ApiTrial> {
-    const { child } = await this.caller.session();
-    const variables = new Map([
-      ...Object.entries(child?.launch.placeholders ?? {}),
-      ...envVariables(this.context.settings),
-    ]);
-    const stubs = new Stubs(http, variables);
+  async send(step: ApiStep, args: JsonObject, failure?: ApiResponse): Promise<ApiTrial> {
+    const stubs = stubsOf(step, await this.caller.session(), this.context);
     const requests: ApiRequest[] = [];
-    const trial = await this.caller.send({ tool: call, args }, (request) => {
+    const trial = await this.caller.send({ tool: step.call, args }, (request) => {
       if (stubs.isOptional(request)) return stubs.respond(request);
       requests.push(request);
-      return failure ?? stubs.respond(request) ?? (stubs.extra.length > 0 ? { body: {} } : undefined);
+      return failure ?? responseTo(request, stubs);
     });
     // An error that nothing handles can end the server just after its reply.
     const fault = failure && trial.answer && (await this.isAlive());
@@ -100,7 +94,8 @@ class Trier {
 
 /** An observation: each tool that asks an API is called as usual, with awkward arguments, and while the API fails. */
 export async function apiTrials(context: Context): Promise<ApiTrials> {
-  const { steps, skipped } = await workingCalls(context);
+  const { steps, skipped: unlearnt } = await context.observe(workingCalls);
+  const skipped = [...unlearnt];
   const logged: ApiTrials["logged"] = new Map();
   const holders = secretsIn(context.settings);
   const note = (where: "stderr" | "a log message", line: string): void => {

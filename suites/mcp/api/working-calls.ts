@@ -1,21 +1,23 @@
-import { isFailure, type Stub } from "../../../contracts/core/api.js";
+import { type ApiRequest, type ApiResponse, isFailure, type Stub } from "../../../contracts/core/api.js";
 import type { Context } from "../../../contracts/core/context.js";
 import { caught, ServerFault, Skip, type SkippedPart } from "../../../contracts/core/outcome.js";
 import { type RequestStep, requestsIn } from "../../../contracts/core/scenario.js";
+import type { Session } from "../../../contracts/core/session.js";
 import { ApiLearner, type LearntTool } from "../../../engine/api/learner.js";
 import { scoreOf } from "../../../engine/api/responses.js";
 import { stepOf } from "../../../engine/api/sequences.js";
 import { whyDistrusted, whyUnanswered } from "../../../engine/api/unanswered.js";
 import { generatedTools } from "../../../engine/explore/tool-access.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
+import { envVariables, Stubs } from "../../../engine/play/stubs.js";
 import { namesIn } from "../../../engine/play/variables.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 
 export type ApiStep = RequestStep & { call: string; http: readonly Stub[] };
 
 /**
- * For each tool that asks an API, a call with as many arguments as it takes, and the responses for it. They come from the
- * scenarios where those have one, and are learnt otherwise.
+ * An observation: for each tool that asks an API, a call with as many arguments as it takes, and the responses for it. They
+ * come from the scenarios where those have one, and are learnt otherwise.
  */
 export async function workingCalls(context: Context): Promise<{ steps: ApiStep[]; skipped: SkippedPart[] }> {
   const { api } = context.ports;
@@ -46,6 +48,15 @@ export async function workingCalls(context: Context): Promise<{ steps: ApiStep[]
     });
   if (steps.length === 0) throw new Skip(whyDistrusted(api) ?? "no tool sent a request to a remote API");
   return { steps, skipped };
+}
+
+export function stubsOf({ http }: ApiStep, { child }: Session, { settings }: Context): Stubs {
+  return new Stubs(http, new Map([...Object.entries(child?.launch.placeholders ?? {}), ...envVariables(settings)]));
+}
+
+/** Other arguments may cause a request that no stub is for, which gets an empty success. */
+export function responseTo(request: ApiRequest, stubs: Stubs): ApiResponse | undefined {
+  return stubs.respond(request) ?? (stubs.extra.length > 0 ? { body: {} } : undefined);
 }
 
 /** Among the successes that stand alone, the first with the most arguments. */

@@ -82,7 +82,7 @@ export class Prober {
 
   constructor(
     readonly plan: ToolPlan,
-    private readonly caller: Caller,
+    private readonly caller: Pick<Caller, "call">,
     private readonly options: ProberOptions,
   ) {}
 

@@ -23,11 +23,12 @@ import {
 } from "../../../engine/explore/tool-access.js";
 import { type Probe, planFor } from "../../../engine/explore/tool-plan.js";
 import { endsTheServer } from "../../../engine/guess/tool.js";
-import { wasAnswered } from "../../kit/calls/attempt.js";
+import { succeeded, wasAnswered } from "../../kit/calls/attempt.js";
 import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
 import { type PreparedSession, prepareSession } from "../../kit/calls/prepared-session.js";
 import { validCalls } from "../../kit/calls/valid-calls.js";
 import { workingCall } from "../../kit/calls/working-call.js";
+import { type ApiStep, responseTo, stubsOf, workingCalls } from "../api/working-calls.js";
 import { boundCalls } from "./bound-calls.js";
 import { type Accepted, Prober } from "./prober.js";
 
@@ -52,13 +53,16 @@ export async function probeTools(context: Context, round: ProbeRound): Promise<O
   const bound = await probeBoundCalls(context, round);
   if (concerned.length === 0) return bound;
   const prepared = await prepareSession(context);
+  const apiSteps = await stepsThatNeedResponses(context, concerned);
+  const local = concerned.filter(({ name }) => !apiSteps.some(({ call }) => call === name));
   const [reads = [], writes = []] = [true, false].map((wanted) =>
-    concerned.filter(({ name }) => isReadOnly(name, context) === wanted),
+    local.filter(({ name }) => isReadOnly(name, context) === wanted),
   );
   const probe = (tool: Named): Promise<Outcome> => probeTool(tool, context, prepared, round);
   const outcome = combined([
     await judgeTogether(reads, ({ name }) => name, probe),
     await judgeEach(writes, ({ name }) => name, probe),
+    await probeWithResponses(apiSteps, context, prepared.caller, round),
   ]);
   return combined([outcome, bound, { ...judged(0), notes: slowToolsNote(prepared.caller.spent, context) }]);
 }
@@ -93,6 +97,39 @@ async function probeTool(
     if (args) await prober.send(plan.probes(args).filter(round.wanted));
   }
   return outcomeOf(prober, round, isLeftToBinding(tool.name, context));
+}
+
+/** A working call, with its responses, for each of these tools that fails for lack of a response from its API. */
+async function stepsThatNeedResponses(context: Context, tools: Named[]): Promise<ApiStep[]> {
+  const answered = (await context.observe(validCalls)).filter(succeeded);
+  const unanswered = tools.filter(({ name }) => !answered.some(({ tool }) => tool === name));
+  if (unanswered.length === 0) return [];
+  const working = await context.observe(workingCalls).catch(caught(Skip));
+  return working instanceof Skip
+    ? []
+    : working.steps.filter(({ call }) => unanswered.some(({ name }) => name === call));
+}
+
+/**
+ * The stand-in answers as it did for the working call, so a value that the server passes on unchecked is seen to be
+ * accepted. One launch has one responder, so the calls go one at a time.
+ */
+function probeWithResponses(steps: ApiStep[], context: Context, caller: Caller, round: ProbeRound): Promise<Outcome> {
+  const probeStep = async (step: ApiStep): Promise<Outcome> => {
+    const call: Caller["call"] = async (...given) => {
+      const session = await caller.currentSession();
+      // The server may keep what we make up, so no other check gets it.
+      session.retire();
+      const stubs = stubsOf(step, session, context);
+      session.child?.launch.api?.answerWith((request) => responseTo(request, stubs));
+      return caller.call(...given);
+    };
+    const plan = await planFor(listedTool(step.call, context) as Named, context);
+    const prober = new Prober(plan, { call }, { seed: context.settings.seed, allowance: Infinity, thorough: false });
+    await prober.send(plan.probes(step.args).filter(round.wanted));
+    return outcomeOf(prober, round, false);
+  };
+  return judgeEach(steps, ({ call }) => call, probeStep);
 }
 
 async function allowanceOf({ name }: Named, context: Context): Promise<number> {
