@@ -57,7 +57,7 @@ function wayLines({ count, how, severity, example: { args, before, after } }: An
 function adviceLines(open: ToolChanges[]): ChangeLine[] {
   if (open.length === 0) return [];
   const text = open.some(({ ways }) => ways.some(isBreakage))
-    ? "→ A tool that now fails may be broken. If you meant it, add --update-scenarios, and --tool NAME for each tool above."
+    ? "→ A tool that now fails may be broken. If you meant it, add --update-scenarios --tool NAME, or --tool '*' for all."
     : "→ If you meant all of this, add --update-scenarios. With --tool NAME it accepts only that tool's changes.";
   return [{ role: "advice", text }];
 }

@@ -51,7 +51,7 @@ nav { display: flex; flex-wrap: wrap; gap: 0 1rem; } a { color: var(--tone); }
 .diff .actual { background: color-mix(in srgb, var(--came) 40%, transparent); }
 .changes .title, .changes .tool { font-weight: bold; } .changes .tool { margin-top: .6rem; }
 .changes .way { margin: .2rem 0 0 2ch; } .changes .expected, .changes .actual { margin-left: 4ch; }
-.changes .advice::before { content: none; }
+.changes .advice::before { content: none; } .changes mark { font-weight: normal; }
 .tools { width: 100%; border-collapse: collapse; table-layout: fixed; }
 .tools tr { border-top: 1px solid var(--line); }
 .tools th, .tools td { padding: .4rem .6rem .4rem 0; text-align: left; vertical-align: top; }

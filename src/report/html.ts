@@ -103,7 +103,7 @@ ${status === "error" && markup`<p>It could not finish: ${reason}</p>`}
 ${shown(inFull)}${summarised.length > 0 && more}
 <div class="quiet">${list(asideLines(check))}</div>
 ${repeat && markup`<h4>Repeat</h4><pre class="repeat">${repeat}</pre>`}
-${trace.length > 0 && markup`<h4>On the wire</h4><div class="trace">${traffic}</div>`}
+${trace.length > 0 && markup`<details class="more trace"><summary>On the wire</summary>${traffic}</details>`}
 ${stderr.length > 0 && markup`<h4>The server's last stderr</h4><pre class="stderr">${lines(stderr)}</pre>`}
 </details>\n`;
 }
