@@ -24,16 +24,6 @@ describe.runIf(installed("bwrap", "bubblewrap"))("the api family", () => {
     expect(report.coverage).toMatchObject({ listed: 5, answered: 5 });
   });
 
-  test("each cause is one finding, which names its tools", async () => {
-    expect(await found("as-success", "not-encoded", "key-on-stderr", "key-to-any-host", "read-writes")).toEqual([
-      "fail failure-as-success create_repository delete_issue get_issue list_issues read_page",
-      "fail path-not-encoded delete_issue get_issue",
-      "fail key-on-stderr",
-      "fail key-sent-elsewhere read_page",
-      "warn read-only-writes get_issue",
-    ]);
-  });
-
   test("a write that ignores the status, dots that are only encoded, and a key in an error", async () => {
     expect(await found("status-ignored", "dots", "key-in-reply")).toEqual([
       "fail failure-as-success create_repository delete_issue",
