@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
-import { gate, input, npmServer, program, tenfold } from "./commands.js";
+import { gate, input, node, npmServer, ours, program, tenfold } from "./commands.js";
 import { programPath } from "./measure.js";
 
 const EVERYTHING = npmServer("everything", "stdio");
 // One of these tools fetches a URL, and the other waits for 10 s.
 const DENIED = ["gzip-file-as-resource", "trigger-long-running-operation"].flatMap((name) => ["--deny-tool", name]);
+const CONTROLS = ["controls", ...DENIED, "--", ...EVERYTHING];
 const UNTIMED = ["--skip", "startup"];
 const SLOW_START = ["--env", `NODE_OPTIONS=--require ${JSON.stringify(programPath("slow-start.cjs"))}`];
 
@@ -23,7 +24,13 @@ const catalogRow = (id, work, makeCatalog) => ({
   },
 });
 
-const launchesRow = (name, work, command) => ({ id: `launches.${name}`, work, runs: 0, commands: () => [command] });
+const launchesRow = (name, work, command, mostLaunches) => ({
+  id: `launches.${name}`,
+  work,
+  mostLaunches,
+  runs: 0,
+  commands: () => [command],
+});
 
 const memoryRow = (tools, megabytes, underMB) => ({
   id: `memory.${tools}-replies`,
@@ -33,7 +40,7 @@ const memoryRow = (tools, megabytes, underMB) => ({
   commands: () => [gate("--", ...program("large-replies.js", tools, megabytes))],
 });
 
-export function gateRows(folder, realCatalog) {
+export function gateRows(folder, realCatalog, earlierBuild) {
   return [
     catalogRow("speed.catalog", "`catalog` on 120 generated tools, 2 MB", () => input(folder, "tools", 120)),
     realCatalog &&
@@ -43,11 +50,21 @@ export function gateRows(folder, realCatalog) {
     {
       id: "speed.everything",
       work: "The gate on server-everything, without `startup`",
-      mostRatio: 4.5,
+      mostRatio: 4,
       runs: 5,
       commands: () => [
         onEverything(...UNTIMED),
         { label: "A bare client", argv: program("bare-client.js", ...EVERYTHING) },
+      ],
+    },
+    earlierBuild && {
+      id: "speed.controls",
+      work: "`controls` on server-everything",
+      mostRatio: 0.5,
+      runs: 0,
+      commands: () => [
+        ours(...CONTROLS),
+        { label: "The earlier build", argv: node(resolve(earlierBuild, "dist/src/cli/main.js"), ...CONTROLS) },
       ],
     },
     {
@@ -59,9 +76,10 @@ export function gateRows(folder, realCatalog) {
     },
     launchesRow("generic", "server-everything", onEverything()),
     launchesRow("generic-untimed", "The same, without `startup`", onEverything(...UNTIMED)),
+    launchesRow("controls", "`controls` on server-everything", ours(...CONTROLS)),
     launchesRow("rea", "The reference server", gate()),
     launchesRow("rea-untimed", "The same, without `startup`", gate(...UNTIMED)),
-    launchesRow("rea-slow", "The same, when each start takes 2 s more", gate(...UNTIMED, ...SLOW_START)),
+    launchesRow("rea-slow", "The same, when each start takes 2 s more", gate(...UNTIMED, ...SLOW_START), 45),
     memoryRow(50, 4, 400),
     memoryRow(1, 32, 600),
     tenfold("tools", "`catalog` on 120 and 1,200 tools", 120, 3, async (size) =>

@@ -11,10 +11,18 @@ export function programPath(name) {
   return fileURLToPath(new URL(`programs/${name}`, import.meta.url));
 }
 
-/** Resolves to the wall time in milliseconds. Any other exit code throws, since a quick failure is no result. */
-export async function run({ argv: [program, ...args], exitCodes = [0] }, variables = {}) {
-  const start = performance.now();
-  const child = spawn(program, args, { env: { ...ENVIRONMENT, ...variables }, stdio: ["ignore", "ignore", "pipe"] });
+/** The CPU time of all the processes below this one that have ended. The kernel counts it in hundredths of a second. */
+function childrenCpuMs() {
+  const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1).split(" ");
+  return (Number(fields[13]) + Number(fields[14])) * 10;
+}
+
+/** Resolves to the wall and CPU time. Any other exit code throws, since a quick failure is no result. */
+export async function run({ argv: [program, ...args], exitCodes = [0], cwd, prepare }, variables = {}) {
+  prepare?.();
+  const [start, cpuBefore] = [performance.now(), childrenCpuMs()];
+  const env = { ...ENVIRONMENT, ...variables };
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"] });
   const stop = () => child.kill();
   process.once("exit", stop);
   let stderr = "";
@@ -23,7 +31,7 @@ export async function run({ argv: [program, ...args], exitCodes = [0] }, variabl
   });
   const [code, signal] = await once(child, "close").finally(() => process.off("exit", stop));
   const wallMs = performance.now() - start;
-  if (exitCodes.includes(code)) return wallMs;
+  if (exitCodes.includes(code)) return { wallMs, cpuMs: childrenCpuMs() - cpuBefore };
   throw new Error(`${[program, ...args].join(" ")} ended with ${code ?? signal}\n${stderr.trim().slice(-2000)}`);
 }
 
@@ -38,19 +46,23 @@ export async function measure(commands, runs, folder) {
       results[index].times.push(await run(commands[index]));
     }
   }
-  return results.map(({ times, ...result }) => (times.length > 0 ? { ...result, wallMs: median(times) } : result));
+  const medians = (times) => ({
+    wallMs: median(times.map(({ wallMs }) => wallMs)),
+    cpuMs: median(times.map(({ cpuMs }) => cpuMs)),
+  });
+  return results.map(({ times, ...result }) => (times.length > 0 ? { ...result, ...medians(times) } : result));
 }
 
 /** One run that warms the caches, and pays for the probes so that the timed runs need not. */
 async function observe(command, folder) {
   const [program, ...args] = command.argv;
-  if (program !== process.execPath) return { label: command.label, wallMs: await run(command) };
+  if (program !== process.execPath) return { label: command.label, ...(await run(command)) };
   const [peakFile, reportFile] = [join(folder, "peak"), join(folder, "report.json")];
   if (command.isGate) args.splice(1, 0, "--json", reportFile);
   const argv = [program, "--require", programPath("record-peak.cjs"), ...args];
-  const wallMs = await run({ ...command, argv }, { BENCHMARK_PEAK_FILE: peakFile });
+  const times = await run({ ...command, argv }, { BENCHMARK_PEAK_FILE: peakFile });
   const report = command.isGate ? JSON.parse(readFileSync(reportFile, "utf8")) : undefined;
-  return { label: command.label, wallMs, peakMiB: Number(readFileSync(peakFile, "utf8")) / 1024, report };
+  return { label: command.label, ...times, peakMiB: Number(readFileSync(peakFile, "utf8")) / 1024, report };
 }
 
 function median(values) {

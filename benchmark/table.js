@@ -1,7 +1,11 @@
 const ABOUT_TENFOLD = 11;
 
 const time = (ms) => (ms < 1000 ? `${ms.toFixed(0)} ms` : `${(ms / 1000).toFixed(2)} s`);
-const cost = ({ wallMs, peakMiB }) => (peakMiB ? `${time(wallMs)}, ${peakMiB.toFixed(0)} MiB` : time(wallMs));
+/** CPU time is counted too coarsely for a short run. */
+const cost = ({ wallMs, cpuMs, peakMiB }) =>
+  [time(wallMs), wallMs >= 1000 && `${time(cpuMs)} of CPU`, peakMiB && `${peakMiB.toFixed(0)} MiB`]
+    .filter(Boolean)
+    .join(", ");
 const times = (ratio) => `${ratio.toFixed(2)}×`;
 const verdict = (isMet) => (isMet ? "met" : "MISSED");
 
@@ -28,10 +32,11 @@ export const SECTIONS = {
       }),
   },
   launches: {
-    headings: ["Run", "Launches", "Checks", "Once"],
-    linesOf: ({ work }, [gate]) => [
-      [work, ...(gate.report ? [gate.report.launches, statuses(gate.report)] : ["", ""]), cost(gate)],
-    ],
+    headings: ["Run", "Launches", "Checks", "Once", "Goal", "Result"],
+    linesOf({ work, mostLaunches }, [{ report, ...times }]) {
+      const goal = mostLaunches ? [mostLaunches, verdict(report.launches <= mostLaunches)] : ["", ""];
+      return [[work, ...(report ? [report.launches, statuses(report)] : ["", ""]), cost(times), ...goal]];
+    },
   },
   memory: {
     headings: ["Replies", "Tools that answered", "Peak memory", "Goal", "Result"],
