@@ -16,8 +16,8 @@ import { newInRequests, warningsOf } from "./warnings.js";
 
 const MOST_AT_ONCE = 4;
 const CONFIRMED_OF_A_KIND = 2;
-/** Shared scenarios get more processes only once they have taken as long as this many launches. */
-const BOOTS_BEFORE_MORE_PROCESSES = 6;
+/** Shared scenarios get more processes once they have taken this many launches' time, or have that much work left. */
+const BOOTS_WORTH_MORE_PROCESSES = { taken: 6, left: 2 };
 
 /** A step whose answer is not as expected. */
 export interface Failure extends Played {
@@ -67,20 +67,32 @@ export async function runScenarios(
   const waiting = scenarios.filter((scenario) => !alone.includes(scenario));
   const unconfirmed: ScenarioRun[] = [];
   const shared = sharedLaunch(context);
-  const runWaiting = async (): Promise<void> => {
+  const runWaiting = async (afterEach?: () => void): Promise<void> => {
     for (let scenario = waiting.shift(); scenario; scenario = waiting.shift()) {
       if (hasFailed && options.stopsAtFailure) return;
       const run = await runScenario(context, scenario, shared, options);
       if (!isRed(run)) runs.set(scenario, run);
       else if (options.stopsAtFailure && canOverlap(context)) await runAlone(scenario, run);
       else unconfirmed.push(run);
+      afterEach?.();
     }
   };
   const runShared = async (): Promise<void> => {
-    const first = runWaiting();
-    await within(BOOTS_BEFORE_MORE_PROCESSES * context.server.bootMs, first);
+    const { bootMs } = context.server;
+    const { taken, left } = BOOTS_WORTH_MORE_PROCESSES;
+    let askForMore = (): void => {};
+    const isMuchLeft = new Promise<void>((resolve) => (askForMore = resolve));
+    // The pace is taken after the first scenario, which may have waited for a launch.
+    const ends: number[] = [];
+    const first = runWaiting(() => {
+      ends.push(performance.now());
+      const spentMs = performance.now() - (ends[0] as number);
+      const leftMs = (spentMs / ends.length) * waiting.length;
+      if (!options.stopsAtFailure && spentMs > bootMs / 4 && leftMs > left * bootMs) askForMore();
+    });
+    await within(taken * bootMs, Promise.race([first, isMuchLeft]));
     const more = canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) - 1 : 0;
-    await allEnded([first, ...Array.from({ length: more }, runWaiting)]);
+    await allEnded([first, ...Array.from({ length: more }, () => runWaiting())]);
   };
 
   await allEnded([
