@@ -37,6 +37,8 @@ test.each([
   [{ $containsAll: [{ $any: "number" }, 1] }, [1, "x", 2], undefined],
   [{ $containsAll: [1, 1] }, [1, 2, 3], ""],
   [{ $values: [1, 2] }, { a: 1, b: 2 }, undefined],
+  [{ $unordered: [{ $any: "number" }, 3] }, [1, 2], ""],
+  [{ $sha256: sha256("a") }, 7, ""],
   [{ $values: [1] }, [1], ""],
   [{ $sha256: sha256("a") }, "a", undefined],
   [{ $sha256: sha256("a") }, "b", ""],

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { join as shellJoin, split } from "shlex";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { folderWith } from "../../fixtures/test-support/files.js";
 import { downloadCommand } from "./download.js";
@@ -167,4 +167,11 @@ test.each([
   [{ "package.json": {} }, /needs mcp-crosscheck among/],
 ])("with %j a checkout could not install the gate, and the user is told", (files, advice) => {
   expect(workflowIn(repositoryWith(files)).advice.join("\n")).toMatch(advice);
+});
+
+test("a home folder that is a repository is not the project's", () => {
+  const home = repositoryWith({ "project/package.json": "{}" });
+  vi.stubEnv("HOME", home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(workflowIn(home, "project").path).toBe(".github/workflows/mcp-crosscheck.yml");
 });

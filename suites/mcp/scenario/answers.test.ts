@@ -1,4 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scratchFolder } from "../../../fixtures/test-support/scratch.js";
 import { checkInMemory, codes, inMemory, json, refusal, text, tool } from "../../../fixtures/test-support/servers.js";
 import { runControls } from "../../../src/index.js";
 
@@ -41,4 +44,22 @@ test("a read that is wrong just after the roots were offered is tried again", as
   const tools = { roots: tool({}, () => text(++reads < 2 ? "none" : "one")) };
   const scenarios = { one: [{ roots: ["a"] }, { call: "roots", expect: "one" }] };
   expect((await checkInMemory({ tools }, ID, { scenarios })).status).toBe("pass");
+});
+
+test("scenarios that fail alike in a shared process are believed only if each that is tried alone fails too", async () => {
+  const server = () => {
+    let calls = 0;
+    return { tools: { ask: tool({}, ({ isBroken }) => text(isBroken || calls++ > 0 ? "wrong" : "right")) } };
+  };
+  const asking = (args) => ({
+    about: "ask",
+    recorded: true,
+    shared: true,
+    steps: [{ call: "ask", args, expect: "right" }],
+  });
+  const scenarios = { a: asking({}), b: asking({ isBroken: true }), c: asking({}), d: asking({}) };
+  const path = join(scratchFolder(), "scenarios.json");
+  writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios }));
+  const result = await checkInMemory(server, ID, { scenarios: [path] });
+  expect(codes(result)).toEqual(["fail wrong-answer b", "warn differs-after-other-calls ask"]);
 });
