@@ -64,7 +64,12 @@ export function gateRows(folder, realCatalog, earlierBuild) {
       runs: 0,
       commands: () => [
         ours(...CONTROLS),
-        { label: "The earlier build", argv: node(resolve(earlierBuild, "dist/src/cli/main.js"), ...CONTROLS) },
+        // A fault may survive there.
+        {
+          label: "The earlier build",
+          argv: node(resolve(earlierBuild, "dist/src/cli/main.js"), ...CONTROLS),
+          exitCodes: [0, 1],
+        },
       ],
     },
     {

@@ -1,4 +1,4 @@
-// api-server.js KINDS: a sound wrapper of a REST API, with five tools for each kind of thing.
+// api-server.js KINDS: a wrapper of a REST API, with five tools for each kind of thing. It checks no argument.
 import { json, refusal, serve, tool } from "../../fixtures/test-support/small-server.mjs";
 
 const [id, title] = [{ type: "integer" }, { type: "string" }];
