@@ -19,6 +19,8 @@ export function withServer<Result>(
     const scope = new Scope(target.pool, "scenario.answers");
     try {
       if (target.probed.catalogFault) throw target.probed.catalogFault;
+      // With no check to read them, the replies of a long recording need not be kept.
+      await target.listenFor([]);
       const done = target.scoped(scope, (context) => work(context, redact)).then((result) => ({ result }));
       const first = await Promise.race([done, whenAborted(target.setup.stop)]);
       if (typeof first === "string") throw new UsageError(`no scenario was written, because ${first}`);

@@ -127,6 +127,7 @@ export class SessionPool {
 
   private end(session: RpcSession): Promise<void> {
     this.idle = this.idle.filter((other) => other !== session);
+    this.keys.delete(session);
     const ending = session.close();
     this.inBackground(ending);
     return ending;
@@ -198,7 +199,7 @@ export class SessionPool {
     if (Object.keys(session.capabilities).length > 0) this.keys.delete(session);
     if (this.settings.url && this.keys.has(session)) return;
     if (this.keys.has(session) && session.fitFor !== "nobody") this.idle.push(session);
-    else this.inBackground(session.close());
+    else void this.end(session);
     this.wakeAll();
   }
 
@@ -209,7 +210,7 @@ export class SessionPool {
   }
 
   async closeIdle(): Promise<void> {
-    for (const session of this.idle.splice(0)) this.inBackground(session.close());
+    for (const session of this.idle) void this.end(session);
     await Promise.all(this.ending.splice(0));
   }
 
