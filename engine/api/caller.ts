@@ -9,15 +9,21 @@ import {
 } from "../../contracts/core/api.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
+import { mapStrings } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Reply, Session, SessionOptions, ToolCall } from "../../contracts/core/session.js";
 import { eventually, pause } from "../../contracts/core/time.js";
+import { callStep, type Operation } from "../explore/operations.js";
+import { written } from "../play/marks.js";
+import { Player } from "../play/player.js";
 import { isOwnLimit, LIMIT_WAIT_MS } from "../play/with-stubs.js";
 
 /** More than this in one call is a loop, such as paging that has no end. */
 const MOST_REQUESTS = 24;
 const LATE_REQUEST_MS = 80;
 const PATIENCE_MS = 8000;
+const SLOW = { ms: 80, of: 40 };
 
 export type ApiContext = Pick<Context, "settings" | "server" | "session" | "binding" | "ports">;
 
@@ -47,6 +53,8 @@ export interface CallerOptions {
   session: SessionOptions;
   /** For what each call runs. */
   code?: ServerCode;
+  /** For resources and prompts, which are called as tools are. */
+  operations?: Operation[];
   /** By default a few seconds. */
   timeoutMs?: number;
   onLaunch?(session: Session): void;
@@ -59,11 +67,17 @@ export class ApiCaller {
   /** The server limits its own rate, so that each call takes a second. */
   isPaced = false;
   private launch?: Promise<Session>;
+  private readonly latestMs: number[] = [];
 
   constructor(
     private readonly context: ApiContext,
     private readonly options: CallerOptions,
   ) {}
+
+  /** Most of the latest calls were slow, as when the server queues its requests to stay under a limit. */
+  get isSlow(): boolean {
+    return this.latestMs.filter((ms) => ms > SLOW.ms).length > SLOW.of / 2;
+  }
 
   session(): Promise<Session> {
     this.launch ??= this.open();
@@ -97,9 +111,19 @@ export class ApiCaller {
       return exchange.response;
     });
     const timeoutMs = this.options.timeoutMs ?? Math.min(settings.timeoutMs, PATIENCE_MS + 3 * server.bootMs);
+    const options = { timeoutMs, mayWait: true };
     const started = performance.now();
-    const reply = await session.call(call.tool, call.args, { timeoutMs, mayWait: true }).catch(caught(ServerFault));
+    const player = new Player(
+      session,
+      server.catalog,
+      new Map(Object.entries(session.child?.launch.placeholders ?? {})),
+    );
+    const asking = this.operationOf(call)
+      ? player.send(this.stepFor(call), options)
+      : session.call(call.tool, call.args, options);
+    const reply = await asking.catch(caught(ServerFault));
     const trial = { call, exchanges, ms: performance.now() - started, reads: api?.reads?.reported() ?? [] };
+    if (this.latestMs.push(trial.ms) > SLOW.of) this.latestMs.shift();
     await eventually(LATE_REQUEST_MS, () => exchanges.length >= expected);
     this.listen(session);
     if (!(reply instanceof ServerFault))
@@ -107,6 +131,16 @@ export class ApiCaller {
     // A call that has timed out may go on sending.
     await this.close();
     return { ...trial, fault: reply };
+  }
+
+  /** The call as a scenario spells it. */
+  stepFor(call: ToolCall): RequestStep {
+    const args = mapStrings(call.args, written);
+    return this.operationOf(call)?.stepFor(args) ?? callStep(call.tool, args);
+  }
+
+  private operationOf({ tool }: ToolCall): Operation | undefined {
+    return this.options.operations?.find((one) => one.tool.name === tool && one.subject !== tool);
   }
 
   /** The next call gets a new launch. */

@@ -4,6 +4,8 @@ import type { JsonObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { LATE, within } from "../../contracts/core/time.js";
+import { withDemandedArguments } from "../explore/demanded-arguments.js";
+import type { Operation } from "../explore/operations.js";
 import { Values } from "../explore/values.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { type ArgumentPlan, DistinctArguments } from "./arguments.js";
@@ -20,6 +22,7 @@ const FIRST_PLANS: ArgumentPlan[] = [
 const MOST_DRAWN_CALLS = 6;
 const MOST_ATTEMPTS = 3;
 const MOST_REPAIRS = 3;
+const MOST_DEMANDS = 3;
 /** For a server that caches its responses. */
 const MOST_RELAUNCHES = 24;
 const SHORTEST_HOLD_MS = 300;
@@ -44,18 +47,19 @@ export class ApiLearner {
     readonly context: ApiContext,
     readonly code?: ServerCode,
     readonly stop?: AbortSignal,
+    operations: Operation[] = [],
   ) {
     this.distinct = new DistinctArguments(context.settings.seed);
-    this.caller = new ApiCaller(context, { session: { env: { [WATCH_READS]: "1" } }, code });
+    this.caller = new ApiCaller(context, { session: { env: { [WATCH_READS]: "1" } }, code, operations });
   }
 
   /** `code` gives the literals that the server compares fields with, and what each call runs. */
   static async with<Result>(
     context: ApiContext,
-    { code, stop }: { code?: ServerCode; stop?: AbortSignal },
+    { code, stop, operations }: { code?: ServerCode; stop?: AbortSignal; operations?: Operation[] },
     use: (learner: ApiLearner) => Promise<Result>,
   ): Promise<Result> {
-    const learner = new ApiLearner(context, code, stop);
+    const learner = new ApiLearner(context, code, stop, operations);
     try {
       return await use(learner);
     } finally {
@@ -103,10 +107,12 @@ export class LearntTool {
   /** The first request of each route in any of its calls. */
   private readonly asked = new Map<string, ApiRequest>();
   private readonly callsWithRequests = new Set<string>();
-  private calls = 0;
+  calls = 0;
+  private readonly repairs = new WeakMap<ArgumentSource, Repair>();
 
+  /** `tool` gains the arguments that its refusals demand. */
   constructor(
-    readonly tool: Named,
+    public tool: Named,
     private readonly learner: ApiLearner,
   ) {
     this.responses = new Responses(learner.caller, learner.optional, learner.errorShapes);
@@ -117,7 +123,7 @@ export class LearntTool {
     for (const source of this.firstSources()) {
       if (this.learner.stop?.aborted || repairs >= MOST_REPAIRS) break;
       if (!this.callFrom(source)) continue;
-      const trial = await this.repairFor(source).run();
+      const trial = await this.repaired(source);
       if (trial.exchanges.every(({ request }) => this.learner.optional.has(patternOf(request)))) {
         // With all its arguments too, it works without the API.
         if (trial.fault || (scoreOf(trial) > 0 && !("plan" in source && source.plan.optional.length === 0))) break;
@@ -140,11 +146,29 @@ export class LearntTool {
   /** Undefined if it does not work so. */
   async withAllArguments(): Promise<Served | undefined> {
     const source = { plan: { optional: "all", choice: 0 } } as const;
-    const trial = this.callFrom(source) && (await this.repairFor(source).run());
+    const trial = this.callFrom(source) && (await this.repaired(source));
     return trial && scoreOf(trial) > 0 && this.ownRequests(trial).length > 0 ? trial : undefined;
   }
 
-  repairFor(source: ArgumentSource): Repair {
+  /** The best trial that other responses, and arguments that the server demands, can give. */
+  async repaired(source: ArgumentSource, demands = 0): Promise<Served> {
+    const trial = await this.repairFor(source).run();
+    const isRefusedAtOnce = scoreOf(trial) === 0 && this.ownRequests(trial).length === 0;
+    const mayAmend = isRefusedAtOnce && "plan" in source && demands < MOST_DEMANDS;
+    const amended = mayAmend && withDemandedArguments(this.tool, trial.call.args, trial.answer?.text ?? "");
+    if (!amended || !this.learner.distinct.make(amended, source.plan)) return trial;
+    this.tool = amended;
+    return this.repaired(source, demands + 1);
+  }
+
+  /** A call that is repeated while the server reads something new in its responses. */
+  watched(source: ArgumentSource, variation: Variation): Promise<Served> {
+    const repair = this.repairs.get(source) ?? this.repairFor(source);
+    this.repairs.set(source, repair);
+    return repair.watch(variation);
+  }
+
+  private repairFor(source: ArgumentSource): Repair {
     const { code, stop } = this.learner;
     const send = (variation: Variation, isProbe: boolean): Promise<Served> => this.send(source, variation, isProbe);
     return new Repair(this.responses, send, code, () => stop?.aborted === true);

@@ -1,18 +1,24 @@
 import { mapJson } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
-import type { Named } from "../../contracts/core/session.js";
 import type { Explored, ExploreOptions } from "../explore/explore.js";
+import { type Operation, operationsOf } from "../explore/operations.js";
 import { generatedTools } from "../explore/tool-access.js";
 import { isLikely } from "../guess/guess.js";
 import { guessSecretName } from "../guess/secret.js";
 import { endsTheServer } from "../guess/tool.js";
+import type { PlayContext } from "../play/fresh-state.js";
 import { written } from "../play/marks.js";
 import type { ApiContext } from "./caller.js";
 import { ApiLearner, type LearntTool } from "./learner.js";
+import { trialsThatCatchMutants } from "./mutant-trials.js";
 import { type Served, scoreOf } from "./responses.js";
 import { whyDistrusted, whyUnanswered } from "./unanswered.js";
-import { Variations } from "./variations.js";
+import { type Shown, ToolVariations, type VariedTrial } from "./variations.js";
+
+/** For varying arguments and responses. */
+const CALLS = { inAll: 4000, forOneTool: 400 };
 
 interface ApiExploration extends Pick<Explored, "sequences" | "troubles"> {
   /** The tools that cannot do their work without a made-up response. */
@@ -20,7 +26,7 @@ interface ApiExploration extends Pick<Explored, "sequences" | "troubles"> {
 }
 
 /** Explores the tools that ask a remote API, and has `explore` do the others. */
-export async function withApiSequences<Given extends ApiContext>(
+export async function withApiSequences<Given extends ApiContext & PlayContext>(
   context: Given,
   options: ExploreOptions,
   explore: (context: Given) => Promise<Explored>,
@@ -28,15 +34,17 @@ export async function withApiSequences<Given extends ApiContext>(
   const { settings, ports } = context;
   const { api } = ports;
   if (!api) return explore(context);
-  const tools = generatedTools(context).filter((tool) => !endsTheServer(tool) && (options.tools?.(tool.name) ?? true));
+  const operations = operationsOf(context, generatedTools(context)).filter(
+    ({ tool, subject }) => !endsTheServer(tool) && (options.tools?.(subject) ?? true),
+  );
   // A server with a key most likely has an API, and `explore` would spend long on calls that can only fail.
   const hasKey = Object.keys({ ...settings.env, ...settings.variables }).some((name) =>
     isLikely(guessSecretName(name), true),
   );
-  const early = hasKey ? await exploreApi(context, tools, options) : undefined;
+  const early = hasKey ? await exploreApi(context, operations, options) : undefined;
   const isDenied = (name: string): boolean => settings.isDenied(name) || early?.dependent.has(name) === true;
   const explored = await explore(early?.dependent.size ? { ...context, settings: { ...settings, isDenied } } : context);
-  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, tools, options) : undefined);
+  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, operations, options) : undefined);
   // Whatever such a tool said while its requests were dropped, it was not doing its work.
   const others = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
   const sequences = [...others, ...(found?.sequences ?? [])];
@@ -50,36 +58,46 @@ export async function withApiSequences<Given extends ApiContext>(
   return { ...explored, sequences, troubles, writesNeedLaunch };
 }
 
-/** For each of these tools that asks an API, the calls and responses that show what it does. */
-export function exploreApi(context: ApiContext, tools: Named[], options: ExploreOptions): Promise<ApiExploration> {
-  return ApiLearner.with(context, options, async (learner) => {
+/** For each of these that asks an API, the calls and responses that show what it does. */
+function exploreApi(
+  context: ApiContext & PlayContext,
+  operations: Operation[],
+  options: ExploreOptions,
+): Promise<ApiExploration> {
+  return ApiLearner.with(context, { ...options, operations }, async (learner) => {
     const troubles = new Map<string, string>();
-    const working: LearntTool[] = [];
+    const working: { subject: string; tool: LearntTool }[] = [];
     const dependent = new Set<string>();
     // Every tool gets its first step before any gets a second, in case time runs out.
-    for (const tool of tools) {
-      options.onProgress?.(`making up the API's responses for ${tool.name}`);
+    for (const { subject, tool } of operations) {
+      options.onProgress?.(`making up the API's responses for ${subject}`);
       const learnt = await learner.learn(tool);
-      if (learnt?.needsMadeUpResponses) dependent.add(tool.name);
-      if (learnt && scoreOf(learnt.best) > 0) working.push(learnt);
-      else if (learnt) troubles.set(tool.name, whyUnanswered(learnt.best));
+      if (learnt?.needsMadeUpResponses) dependent.add(subject);
+      if (learnt && scoreOf(learnt.best) > 0) working.push({ subject, tool: learnt });
+      else if (learnt) troubles.set(subject, whyUnanswered(learnt.best));
     }
-    const variations = new Variations(learner);
-    const found: { tool: LearntTool; shows: string; trials: Served[] }[] = [];
-    for (const tool of working) {
-      options.onProgress?.(`varying the API's responses for ${tool.tool.name}`);
-      const varied = await variations.of(tool).catch(caught(Skip, ServerFault));
-      const trials = varied instanceof Error ? { working: [tool.best], failing: [] } : varied;
-      found.push({ tool, shows: "with made-up responses", trials: trials.working });
-      found.push({ tool, shows: "when the API fails", trials: trials.failing });
+    const shown: Shown = { features: new Set(), slowFailures: new Set() };
+    const found: (VariedTrial & { subject: string; tool: LearntTool })[] = [];
+    let callsLeft = CALLS.inAll;
+    for (const [index, { subject, tool }] of working.entries()) {
+      options.onProgress?.(`varying the API's responses for ${subject}`);
+      const callsBefore = tool.calls;
+      const share = Math.min(callsLeft / (working.length - index), CALLS.forOneTool);
+      const variations = new ToolVariations(tool, learner, shown, learner.caller.isSlow ? share / 20 : share);
+      await variations.run().catch(caught(Skip, ServerFault));
+      found.push(...variations.found.map((one) => ({ ...one, subject, tool })));
+      callsLeft -= tool.calls - callsBefore;
     }
-    const sequences = found
-      .filter(({ trials }) => trials.length > 0)
-      .map(({ tool, shows, trials }) => ({
-        subject: tool.tool.name,
-        shows,
-        steps: trials.map((trial) => stepOf(trial, tool, learner)),
-      }));
+    await learner.caller.close();
+
+    const steps = found.map((one) => ({ ...one, step: stepOf(one.trial, one.tool, learner) }));
+    options.onProgress?.("trying mutants");
+    const repeatable = learner.caller.isSlow || learner.caller.isPaced ? [] : steps.filter(({ tool }) => !tool.caching);
+    const catching = await trialsThatCatchMutants(repeatable, context, learner);
+    const kept = steps.filter(({ isKept, trial }) => isKept || catching.has(trial));
+    const sequences = [...groupBy(kept, ({ subject, shows }) => `${subject}: ${shows}`).values()].flatMap((same) =>
+      same.slice(0, 1).map(({ subject, shows }) => ({ subject, shows, steps: same.map(({ step }) => step) })),
+    );
     return { sequences, troubles, dependent };
   });
 }
@@ -91,9 +109,5 @@ export function stepOf(trial: Served, tool: LearntTool, learner: ApiLearner): Re
     request: mapJson(request, { leaf, key: (name) => written(name.replace(/^\$/, "$$$$")) }),
     ...(response && { response: mapJson(response, { leaf }) }),
   }));
-  return {
-    call: trial.call.tool,
-    args: mapJson(trial.call.args, { leaf }),
-    http: [...own, ...learner.optionalStubs()],
-  };
+  return { ...learner.caller.stepFor(trial.call), http: [...own, ...learner.optionalStubs()] };
 }

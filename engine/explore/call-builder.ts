@@ -3,7 +3,8 @@ import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { labelOf } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
-import { propertiesOf, requiredOf, shapesOf } from "../schema/shapes.js";
+import { choicesOf } from "../schema/combinations.js";
+import { propertiesOf, requiredOf } from "../schema/shapes.js";
 import type { ExploredStep } from "./episode.js";
 import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
 import type { ToolProgress } from "./explorer.js";
@@ -46,9 +47,14 @@ export class CallBuilder {
     return args && { tool: name, args };
   }
 
-  /** Mostly a plain call about the last write or about anything, and sometimes a variation of one. */
+  /** A combination that has not worked yet, a plain call, or a variation of one. Half are about the last write. */
   any(run: EpisodeRun, progress: ToolProgress): ToolCall | undefined {
-    const call = this.plain(progress, this.random.chance(0.5) ? run.focus : []);
+    const { explorer } = this.state;
+    const focus = this.random.chance(0.5) ? run.focus : [];
+    const untried = progress.answers > 0 && this.random.chance(0.6) && explorer.untried.next(progress.name);
+    const args = untried && explorer.argumentsFor(progress, { focus, only: untried.gives, values: untried.values });
+    if (args) return { tool: progress.name, args };
+    const call = this.plain(progress, focus);
     return call && this.random.chance(progress.answers > 0 ? 0.3 : 0.5) ? this.varied(run, call) : call;
   }
 
@@ -87,14 +93,9 @@ export class CallBuilder {
 
   /** The call with each value of one of its choices in turn, and then with the first again, as in close and reopen. */
   throughOptions(call: ToolCall): ToolCall[] {
-    const progress = this.state.explorer.progressOf(call.tool);
-    const schema = progress ? schemaOf(progress) : {};
-    const choices = Object.entries(propertiesOf(schema)).flatMap(([key, inner]) => {
-      const [shape] = shapesOf(inner, schema);
-      const options = shape?.type === "boolean" ? [false, true] : shape?.enum;
-      return Array.isArray(options) && options.length > 1 ? [{ key, options: options.slice(0, MOST_OPTIONS) }] : [];
-    });
-    const { key = "", options = [] } = this.random.pick(choices) ?? {};
+    const choices = choicesOf(this.state.explorer.progressOf(call.tool)?.tool?.inputSchema);
+    const [key = "", all = []] = this.random.pick([...choices]) ?? [];
+    const options = all.slice(0, MOST_OPTIONS);
     return [...options, ...options.slice(0, 1)].map((option) => ({ ...call, args: { ...call.args, [key]: option } }));
   }
 

@@ -9,14 +9,13 @@ import pLimit from "p-limit";
 import type { ServerCode } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { sum } from "../../contracts/core/lists.js";
-import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { isSetup, type RequestStep } from "../../contracts/core/scenario.js";
 import type { Named, SessionOptions } from "../../contracts/core/session.js";
 import { whenAborted } from "../../contracts/core/time.js";
 import { labelOf } from "../guess/field.js";
 import { endsTheServer } from "../guess/tool.js";
 import { cheapestFreshState } from "../play/cheapest-fresh-state.js";
-import { newLaunch, sharedLaunch } from "../play/fresh-state.js";
+import { newLaunch } from "../play/fresh-state.js";
 import { play } from "../play/play.js";
 import type { Player } from "../play/player.js";
 import {
@@ -37,7 +36,7 @@ import { sequencesOf } from "./describe.js";
 import { asReads, asSent, type Episode, type ExploredStep, stepsOf, withSavers } from "./episode.js";
 import { EpisodeRun, type ExplorationState } from "./episode-run.js";
 import { Explorer } from "./explorer.js";
-import { isMinor, isOfCode } from "./features.js";
+import { type Feature, isMinor, isOfCode } from "./features.js";
 import { copiesIn, type GivenFiles } from "./given-files.js";
 import { candidatesThatCatchMutants } from "./mutant-search.js";
 import { type Operation, operationsOf } from "./operations.js";
@@ -53,7 +52,7 @@ import { ToolLimits } from "./tool-limits.js";
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 200, least: 600, most: 3000 };
+const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500 };
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh. */
@@ -227,20 +226,13 @@ class Exploration {
     isShared: boolean,
   ): Promise<StepGroup[]> {
     const { code, stop: signal, onProgress } = this.options;
-    if (code?.language !== "javascript" || this.isStopped) return [];
+    if (!code) return [];
     onProgress?.("trying mutants");
-    const switchable = code.switchable(this.context);
-    const shared = sharedLaunch(switchable, this.sessionOptions);
-    const fresh = isShared ? shared : newLaunch(switchable, this.sessionOptions);
     const found = await candidatesThatCatchMutants(
       chosen.filter((one) => this.isQuick(one)),
       candidates.filter((one) => this.isQuick(one)),
-      { code, fresh, isShared, seed: this.context.settings.seed, signal },
-    )
-      .catch(caught(ServerFault, Skip))
-      .finally(shared.close);
-    // A server that does not start with mutants in it is recorded without their help.
-    if (found instanceof Error) return [];
+      { code, context: this.context, session: this.sessionOptions, isShared, signal },
+    );
     const groups = new StepGroups();
     for (const candidate of found) groups.add(candidate);
     return groups.all;
@@ -260,7 +252,9 @@ class Exploration {
     const { isShared } = fresh;
     const { planner, state, episodes } = worker;
     const wanted = planner.tools().filter(({ name }) => state.isWanted(this.subjectOf(name)));
-    const mostCalls = Math.min(Math.max(wanted.length * CALLS.forEachTool, CALLS.least), CALLS.most);
+    const { untried } = state.explorer;
+    const needed = sum(wanted.map(({ name }) => CALLS.forEachTool + CALLS.forEachCombination * untried.countFor(name)));
+    const mostCalls = Math.min(Math.max(needed, CALLS.least), CALLS.most);
     const reads = wanted.filter(({ intent }) => intent === "read").length;
     const hasWrites = planner.tools().some(({ intent }) => intent !== "read");
     const callsMade = (): number => sum(episodes.map(({ length }) => length));
@@ -277,8 +271,10 @@ class Exploration {
       const shape = hasWrites ? shapeOf(number, reads, isShared) : { writes: 0, reads: 20 + 2 * reads };
       const player = await (next ?? fresh([]));
       next = startsAhead && number < LAUNCHES.toExplore ? fresh([]) : undefined;
+      const workedBefore = untried.worked;
       const [run] = await Promise.all([this.episode(worker, player, (run) => planner.explore(run, shape)), next]);
-      stale = run.newFeatures.some((feature) => (state.code ? isOfCode(feature) : !isMinor(feature))) ? 0 : stale + 1;
+      const isNew = (feature: Feature): boolean => (state.code ? isOfCode(feature) : !isMinor(feature));
+      stale = run.newFeatures.some(isNew) || untried.worked > workedBefore ? 0 : stale + 1;
       if (run.isBroken) launches++;
     }
     (await next)?.release();

@@ -6,12 +6,14 @@ import { isLikely } from "../guess/guess.js";
 import { hadNoWork, isEmpty, isRealAnswer } from "../guess/reply.js";
 import { guessMakers } from "../guess/together.js";
 import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
+import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
 import type { GivenFiles } from "./given-files.js";
 import type { Scalar } from "./memory.js";
 import { isValid } from "./random-arguments.js";
 import { SoleValues } from "./sole-values.js";
 import { onlyReads } from "./tool-access.js";
+import { UntriedCombinations } from "./untried.js";
 import { Values, type Wish } from "./values.js";
 
 /** Other arguments will not bring the network back, so a tool gets this many calls that fail for lack of it. */
@@ -32,8 +34,8 @@ export interface ExplorerOptions {
 /** What is known of one tool so far. */
 export interface ToolProgress {
   readonly name: string;
-  /** Absent if it may get only its samples. */
-  readonly tool?: Named;
+  /** Absent if it may get only its samples. It gains the arguments that its refusals demand. */
+  tool?: Named;
   readonly samples: JsonObject[];
   intent: Intent;
   calls: number;
@@ -67,6 +69,7 @@ export interface Rounds {
  */
 export class Explorer {
   readonly values: Values;
+  readonly untried: UntriedCombinations;
   private readonly progress = new Map<string, ToolProgress>();
   private readonly features = new Set<Feature>();
   private readonly soleValues = new SoleValues();
@@ -76,6 +79,7 @@ export class Explorer {
 
   constructor(tools: Named[], { seed, folders, files, samples = [] }: ExplorerOptions) {
     this.values = new Values({ seed, folders, files });
+    this.untried = new UntriedCombinations(tools);
     this.files = files;
     this.isSandboxed = folders !== undefined;
     for (const name of new Set([...tools.map((tool) => tool.name), ...samples.map(({ tool }) => tool)])) {
@@ -152,7 +156,10 @@ export class Explorer {
   }
 
   /** Other valid arguments on each use. Undefined if we find none. */
-  argumentsFor({ tool, intent }: ToolProgress, wish: Pick<Wish, "focus" | "only"> = {}): JsonObject | undefined {
+  argumentsFor(
+    { tool, intent }: ToolProgress,
+    wish: Pick<Wish, "focus" | "only" | "values"> = {},
+  ): JsonObject | undefined {
     const fedBack = this.mayFeedBack(tool);
     const args = tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack });
     if (!args || !fedBack) return args;
@@ -177,10 +184,13 @@ export class Explorer {
     this.soleValues.note(call.args, isReal ? undefined : answer.text);
     if (!isReal) {
       this.values.hearRefusal(call, answer);
+      if (progress?.tool && progress.answers === 0 && this.isSandboxed && progress.calls > REFUSALS_TO_READ)
+        progress.tool = withDemandedArguments(progress.tool, call.args, answer.text) ?? progress.tool;
       if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);
       return { isReal, newFeatures, about: [] };
     }
     const foundNothing = progress?.intent === "read" && isEmpty(answer);
+    if (!foundNothing) this.untried.note(call);
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
     return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
   }

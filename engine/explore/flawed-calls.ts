@@ -73,7 +73,7 @@ function callsAboutNothing({ tool, args }: ToolCall): FlawedCall[] {
 }
 
 /** A call that worked, with one rule of its schema broken. Many servers check their arguments in their own code. */
-async function invalidCalls({ tool, args }: ToolCall, listed: Named, seed: number): Promise<FlawedCall[]> {
+export async function invalidCalls({ tool, args }: ToolCall, listed: Named, seed: number): Promise<FlawedCall[]> {
   const probes = await planFor(listed, { settings: { seed } })
     .then((plan) => plan.probes(args))
     .catch(caught(ServerFault, Skip));

@@ -1,8 +1,10 @@
 import type { BlockId, Mutant, ServerCode, SourceHint } from "../../contracts/core/code.js";
 import { groupBy, inChunks } from "../../contracts/core/lists.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
+import type { SessionOptions } from "../../contracts/core/session.js";
 import { within } from "../../contracts/core/time.js";
-import type { FreshState } from "../play/fresh-state.js";
+import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
 import type { StepGroup, StepWithSetup } from "./choose.js";
 import { comparableText, differsFromBoth } from "./comparable.js";
@@ -20,15 +22,21 @@ const HANG = { factor: 20, ms: 300 };
 /** How many chosen sequences a mutant meets, then how many other steps in each pass, and in a last one if calls are left. */
 const TRIES = { chosen: 4, passes: [4, 8], last: 30 };
 
+/** Plays a step, and gives what a recording would hold of it. Undefined if the server crashed or hung. */
+export type Ask = (player: Player, step: ExploredStep) => Promise<string | undefined>;
+
 export interface MutantSearchOptions {
   code: ServerCode;
-  /** It gives switchable sessions. */
-  fresh: FreshState;
+  context: PlayContext;
+  session?: SessionOptions;
   /** A fresh state costs no launch. Otherwise mutants are tried only on reads, which leave the state as it is. */
   isShared: boolean;
-  seed: number;
   signal?: AbortSignal;
+  ask?: Ask;
+  mostCalls?: number;
 }
+
+type Chosen = Pick<StepGroup, "steps" | "shown">;
 
 /** Steps to play with a mutant on, after a setup that is played without it. */
 interface Trial {
@@ -40,11 +48,29 @@ interface Trial {
 
 /** Plants mutants in the code that the episodes ran, and returns candidates that catch those which the groups miss. */
 export async function candidatesThatCatchMutants(
-  groups: StepGroup[],
+  groups: Chosen[],
   candidates: StepWithSetup[],
   options: MutantSearchOptions,
 ): Promise<StepWithSetup[]> {
-  const { code, isShared, seed } = options;
+  const { code, context, session, isShared, signal } = options;
+  if (code.language !== "javascript" || signal?.aborted) return [];
+  const switchable = code.switchable(context);
+  const shared = sharedLaunch(switchable, session);
+  const server = new MutantServer(isShared ? shared : newLaunch(switchable, session), options, candidates);
+  const found = await search(groups, candidates, server, options)
+    .catch(caught(ServerFault, Skip))
+    .finally(shared.close);
+  // A server that does not start with mutants in it is recorded without their help.
+  return found instanceof Error ? [] : found;
+}
+
+async function search(
+  groups: Chosen[],
+  candidates: StepWithSetup[],
+  server: MutantServer,
+  { code, isShared, context }: MutantSearchOptions,
+): Promise<StepWithSetup[]> {
+  const { seed } = context.settings;
   const canTry = ({ steps }: Trial): boolean => isShared || steps.every(({ isWrite }) => !isWrite);
   const others = candidates
     .map((candidate): Trial => {
@@ -76,7 +102,6 @@ export async function candidatesThatCatchMutants(
     ? [firstChosen, ...TRIES.passes.map(nextOthers)]
     : [(mutant: Mutant) => [...firstChosen(mutant), ...nextOthers(Math.max(...TRIES.passes))(mutant)]];
 
-  const server = new MutantServer(options, candidates);
   const caughtBy = new Map<Mutant, Trial>();
   const places = new Map(candidates.map(({ target }, index) => [target, index]));
   const placeOf = ({ steps: [first] }: Trial): number => (first && places.get(first)) ?? 0;
@@ -105,7 +130,7 @@ export async function candidatesThatCatchMutants(
 }
 
 /** A read is tried by itself, and a write with all that follows it. */
-function trialsOf({ steps, shown }: StepGroup): Trial[] {
+function trialsOf({ steps, shown }: Chosen): Trial[] {
   return steps.flatMap((step, index) =>
     shown.includes(step) ? { setup: steps.slice(0, index), steps: step.isWrite ? steps.slice(index) : [step] } : [],
   );
@@ -162,6 +187,7 @@ class MutantServer {
   private launches = 0;
 
   constructor(
+    private readonly fresh: FreshState,
     private readonly options: MutantSearchOptions,
     private readonly candidates: StepWithSetup[],
   ) {
@@ -169,7 +195,8 @@ class MutantServer {
   }
 
   get isSpent(): boolean {
-    return this.options.signal?.aborted === true || this.calls > MOST_CALLS || this.launches > MOST_LAUNCHES;
+    const { signal, mostCalls = MOST_CALLS } = this.options;
+    return signal?.aborted === true || this.calls > mostCalls || this.launches > MOST_LAUNCHES;
   }
 
   async caughtAmong(mutants: Mutant[], trial: Trial): Promise<Mutant[]> {
@@ -220,7 +247,6 @@ class MutantServer {
   }
 
   private async prepare(trial: Trial): Promise<Player | undefined> {
-    const { fresh } = this.options;
     if (this.isSpent) return undefined;
     const setup = this.setupFor(trial);
     const writes = [...this.played].filter(({ changesState }) => changesState);
@@ -228,7 +254,7 @@ class MutantServer {
     const canGoOn = writes.every((step) => setup.includes(step)) && done.every((step) => this.played.has(step));
     if (!canGoOn || !this.player) {
       this.release();
-      this.player = await fresh([]);
+      this.player = await this.fresh([]);
       this.played = new Set();
       for (const step of this.files) await this.player.play(step);
       if (this.player.session !== this.lastSession) this.launches++;
@@ -250,10 +276,14 @@ class MutantServer {
     return episode.slice(0, episode.indexOf(first)).filter((step) => step.changesState || savers.has(step));
   }
 
-  private async send(player: Player, { step, call }: ExploredStep): Promise<string | undefined> {
+  private send(player: Player, step: ExploredStep): Promise<string | undefined> {
     this.calls++;
-    const [played] = await player.play(step);
-    if (await endIfRateLimited(player, played?.answer)) return undefined;
-    return played?.answer && comparableText(played.answer, call);
+    return (this.options.ask ?? answerTo)(player, step);
   }
+}
+
+async function answerTo(player: Player, { step, call }: ExploredStep): Promise<string | undefined> {
+  const [played] = await player.play(step);
+  if (await endIfRateLimited(player, played?.answer)) return undefined;
+  return played?.answer && comparableText(played.answer, call);
 }

@@ -305,7 +305,8 @@ export class Planner {
     const progress = this.state.explorer.progressOf(tool);
     if (!progress || progress.isDropped) return 0;
     if (progress.answers === 0) return progress.calls < MOST_REFUSALS ? 2 : 0.1;
-    return 1 / (1 + progress.staleCalls / STALE_CALLS);
+    const untried = this.state.explorer.untried.countFor(tool);
+    return Math.min(untried, STALE_CALLS) / 5 + 1 / (1 + progress.staleCalls / STALE_CALLS);
   }
 
   private reads(): ToolProgress[] {

@@ -33,6 +33,7 @@ export interface Place {
   depth: number;
   density: number;
   only?: string;
+  values?: JsonObject;
   isItem?: boolean;
 }
 
@@ -168,7 +169,9 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
     const schema = at(properties, key);
     const isAction = choosesAction(key, schema);
     if (!isAction) ruled ??= rules.choose(built, only, draw);
+    const wished = place.depth === 0 ? at(place.values, key) : undefined;
     if (
+      wished === undefined &&
       !required.includes(key) &&
       !isFreeForm &&
       !(ruled?.get(key) ?? isGivenByChance(`${id}/${key} is`, key, place, draw))
@@ -184,7 +187,7 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
       depth: place.depth + 1,
       isItem: false,
     };
-    yield { key, schema, place: inner, given: at(earlier, key) ?? confirmedValue(key, schema, built, draw) };
+    yield { key, schema, place: inner, given: wished ?? at(earlier, key) ?? confirmedValue(key, schema, built, draw) };
     // A tool that does several things wants other values for each.
     if (isAction) id += `:${built[key]}`;
   }

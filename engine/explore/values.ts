@@ -32,6 +32,8 @@ export interface Wish {
   intent?: Intent;
   /** The one optional argument to give. */
   only?: string;
+  /** Arguments to give as they are. */
+  values?: JsonObject;
   /** The values that the call should be about. */
   focus?: Scalar[];
 }
@@ -70,7 +72,7 @@ export class Values {
   /** Other valid arguments on each use. Undefined if we find none. */
   argumentsFor(
     tool: Named,
-    { fedBack, only, focus = [], intent = guessIntent(tool).value }: Wish,
+    { fedBack, only, values, focus = [], intent = guessIntent(tool).value }: Wish,
   ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
     const { random, folders, files, database } = this;
@@ -110,7 +112,7 @@ export class Values {
       const complaints = [...(this.complaints.get(tool.name) ?? [])];
       const args = buildValue<Place>(
         { type: "object", ...root },
-        { ...place, density, only, complaints },
+        { ...place, density, only, values, complaints },
         randomly(draw),
       );
       if (!isObject(args) || !isValid(root, tool.name, args) || files?.binaries?.forbids(tool, args)) continue;

@@ -1,5 +1,6 @@
 import type { SourceHint } from "../../contracts/core/code.js";
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { isWaitName, labelOf } from "../guess/field.js";
 import { mayTakeAnyValue, namesAnAddress } from "../guess/source-hints.js";
@@ -88,6 +89,22 @@ export class Variations {
   }
 }
 
+/** Every change of one value: first to what the source tests a value of that name for, then to an edge, then to other hints. */
+export function changesTo(args: JsonObject, hints: SourceHint[]): Pick<Part, "path" | "value">[] {
+  const changes = partsOf(args, () => false).flatMap((part) => {
+    const edges = edgesOf(part.value).map((value) => ({ value, weight: 5 }));
+    const hinted = hints.flatMap((hint) => {
+      const weight = suitability(hint, part);
+      return weight > 0.5 ? valuesFor(hint, part).map((value) => ({ value, weight })) : [];
+    });
+    return [...edges, ...hinted].map((one) => ({ ...one, path: part.path }));
+  });
+  const sorted = changes.filter(({ value }) => !namesAnAddress(value)).sort((one, other) => other.weight - one.weight);
+  return [...groupBy(sorted, ({ path, value }) => JSON.stringify([path, value])).values()].flatMap(
+    ([first]) => first ?? [],
+  );
+}
+
 function partsOf(args: JsonObject, isFromReply: (value: unknown) => boolean): Part[] {
   const parts: Part[] = Object.entries(args).map(([key, value]) => ({ path: [key], key, value }));
   for (const { path, key, value } of parts) {
@@ -111,13 +128,19 @@ function shareATerm(one: string, other: string): boolean {
 }
 
 /** Undefined removes the part. */
-function withPart(args: JsonObject, path: Part["path"], value: unknown): JsonObject {
+export function withPart(args: JsonObject, path: Part["path"], value: unknown): JsonObject {
   const copy = structuredClone(args);
   const parent = at(copy, ...path.slice(0, -1)) as JsonObject;
   const key = path.at(-1) ?? "";
   if (value === undefined && !Array.isArray(parent)) delete parent[key];
   else if (value !== undefined) parent[key] = value;
   return copy;
+}
+
+/** What a test for emptiness, a plural or a sort would treat differently. */
+function edgesOf(value: unknown): unknown[] {
+  if (Array.isArray(value)) return [[], value.slice(0, 1), value.toReversed()];
+  return typeof value === "number" ? [0, 1] : typeof value === "string" ? [""] : [];
 }
 
 /** The values that a boundary, a trim, a change of case or a test for duplicates would treat differently. */

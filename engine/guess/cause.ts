@@ -1,4 +1,4 @@
-import { type Guess, likely, unsure } from "./guess.js";
+import { type Guess, isLikely, likely, unsure } from "./guess.js";
 import { startOf } from "./words.js";
 
 /** Why a call failed. `bug` is a handler that tripped over a value, and `output` a result that broke its own schema. */
@@ -73,7 +73,18 @@ const STACK_FRAME = [
 ];
 
 export function hasStackTrace(text: string): boolean {
-  return STACK_FRAME.some((pattern) => pattern.test(text.slice(0, 4000)));
+  // A trace inside JSON has its line breaks escaped.
+  const lines = text.slice(0, 4000).replaceAll("\\n", "\n");
+  return STACK_FRAME.some((pattern) => pattern.test(lines));
+}
+
+/** Whether a message has a gap where a value should be. A validator may rightly say that it received `undefined`. */
+export function showsLostValue(message: string): boolean {
+  const text = startOf(message);
+  return (
+    text.includes("[object Object]") ||
+    (/(^|[:(-] ?)(undefined|NaN)\b/.test(text) && !isLikely(guessCause(text), "arguments"))
+  );
 }
 
 /** Whether a refusal says that the server has had too many requests. */

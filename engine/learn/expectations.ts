@@ -100,7 +100,7 @@ function partsOf(step: RequestStep, answers: Answer[]): { fixed: Expectation; pa
     const isText = answers.some(
       ({ value, text }) => typeof value === "string" || (typeof value === "number" && String(value) !== text),
     );
-    return { fixed: {}, parts: [["expect", isText ? texts : values], ...result] };
+    return { fixed: {}, parts: [["expect", isText ? answers.map(asText) : values], ...result] };
   }
   const keys = isObject(first.value) ? Object.keys(first.value) : [];
   const repeated = [[], ...keys.map((key) => [key])].find(([key]) =>
@@ -115,6 +115,11 @@ function partsOf(step: RequestStep, answers: Answer[]): { fixed: Expectation; pa
     ({ content, ...rest }) => Object.keys(rest).length === 0 && objectsIn(content).every(isPlainText),
   );
   return { fixed, parts: [["expect", values], ...text, ...(repeated && isOnlyBlocks ? [] : result)] };
+}
+
+/** A text that is sent as a JSON string is matched without its quotes. */
+function asText({ value, text }: Answer): string {
+  return typeof value === "string" ? value : text;
 }
 
 /** The length from which a list in the reply may be only a part: its limit, or any length past the first page. */

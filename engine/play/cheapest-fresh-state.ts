@@ -27,6 +27,12 @@ export async function cheapestFreshState(
   return Object.assign(sharedLaunch(context, options), { isShared: true });
 }
 
+/** The words of each answer, in no order: a list that is sorted by random ids comes in another order each time. */
 function formsOf({ played, variables }: Run): string[] {
-  return played.map(({ answer }) => steadyForm([answer?.refused, answer?.value], variables));
+  return played.map(({ answer }) =>
+    steadyForm([answer?.refused, answer?.value], variables)
+      .split(/[^\p{L}\p{N}]+/u)
+      .sort()
+      .join(" "),
+  );
 }

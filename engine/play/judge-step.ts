@@ -11,7 +11,7 @@ import {
 } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import type { Reply } from "../../contracts/core/session.js";
-import { guessCause, hasStackTrace } from "../guess/cause.js";
+import { guessCause, hasStackTrace, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { linesOf } from "./lines.js";
@@ -73,15 +73,17 @@ function wrongRefusal({ refused, says, code }: RequestStep, answer: Answer, vari
   const isAnError = answer.refused || (refused === "as-success" && (isAsBefore || !isRealAnswer(answer)));
   if (!isAnError) return { code: "step-not-refused", problem: `must be refused, but it succeeded: ${said}` };
   if (says === undefined) return undefined;
+  const whole = { expected: wording, actual: answer.text };
+  if (!isAsBefore && answer.text.trim() === "")
+    return { code: "reason-lost", problem: "is still refused, but no longer says why", whole };
   const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
   const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
   if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
-  const whole = { expected: wording, actual: answer.text };
   return { code: "internal-error", problem: `had a clean refusal, and now has an internal error: ${said}`, whole };
 }
 
 function showsBug(error: string): boolean {
-  return isLikely(guessCause(error), "bug") || hasStackTrace(error);
+  return isLikely(guessCause(error), "bug", "output") || hasStackTrace(error) || showsLostValue(error);
 }
 
 /**

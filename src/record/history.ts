@@ -59,7 +59,8 @@ export async function testHistory(
 }
 
 function failsIn(candidate: Candidate, replays: Map<string, Replay[]>): boolean {
-  const steps = requestsOf(candidate);
+  // A step that fails in its own order too says nothing of the order.
+  const steps = requestsOf(candidate).filter((step) => candidate.replays.every((replay) => isMetIn(step, replay)));
   return (replays.get(candidate.name) ?? []).some((replay) => !steps.every((step) => isMetIn(step, replay)));
 }
 

@@ -1,0 +1,48 @@
+import type { Named, ToolCall } from "../../contracts/core/session.js";
+import { guessNumberForm } from "../guess/forms.js";
+import { type Combination, combinationsOf, isCombinationIn } from "../schema/combinations.js";
+
+/** A combination may fail because of the call's other values, or because the server does not allow it. */
+const MOST_TRIES = 4;
+
+/** The combinations of arguments with which each tool has not yet worked. Chance alone leaves some out for good. */
+export class UntriedCombinations {
+  /** By tool, how often each has been asked for. */
+  private readonly tries: Map<string, Map<Combination, number>>;
+  /** How many have worked so far. */
+  worked = 0;
+
+  constructor(tools: Named[]) {
+    // A short deadline would make the answer depend on the machine's speed.
+    const isSteady = ({ gives = "" }: Combination): boolean => guessNumberForm(gives).value !== "deadline";
+    const untried = ({ inputSchema }: Named): Map<Combination, number> =>
+      new Map(
+        combinationsOf(inputSchema)
+          .filter(isSteady)
+          .map((one) => [one, 0]),
+      );
+    this.tries = new Map(tools.map((tool) => [tool.name, untried(tool)]));
+  }
+
+  countFor(tool: string): number {
+    return this.tries.get(tool)?.size ?? 0;
+  }
+
+  /** The one that has been asked for least often. */
+  next(tool: string): Combination | undefined {
+    const open = this.tries.get(tool);
+    const [least] = [...(open ?? [])].sort(([, one], [, other]) => one - other);
+    if (!least) return undefined;
+    const [combination, tries] = least;
+    if (tries + 1 < MOST_TRIES) open?.set(combination, tries + 1);
+    else open?.delete(combination);
+    return combination;
+  }
+
+  /** For a call that did some work. */
+  note({ tool, args }: ToolCall): void {
+    const open = this.tries.get(tool);
+    for (const combination of open?.keys() ?? [])
+      if (isCombinationIn(args, combination) && open?.delete(combination)) this.worked++;
+  }
+}

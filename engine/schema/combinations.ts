@@ -1,0 +1,58 @@
+import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { propertiesOf, requiredOf, shapesOf } from "./shapes.js";
+
+const MOST_OPTIONS = 24;
+/** A longer enum is a list of things, such as languages, and seldom a switch that works together with another. */
+const MOST_PAIRED_OPTIONS = 10;
+const MOST_COMBINATIONS = 150;
+
+/** What one call has in its arguments. */
+export interface Combination {
+  /** Values for one or two enums and booleans. */
+  values: JsonObject;
+  /** An optional argument that it gives, with any value. */
+  gives?: string;
+}
+
+/** The values of each enum and boolean among a tool's arguments. */
+export function choicesOf(inputSchema: unknown): Map<string, unknown[]> {
+  const root = isObject(inputSchema) ? inputSchema : {};
+  const choices = Object.entries(propertiesOf(shapesOf(root, root)[0] ?? {})).map(([key, schema]) => {
+    const options = shapesOf(schema, root).flatMap((shape) =>
+      "const" in shape ? [shape.const] : (shape.enum ?? (shape.type === "boolean" ? [false, true] : [])),
+    );
+    return [key, options.filter((option) => option !== null).slice(0, MOST_OPTIONS)] as const;
+  });
+  return new Map(choices.filter(([, options]) => options.length > 1));
+}
+
+/** Each value of each choice, each optional argument, each pair of values, and each optional argument with each enum value. */
+export function combinationsOf(inputSchema: unknown): Combination[] {
+  const root = isObject(inputSchema) ? inputSchema : {};
+  const [shape = {}] = shapesOf(root, root);
+  const choices = [...choicesOf(root)];
+  const optional = Object.keys(propertiesOf(shape)).filter(
+    (key) => !requiredOf(shape).includes(key) && !choices.some(([other]) => other === key),
+  );
+  const valuesOf = ([key, options]: [string, unknown[]]): JsonObject[] => options.map((option) => ({ [key]: option }));
+  const paired = choices.filter(([, options]) => options.length <= MOST_PAIRED_OPTIONS).slice(0, MOST_OPTIONS);
+  const pairs = paired.flatMap((one, index) =>
+    paired
+      .slice(index + 1)
+      .flatMap(valuesOf)
+      .flatMap((second) => valuesOf(one).map((first) => ({ ...first, ...second }))),
+  );
+  // A required enum says what the tool is to do, and each of those things reads its own optional arguments.
+  const actions = paired.filter(([key]) => requiredOf(shape).includes(key)).flatMap(valuesOf);
+  return [
+    ...choices.flatMap(valuesOf).map((values) => ({ values })),
+    ...optional.map((gives) => ({ values: {}, gives })),
+    ...pairs.map((values) => ({ values })),
+    ...actions.flatMap((values) => optional.map((gives) => ({ values, gives }))),
+  ].slice(0, MOST_COMBINATIONS);
+}
+
+export function isCombinationIn(args: JsonObject, { values, gives }: Combination): boolean {
+  const hasValues = Object.entries(values).every(([key, value]) => args[key] === value);
+  return hasValues && (gives === undefined || Object.hasOwn(args, gives));
+}
