@@ -2,6 +2,9 @@ import type { JsonObject } from "../../contracts/core/json.js";
 import { guessFieldRole } from "../guess/api.js";
 import type { Field } from "./shape.js";
 
+/** Dates stay long past, since a recording takes one near today for the present. */
+const PAST_DAYS = 1500;
+
 export const LEFT_OUT = Symbol("left out");
 /** For a field that an ordinary response leaves out. */
 export const PUT_IN = Symbol("put in");
@@ -21,7 +24,7 @@ export interface BodyOptions {
 /** A value that no other field has, so that it shows which field it came from. */
 export function distinctText(key: string, number: number, format = ""): string {
   const name = `${key.replace(/[^\w-]/g, "") || "item"}-${number}`;
-  const time = new Date(Date.UTC(2020, 0, number, 3, 4, 5)).toISOString();
+  const time = new Date(Date.UTC(2020, 0, number % PAST_DAYS, 3, 4, 5)).toISOString();
   if (/^date-?time$/.test(format)) return time.replace(".000", "");
   if (format === "date") return time.slice(0, 10);
   if (/^ur[il]/.test(format)) return `https://example.com/${name}`;

@@ -54,6 +54,24 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     ).toEqual([false, true]);
   });
 
+  test("each pair of a tool's choices is asked, and kept where it has an answer of its own", async () => {
+    const choice = (name) => ({ enum: Array.from({ length: 7 }, (_, index) => `${name}${"abcdefg"[index]}`) });
+    const asked = new Set();
+    const show = ({ kind, detail }) => {
+      asked.add(`${kind} ${detail}`);
+      return json(kind === "kindf" && detail === "detailc" ? { columns: ["id"] } : { rows: 1 });
+    };
+    const { sequences } = await explore({
+      tools: { get_objects: writer({ kind: choice("kind"), detail: choice("detail") }, show) },
+    });
+    for (const kind of choice("kind").enum)
+      for (const detail of choice("detail").enum) expect(asked).toContain(`${kind} ${detail}`);
+    expect(sequences.flatMap(({ steps }) => steps.map(({ args }) => args))).toContainEqual({
+      kind: "kindf",
+      detail: "detailc",
+    });
+  });
+
   test("only the wanted tool gets sequences, which set it up and read back what it did", async () => {
     const { sequences } = await explore(() => notes(), { tools: (name) => name === "delete_note" });
     expect(new Set(sequences.map(({ subject }) => subject))).toEqual(new Set(["delete_note"]));

@@ -63,6 +63,16 @@ test("a key reaches the argument that is named after its kind of thing", () => {
   expect(calls.filter(({ tool }) => tool === "create_issue").length).toBeGreaterThan(10);
 });
 
+test("an argument that only the server's validator knows of is given", () => {
+  const missing = JSON.stringify([{ code: "invalid_type", expected: "number", path: ["details", "rank"] }]);
+  const add = [
+    { details: { type: "object" } },
+    ({ details }) => (typeof details.rank === "number" ? "Done" : new Error(missing)),
+  ];
+  expect(explore({ add }).length).toBeGreaterThan(40);
+  expect(explore({ add }, { sandboxed: false })).toEqual([]);
+});
+
 test("the path of a JSON file is a path", () => {
   const calls = explore({ show: [{ path: { ...string, description: "A JSON file" } }, () => "Done"] });
   expect(calls.filter(({ args }) => /^[[{]/.test(args.path))).toEqual([]);

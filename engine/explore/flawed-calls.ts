@@ -9,6 +9,7 @@ import type { Variables } from "../play/variables.js";
 import { propertiesOf } from "../schema/shapes.js";
 import type { ExplorationState, Flaw } from "./episode-run.js";
 import { planFor } from "./tool-plan.js";
+import { partsOf, withPart } from "./vary.js";
 
 const UP_TO_THE_ROOT = Array(16).fill("..").join("/");
 const NO_UUID = "00000000-0000-4000-8000-000000000000";
@@ -29,7 +30,9 @@ export async function flawedCallsLike(
   if (!listed) return [];
   const hasFiles = (session.child?.launch.sandbox?.writtenFiles().size ?? 0) > 0;
   const escaping = escapingCalls(call, listed, variables, hasFiles);
-  return code ? [...callsAboutNothing(call), ...(await invalidCalls(call, listed, seed)), ...escaping] : escaping;
+  return code
+    ? [...callsAboutNothing(call, variables), ...(await invalidCalls(call, listed, seed)), ...escaping]
+    : escaping;
 }
 
 /**
@@ -62,13 +65,15 @@ function escapingCalls({ tool, args }: ToolCall, listed: Named, variables: Varia
   });
 }
 
-/** A call that worked, with each id or name in turn replaced by one that nothing has. */
-function callsAboutNothing({ tool, args }: ToolCall): FlawedCall[] {
-  return Object.entries(args).flatMap(([key, value]) => {
-    if (!isNaming(labelOf(key, [])) || (typeof value !== "string" && typeof value !== "number")) return [];
+/** A call that worked, with each id, name or value from a reply in turn replaced by one that nothing has. */
+function callsAboutNothing({ tool, args }: ToolCall, variables: Variables): FlawedCall[] {
+  const saved = new Set(variables.values());
+  return partsOf(args).flatMap(({ path, key, value }) => {
+    const isId = typeof value === "string" && saved.has(value) && !value.startsWith("/");
+    if (!(isId || isNaming(labelOf(key, []))) || (typeof value !== "string" && typeof value !== "number")) return [];
     const isUuid = typeof value === "string" && value.length === NO_UUID.length && value[8] === "-";
     const unknown = typeof value === "number" ? 9999 : isUuid ? NO_UUID : "unknown";
-    return [{ call: { tool, args: { ...args, [key]: unknown } }, flaw: { words: `with an unknown ${key}` } }];
+    return [{ call: { tool, args: withPart(args, path, unknown) }, flaw: { words: `with an unknown ${key}` } }];
   });
 }
 

@@ -49,8 +49,13 @@ export class Planner {
   private readonly corpus: CorpusEntry[] = [];
   /** The reads that work on a fresh server, such as a list of everything, by their text. */
   private readonly overviews = new Map<string, ToolCall>();
-  /** The tools that have had each of the things that are done once for a tool. */
-  private readonly done = { effects: new Set<string>(), repeat: new Set<string>(), flaws: new Set<string>() };
+  /** What has had each of the things that are done once: tools, their arguments (`flawed`), and the flaws themselves. */
+  private readonly done = {
+    effects: new Set<string>(),
+    repeat: new Set<string>(),
+    flawed: new Set<string>(),
+    flaws: new Set<string>(),
+  };
 
   constructor(
     private readonly state: ExplorationState,
@@ -280,18 +285,22 @@ export class Planner {
     for (let count = 0; count < VARIATIONS; count++) await this.read(run, this.calls.varied(run, call), depth - 1);
   }
 
-  /** Each tool's flawed calls, once. They come last, because one that is accepted changes the state off the record. */
+  /** Each flaw of each argument, once. They come last, because one that is accepted changes the state off the record. */
   private async tryFlaws(run: EpisodeRun): Promise<void> {
     const { isWanted, limits } = this.state;
+    const { flawed, flaws } = this.done;
     const worked = run.steps.filter(
-      ({ step: { call }, outcome }) =>
-        call && outcome !== "refused" && isWanted(call) && !limits.isSlow(call) && !this.done.flaws.has(call),
+      ({ step: { call }, outcome }) => call && outcome !== "refused" && isWanted(call) && !limits.isSlow(call),
     );
-    const latest = [...new Map(worked.map((step) => [step.call.tool, step])).values()];
-    for (const { call } of latest.sort((one, other) => Number(one.isWrite) - Number(other.isWrite))) {
-      this.done.flaws.add(call.tool);
-      for (const flawed of await flawedCallsLike(call, run.player, this.state))
-        await run.make(flawed.call, flawed.flaw);
+    for (const { call } of worked.toReversed().sort((one, other) => Number(one.isWrite) - Number(other.isWrite))) {
+      const parts = [call.tool, ...Object.keys(call.args).map((key) => `${call.tool} ${key}`)];
+      if (parts.every((part) => flawed.has(part))) continue;
+      for (const part of parts) flawed.add(part);
+      const all = await flawedCallsLike(call, run.player, this.state);
+      for (const one of all.filter(({ flaw }) => !flaws.has(`${call.tool} ${flaw.words}`))) {
+        flaws.add(`${call.tool} ${one.flaw.words}`);
+        await run.make(one.call, one.flaw);
+      }
     }
   }
 

@@ -1,5 +1,4 @@
 import type { Named, ToolCall } from "../../contracts/core/session.js";
-import { guessNumberForm } from "../guess/forms.js";
 import { type Combination, combinationsOf, isCombinationIn } from "../schema/combinations.js";
 
 /** A combination may fail because of the call's other values, or because the server does not allow it. */
@@ -13,14 +12,8 @@ export class UntriedCombinations {
   worked = 0;
 
   constructor(tools: Named[]) {
-    // A short deadline would make the answer depend on the machine's speed.
-    const isSteady = ({ gives = "" }: Combination): boolean => guessNumberForm(gives).value !== "deadline";
     const untried = ({ inputSchema }: Named): Map<Combination, number> =>
-      new Map(
-        combinationsOf(inputSchema)
-          .filter(isSteady)
-          .map((one) => [one, 0]),
-      );
+      new Map(combinationsOf(inputSchema).map((one) => [one, 0]));
     this.tries = new Map(tools.map((tool) => [tool.name, untried(tool)]));
   }
 

@@ -41,15 +41,14 @@ export class Variations {
   nearby(args: JsonObject, other: JsonObject, isFromReply: (value: unknown) => boolean): JsonObject {
     const { random } = this;
     const key = random.pick(Object.keys({ ...args, ...other }));
-    const part = random.pick(partsOf(args, isFromReply));
+    const part = random.pick(changeableParts(args, isFromReply));
     if (part && random.chance(0.5)) return withPart(args, part.path, random.pick(neighboursOf(part.value)));
     return key === undefined ? args : withPart(args, [key], other[key]);
   }
 
   /** Puts in a text that an earlier call was given, so that both are about the same thing. The latest come first. */
   withBorrowed(args: JsonObject, earlier: JsonObject[]): JsonObject {
-    const textsOf = (one: JsonObject): Part[] =>
-      partsOf(one, () => false).filter(({ value }) => typeof value === "string");
+    const textsOf = (one: JsonObject): Part[] => changeableParts(one).filter(({ value }) => typeof value === "string");
     const own = textsOf(args);
     const offered = earlier.flatMap((one, index) => textsOf(one).map((from) => ({ from, recency: index + 1 })));
     const pairs = offered
@@ -66,7 +65,7 @@ export class Variations {
   /** Puts in a value that the server's source tests for. Each hint gets its turn, first where its name fits. */
   withHint(tool: string, args: JsonObject, hints: SourceHint[], isFromReply: (value: unknown) => boolean): JsonObject {
     const { random, uses } = this;
-    const parts = partsOf(args, isFromReply);
+    const parts = changeableParts(args, isFromReply);
     const pairs = hints.flatMap((hint) =>
       parts.flatMap((part) => {
         const id = `${tool} ${part.key} ${hint.kind} ${hint.value}`;
@@ -91,7 +90,7 @@ export class Variations {
 
 /** Every change of one value: first to what the source tests a value of that name for, then to an edge, then to other hints. */
 export function changesTo(args: JsonObject, hints: SourceHint[]): Pick<Part, "path" | "value">[] {
-  const changes = partsOf(args, () => false).flatMap((part) => {
+  const changes = changeableParts(args).flatMap((part) => {
     const edges = edgesOf(part.value).map((value) => ({ value, weight: 5 }));
     const hinted = hints.flatMap((hint) => {
       const weight = suitability(hint, part);
@@ -105,7 +104,7 @@ export function changesTo(args: JsonObject, hints: SourceHint[]): Pick<Part, "pa
   );
 }
 
-function partsOf(args: JsonObject, isFromReply: (value: unknown) => boolean): Part[] {
+export function partsOf(args: JsonObject): Part[] {
   const parts: Part[] = Object.entries(args).map(([key, value]) => ({ path: [key], key, value }));
   for (const { path, key, value } of parts) {
     if (parts.length > MOST_LEAVES) break;
@@ -113,7 +112,11 @@ function partsOf(args: JsonObject, isFromReply: (value: unknown) => boolean): Pa
     else if (isObject(value))
       parts.push(...Object.entries(value).map(([name, inner]) => ({ path: [...path, name], key: name, value: inner })));
   }
-  return parts.filter(
+  return parts;
+}
+
+function changeableParts(args: JsonObject, isFromReply: (value: unknown) => boolean = () => false): Part[] {
+  return partsOf(args).filter(
     ({ key, value }) => !isObject(value) && !isFromReply(value) && mayTakeAnyValue(key) && !isWaitName(key),
   );
 }

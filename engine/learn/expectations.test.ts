@@ -26,6 +26,11 @@ const held = (replies, options) => learn([replies], options)[0].expect;
 const thrice = (reply) => [reply, reply, reply];
 const passes = (expectation, reply) => !judgeStep({ call: "ask", ...expectation }, {}, answer(reply), new Map());
 
+test("a text that is sent as a JSON string is held", () => {
+  const [expectation] = learn([thrice('"red, green"')]);
+  expect(['"red, green"', '"red, grey"'].map((reply) => passes(expectation, reply))).toEqual([true, false]);
+});
+
 describe.each([true, false])("with the clock moved: %s", (clockWasMoved) => {
   test.each([
     [{ from: "03:30:00", tokyo: "12:30:00" }],

@@ -6,6 +6,7 @@ import {
   excerpt,
   firstDifference,
   isObject,
+  leavesOf,
   objectsIn,
   pathOf,
 } from "../../contracts/core/json.js";
@@ -15,6 +16,7 @@ import { guessCause, hasStackTrace, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { linesOf } from "./lines.js";
+import { Marker, SHORTEST_VARIABLE } from "./marks.js";
 import { matches, mismatch } from "./match.js";
 import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
@@ -66,7 +68,8 @@ function wrongSuccess({ refused, text }: Answer): Wrong | undefined {
   return refused ? { code: "step-refused", problem: `was refused: ${excerpt(text, 300)}` } : undefined;
 }
 
-function wrongRefusal({ refused, says, code }: RequestStep, answer: Answer, variables: Variables): Wrong | undefined {
+function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): Wrong | undefined {
+  const { refused, says, code } = step;
   const said = excerpt(answer.text, 300);
   const wording = filled(says, variables);
   const isAsBefore = says !== undefined && matches(wording, answer.text);
@@ -76,10 +79,24 @@ function wrongRefusal({ refused, says, code }: RequestStep, answer: Answer, vari
   const whole = { expected: wording, actual: answer.text };
   if (!isAsBefore && answer.text.trim() === "")
     return { code: "reason-lost", problem: "is still refused, but no longer says why", whole };
+  if (
+    !isAsBefore &&
+    namesOtherValues(wording, answer.text, filled([step.args, step.http?.map(({ response }) => response)], variables))
+  )
+    return { code: "wrong-answer", problem: `is refused in the same words, but about another value: ${said}`, whole };
   const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
   const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
   if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
   return { code: "internal-error", problem: `had a clean refusal, and now has an internal error: ${said}`, whole };
+}
+
+/** Whether two refusals differ only in which of the `given` values they name. That is a wrong fact, and no rewording. */
+function namesOtherValues(before: unknown, now: string, given: unknown): boolean {
+  const values = leavesOf(given)
+    .filter((leaf) => typeof leaf === "string")
+    .filter(({ length }) => length >= SHORTEST_VARIABLE);
+  const marker = new Marker([], values);
+  return typeof before === "string" && marker.marked(before) === marker.marked(now);
 }
 
 function showsBug(error: string): boolean {

@@ -67,12 +67,16 @@ export async function runScenarios(
   const waiting = scenarios.filter((scenario) => !alone.includes(scenario));
   const unconfirmed: ScenarioRun[] = [];
   const shared = sharedLaunch(context);
+  // It has had a new process, so a caller that only asks whether any fails need not have it confirmed.
+  const trusted = options.stopsAtFailure ? waiting[0] : undefined;
   const runWaiting = async (afterEach?: () => void): Promise<void> => {
     for (let scenario = waiting.shift(); scenario; scenario = waiting.shift()) {
       if (hasFailed && options.stopsAtFailure) return;
       const run = await runScenario(context, scenario, shared, options);
-      if (!isRed(run)) runs.set(scenario, run);
-      else if (options.stopsAtFailure && canOverlap(context)) await runAlone(scenario, run);
+      if (!isRed(run) || scenario === trusted) {
+        runs.set(scenario, run);
+        hasFailed ||= isRed(run);
+      } else if (options.stopsAtFailure && canOverlap(context)) await runAlone(scenario, run);
       else unconfirmed.push(run);
       afterEach?.();
     }

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
-import { propertiesOf, requiredOf, shapesOf } from "./shapes.js";
+import { guessNumberForm } from "../guess/forms.js";
+import { numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
 
 const MOST_OPTIONS = 24;
 /** A longer enum is a list of things, such as languages, and seldom a switch that works together with another. */
@@ -14,16 +15,30 @@ export interface Combination {
   gives?: string;
 }
 
-/** The values of each enum and boolean among a tool's arguments. */
+/** The values of each enum, boolean and short range of whole numbers among a tool's arguments. */
 export function choicesOf(inputSchema: unknown): Map<string, unknown[]> {
   const root = isObject(inputSchema) ? inputSchema : {};
-  const choices = Object.entries(propertiesOf(shapesOf(root, root)[0] ?? {})).map(([key, schema]) => {
-    const options = shapesOf(schema, root).flatMap((shape) =>
-      "const" in shape ? [shape.const] : (shape.enum ?? (shape.type === "boolean" ? [false, true] : [])),
-    );
+  const choices = variableProperties(shapesOf(root, root)[0] ?? {}).map(([key, schema]) => {
+    const options = shapesOf(schema, root).flatMap(optionsOf);
     return [key, options.filter((option) => option !== null).slice(0, MOST_OPTIONS)] as const;
   });
   return new Map(choices.filter(([, options]) => options.length > 1));
+}
+
+function optionsOf(shape: Shape): unknown[] {
+  if ("const" in shape) return [shape.const];
+  if (Array.isArray(shape.enum)) return shape.enum;
+  if (shape.type === "boolean") return [false, true];
+  const [least = Number.NaN, most = Number.NaN] = [numberAt(shape, "minimum"), numberAt(shape, "maximum")];
+  const length = most - least + 1;
+  const isShortRange = shape.type === "integer" && length <= MOST_PAIRED_OPTIONS;
+  return isShortRange ? Array.from({ length }, (_, index) => least + index) : [];
+}
+
+/** A long wait would only be slow, and a short deadline would make the answer depend on the machine's speed. */
+function variableProperties(shape: Shape): [string, unknown][] {
+  const isTime = (key: string): boolean => ["wait", "deadline"].includes(guessNumberForm(key).value ?? "");
+  return Object.entries(propertiesOf(shape)).filter(([key]) => !isTime(key));
 }
 
 /** Each value of each choice, each optional argument, each pair of values, and each optional argument with each enum value. */
@@ -31,9 +46,9 @@ export function combinationsOf(inputSchema: unknown): Combination[] {
   const root = isObject(inputSchema) ? inputSchema : {};
   const [shape = {}] = shapesOf(root, root);
   const choices = [...choicesOf(root)];
-  const optional = Object.keys(propertiesOf(shape)).filter(
-    (key) => !requiredOf(shape).includes(key) && !choices.some(([other]) => other === key),
-  );
+  const optional = variableProperties(shape)
+    .map(([key]) => key)
+    .filter((key) => !requiredOf(shape).includes(key) && !choices.some(([other]) => other === key));
   const valuesOf = ([key, options]: [string, unknown[]]): JsonObject[] => options.map((option) => ({ [key]: option }));
   const paired = choices.filter(([, options]) => options.length <= MOST_PAIRED_OPTIONS).slice(0, MOST_OPTIONS);
   const pairs = paired.flatMap((one, index) =>
