@@ -53,9 +53,7 @@ export async function withApiSequences<Given extends ApiContext & PlayContext>(
   const distrust = whyDistrusted(api);
   for (const [tool, why] of distrust ? troubles : [])
     if (!found?.troubles.has(tool)) troubles.set(tool, `${why}; ${distrust}`);
-  // The explorer has not seen these sequences, and a call to an API seldom leaves anything in the process.
-  const writesNeedLaunch = explored.writesNeedLaunch && !found?.sequences.length;
-  return { ...explored, sequences, troubles, writesNeedLaunch };
+  return { ...explored, sequences, troubles };
 }
 
 /** For each of these that asks an API, the calls and responses that show what it does. */
