@@ -58,7 +58,7 @@ export function readBacksOf(episode: Episode, index: number, hasEffects: (tool: 
 }
 
 /** These steps, and those that save the values which they use, in the order of the episode. */
-export function withSavers(episode: Episode, steps: Iterable<ExploredStep>): ExploredStep[] {
+export function withTheirSavers(episode: Episode, steps: Iterable<ExploredStep>): ExploredStep[] {
   const needed = new Set(steps);
   for (const { savers } of needed) for (const saver of savers) needed.add(saver);
   return episode.filter((step) => needed.has(step));
@@ -66,7 +66,7 @@ export function withSavers(episode: Episode, steps: Iterable<ExploredStep>): Exp
 
 /** The steps that bring a fresh server to the state in which a step was made, and that save what `steps` use. */
 export function withSetup(episode: Episode, index: number, steps: ExploredStep[]): ExploredStep[] {
-  return withSavers(episode, [...episode.slice(0, index).filter(({ changesState }) => changesState), ...steps]);
+  return withTheirSavers(episode, [...episode.slice(0, index).filter(({ changesState }) => changesState), ...steps]);
 }
 
 /** The same episode, if none of its calls turned out to change anything. */

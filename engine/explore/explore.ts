@@ -33,7 +33,7 @@ import {
 } from "./choose.js";
 import { comparableText } from "./comparable.js";
 import { sequencesOf } from "./describe.js";
-import { asReads, asSent, type Episode, type ExploredStep, stepsOf, withSavers } from "./episode.js";
+import { asReads, asSent, type Episode, type ExploredStep, stepsOf, withTheirSavers } from "./episode.js";
 import { EpisodeRun, type ExplorationState } from "./episode-run.js";
 import { Explorer } from "./explorer.js";
 import { type Feature, isMinor, isOfCode } from "./features.js";
@@ -201,7 +201,7 @@ class Exploration {
     const quick = opening.filter(({ call }) => !limits.isSlow(call.tool));
     // Writes that are made again may well get the same answers, but reads before them find what the first round left.
     const reads = quick.filter(({ isWrite }) => !isWrite).map(asSent);
-    const steps = stepsOf(withSavers(opening, quick));
+    const steps = stepsOf(withTheirSavers(opening, quick));
     const [files, requests] = [steps.filter(isSetup), steps.filter((step) => !isSetup(step))];
     return cheapestFreshState(measured, [...files, ...reads, ...requests], sessionOptions, this.options.stop);
   }

@@ -1,9 +1,10 @@
 import type { ServerCode } from "../../contracts/core/code.js";
+import { leavesOf } from "../../contracts/core/json.js";
 import type { FreshState } from "../play/fresh-state.js";
 import { play } from "../play/play.js";
 import type { StepGroup } from "./choose.js";
 import { comparableText, outlineOf } from "./comparable.js";
-import { type ExploredStep, stepsOf, withSavers } from "./episode.js";
+import { type ExploredStep, stepsOf, withTheirSavers } from "./episode.js";
 import { codeFeatures, isOfCode, READ_BACK } from "./features.js";
 import { endIfRateLimited } from "./rate-limit.js";
 
@@ -21,11 +22,11 @@ export async function shortened(group: StepGroup, options: ShortenOptions): Prom
   const { episode, shown } = group;
   let { steps } = group;
   const spare = (): ExploredStep[] => {
-    const needed = withSavers(episode, [...shown, ...actedOn(group)]);
+    const needed = withTheirSavers(episode, [...shown, ...actedOn(group)]);
     return steps.filter((step) => !needed.includes(step));
   };
   const tryWithout = async (unwanted: ExploredStep[]): Promise<boolean> => {
-    const rest = withSavers(
+    const rest = withTheirSavers(
       episode,
       steps.filter((step) => !unwanted.includes(step)),
     );
@@ -61,8 +62,7 @@ function actedOn({ steps, targets }: StepGroup): ExploredStep[] {
 }
 
 function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+  return leavesOf(value).filter((leaf) => typeof leaf === "string");
 }
 
 async function showsTheSame(

@@ -36,6 +36,7 @@ const SHORTEST_STEM = 5;
 
 /** As "connect" and "connection" have. */
 export function haveOneStem(one: string, other: string): boolean {
+  if (one[0] !== other[0]) return false;
   const [shorter = "", longer = ""] = [one, other].map((word) => word.replace(/(ed|e)$/, "")).sort();
   return one === other || (shorter.length >= SHORTEST_STEM && longer.startsWith(shorter));
 }

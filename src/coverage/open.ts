@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { caught, ServerFault } from "../../contracts/core/outcome.js";
 import { WHY_NO_PROC } from "../driver/proc.js";
+import { isWithin } from "../files/paths.js";
 import { JavaScriptReader } from "./javascript/reader.js";
 import { OwnFiles, packageRoot } from "./own-files.js";
 import { type Language, type Probe, ProbeError, ProbeFolder } from "./probe.js";
@@ -56,7 +57,7 @@ async function codeBehind(probe: Probe, context: Context): Promise<InstrumentedC
   const project = await packageRoot(entry, isPython ? "pyproject.toml" : "package.json", probe);
   // An installed Python package has no project around it, and its neighbours are its dependencies.
   const isInstalled = pythonPackage && basename(dirname(pythonPackage)).endsWith("-packages");
-  const root = pythonPackage && (isInstalled || !pythonPackage.startsWith(project)) ? dirname(pythonPackage) : project;
+  const root = pythonPackage && (isInstalled || !isWithin(pythonPackage, project)) ? dirname(pythonPackage) : project;
   const own = new OwnFiles(root, sources, pythonPackage ?? root);
   const reader = isPython ? new PythonReader(own) : new JavaScriptReader(own);
   const startUp = await reader.take(probe);
