@@ -15,9 +15,9 @@ export interface Ports {
   start(launch: Launch): Child;
   /**
    * Remembers the files of a running launch, and those in `folders`. The function that it gives puts them back, and
-   * returns false if it cannot: only a new launch is fresh then.
+   * returns false if it cannot: only a new launch is fresh then. `wasOnlyRead` spares a service that has no `reset`.
    */
-  snapshot(launch: Launch, folders: string[]): () => Promise<boolean>;
+  snapshot(launch: Launch, folders: string[]): (wasOnlyRead?: boolean) => Promise<boolean>;
   /** Carries JSON-RPC lines to and from a server. Sessions and SDK clients sit on top of this. */
   connect(endpoint: Endpoint): Connection;
   http(request: HttpRequest): Promise<HttpReply>;

@@ -12,8 +12,8 @@ import type { Trial } from "./caller.js";
 import type { ApiLearner } from "./learner.js";
 import { type Served, scoreOf } from "./responses.js";
 
-/** A call to an API costs several times one that stays in the process. */
-const MOST_CALLS = 2000;
+/** Beside a call that stays in the process. */
+const COST_OF_A_CALL = 2;
 
 interface Candidate {
   trial: Served;
@@ -56,7 +56,7 @@ export async function trialsThatCatchMutants(
     trials.set({ episode: steps, target, shown: steps, steps }, trial);
     if (isKept) groups.push({ steps, shown: steps });
   }
-  const options = { code, context, isShared: true, signal, ask, mostCalls: MOST_CALLS };
+  const options = { code, context, isShared: true, signal, ask, costOf: () => COST_OF_A_CALL };
   const found = await candidatesThatCatchMutants(groups, [...trials.keys()], options);
   return new Set(found.flatMap((candidate) => trials.get(candidate) ?? []));
 }

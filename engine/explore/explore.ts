@@ -105,7 +105,9 @@ class Exploration {
   private newFiles: (tools: Named[]) => GivenFiles | undefined = () => undefined;
   /** The opening wrote a file, or changed what a read answers. */
   private hasShownState = false;
-  private readonly measured: Context;
+  /** Absent too if the opening ran none of it, as when the package is a thin shell around others. */
+  private code?: ServerCode;
+  private measured: Context;
   private readonly sessionOptions: SessionOptions = { recorded: false, client: { elicitation: true } };
 
   constructor(
@@ -113,6 +115,7 @@ class Exploration {
     private readonly options: ExploreOptions,
   ) {
     this.limits = new ToolLimits(context);
+    this.code = options.code;
     this.measured = options.code?.measured(context) ?? context;
   }
 
@@ -120,6 +123,9 @@ class Exploration {
     const { limits, operations, options } = this;
     options.onProgress?.("exploring");
     const worker = await this.open();
+    const answered = worker.episodes.flat().filter(({ outcome }) => outcome !== "refused");
+    if (answered.length > 0 && answered.every(({ ran }) => ran.size === 0))
+      [this.code, worker.state.code, this.measured] = [undefined, undefined, this.context];
     const groups = this.context.settings.sandbox ? await this.inSandbox(worker) : this.onRealData(worker);
     return {
       sequences: sequencesOf(withLooseStepsJoined(groups), operations),
@@ -176,8 +182,8 @@ class Exploration {
       candidates = stepsWithSetupIn(await this.exploreByFeedback(worker, fresh));
       options.onProgress?.("choosing steps");
       const shorten = (one: StepGroup): StepGroup | Promise<StepGroup> =>
-        fresh.isShared && this.isQuick(one) ? shortened(one, { fresh, code: options.code, signal: options.stop }) : one;
-      const willTryMutants = fresh.isShared && options.code?.language === "javascript";
+        fresh.isShared && this.isQuick(one) ? shortened(one, { fresh, code: this.code, signal: options.stop }) : one;
+      const willTryMutants = fresh.isShared && this.code?.language === "javascript";
       const atOnce = this.context.server.singleCopy ? 1 : WORKERS;
       chosen = await pLimit(atOnce).map(chooseByFeatures(candidates, this.budget(willTryMutants)), shorten);
     } finally {
@@ -225,13 +231,21 @@ class Exploration {
     candidates: StepWithSetup[],
     isShared: boolean,
   ): Promise<StepGroup[]> {
-    const { code, stop: signal, onProgress } = this.options;
+    const { code } = this;
+    const { stop: signal, onProgress } = this.options;
     if (!code) return [];
     onProgress?.("trying mutants");
     const found = await candidatesThatCatchMutants(
       chosen.filter((one) => this.isQuick(one)),
       candidates.filter((one) => this.isQuick(one)),
-      { code, context: this.context, session: this.sessionOptions, isShared, signal },
+      {
+        code,
+        context: this.context,
+        session: this.sessionOptions,
+        isShared,
+        signal,
+        costOf: (tool) => this.limits.costOf(tool),
+      },
     );
     const groups = new StepGroups();
     for (const candidate of found) groups.add(candidate);
@@ -257,7 +271,7 @@ class Exploration {
     const mostCalls = Math.min(Math.max(needed, CALLS.least), CALLS.most);
     const reads = wanted.filter(({ intent }) => intent === "read").length;
     const hasWrites = planner.tools().some(({ intent }) => intent !== "read");
-    const callsMade = (): number => sum(episodes.map(({ length }) => length));
+    const callsMade = (): number => sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
     let next: Promise<Player> | undefined;
@@ -307,7 +321,7 @@ class Exploration {
       operations,
       limits,
       isWanted: options.tools ?? (() => true),
-      code: options.code,
+      code: this.code,
       freshAnswers: new Map(),
       formsAsked: new Map(),
       isStopped: () => this.isStopped,

@@ -33,7 +33,8 @@ export interface MutantSearchOptions {
   isShared: boolean;
   signal?: AbortSignal;
   ask?: Ask;
-  mostCalls?: number;
+  /** How many calls of the budget one call of a tool counts as. */
+  costOf(tool: string): number;
 }
 
 type Chosen = Pick<StepGroup, "steps" | "shown">;
@@ -195,8 +196,7 @@ class MutantServer {
   }
 
   get isSpent(): boolean {
-    const { signal, mostCalls = MOST_CALLS } = this.options;
-    return signal?.aborted === true || this.calls > mostCalls || this.launches > MOST_LAUNCHES;
+    return this.options.signal?.aborted === true || this.calls > MOST_CALLS || this.launches > MOST_LAUNCHES;
   }
 
   async caughtAmong(mutants: Mutant[], trial: Trial): Promise<Mutant[]> {
@@ -277,7 +277,7 @@ class MutantServer {
   }
 
   private send(player: Player, step: ExploredStep): Promise<string | undefined> {
-    this.calls++;
+    this.calls += this.options.costOf(step.call.tool);
     return (this.options.ask ?? answerTo)(player, step);
   }
 }

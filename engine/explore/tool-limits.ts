@@ -12,6 +12,8 @@ const TIMEOUT_MS = 5000;
 /** Load makes some calls slow, but hardly ever the quickest of several. */
 const SLOW_MS = 400;
 const CALLS_TO_SEE_SLOWNESS = 2;
+/** A tool that never answers sooner than this counts as several calls of a budget. */
+const COSTLY = { ms: 60, calls: 10 };
 /** One odd value may crash or hang a tool that is otherwise worth exploring. */
 const MOST_CRASHES = 2;
 /** Each recorded call is made this often: while exploring, and in up to four replays. */
@@ -51,6 +53,11 @@ export class ToolLimits {
   isSlow(tool: string): boolean {
     const { answers, quickestMs } = this.useOf(tool);
     return answers >= CALLS_TO_SEE_SLOWNESS && quickestMs > SLOW_MS;
+  }
+
+  costOf(tool: string): number {
+    const { answers, quickestMs } = this.useOf(tool);
+    return answers > 2 * CALLS_TO_SEE_SLOWNESS && quickestMs > COSTLY.ms ? COSTLY.calls : 1;
   }
 
   noteAnswer({ tool }: ToolCall, isReal: boolean, text: string, ms: number): void {

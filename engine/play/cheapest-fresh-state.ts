@@ -1,7 +1,7 @@
 import type { Step } from "../../contracts/core/scenario.js";
-import type { SessionOptions } from "../../contracts/core/session.js";
+import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { newLaunch, type PlayContext, type SharedLaunch, sharedLaunch } from "./fresh-state.js";
-import { play, type Run } from "./play.js";
+import { type PlayOptions, play, type Run } from "./play.js";
 import { steadyForm } from "./symptom.js";
 
 /**
@@ -15,15 +15,20 @@ export async function cheapestFreshState(
   signal?: AbortSignal,
 ): Promise<SharedLaunch & { isShared: boolean }> {
   const [shared, alone] = [sharedLaunch(context, options), newLaunch(context, options)];
-  const first = formsOf(await play(steps, shared, { signal }));
-  const restored = formsOf(await play(steps, shared, { signal }));
+  const sessions = new Set<Session>();
+  const watching: PlayOptions = { signal, afterStep: (_, { session }) => sessions.add(session) };
+  const notShared = Object.assign(alone, { isShared: false, close() {} });
+  const first = formsOf(await play(steps, shared, watching));
+  // A database that the server stays connected to cannot be started again under it.
+  const isKept = (): boolean => sessions.size <= 1;
+  const restored = formsOf(await play(steps, shared, { ...watching, goesOn: isKept }));
   const differing = [...first.keys()].filter((index) => first[index] !== restored[index]);
-  if (differing.length === 0) return Object.assign(shared, { isShared: true });
+  if (isKept() && differing.length === 0) return Object.assign(shared, { isShared: true });
   shared.close();
+  if (!isKept()) return notShared;
   // An answer that also differs between two launches is random, and says nothing about state.
   const second = formsOf(await play(steps, alone, { signal }));
-  if (differing.some((index) => first[index] === second[index]))
-    return Object.assign(alone, { isShared: false, close() {} });
+  if (differing.some((index) => first[index] === second[index])) return notShared;
   return Object.assign(sharedLaunch(context, options), { isShared: true });
 }
 

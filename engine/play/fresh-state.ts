@@ -27,7 +27,9 @@ interface Launched {
 
 interface Kept extends Launched {
   offersForms: boolean;
-  restore(): Promise<boolean>;
+  /** By its last use. */
+  wasOnlyRead?: boolean;
+  restore(wasOnlyRead?: boolean): Promise<boolean>;
 }
 
 /** Each use starts the server anew. A `--url` service cannot be started, and is used as it is. */
@@ -54,7 +56,7 @@ export function sharedLaunch(context: PlayContext, options: SessionOptions = {})
     const kept = [...idle].find((one) => one.offersForms === offersForms);
     if (!kept) return undefined;
     idle.delete(kept);
-    if (await kept.restore()) return kept;
+    if (await kept.restore(kept.wasOnlyRead)) return kept;
     end(kept);
     return undefined;
   };
@@ -67,7 +69,11 @@ export function sharedLaunch(context: PlayContext, options: SessionOptions = {})
     if (!found && context.server.singleCopy) idle.forEach(end);
     if (!canShare) return newLaunch(context, options)(steps);
     const kept = found ?? withSnapshot(await launch(context, steps, options), offersForms, context);
-    return playerOn(kept, steps, context, ({ isBroken }) => (isBroken || isClosed ? end(kept) : idle.add(kept)));
+    return playerOn(kept, steps, context, ({ isBroken, mayHaveWritten }) => {
+      kept.wasOnlyRead = !mayHaveWritten;
+      if (isBroken || isClosed) end(kept);
+      else idle.add(kept);
+    });
   };
 
   return Object.assign(fresh, {
@@ -83,7 +89,11 @@ function withSnapshot(launched: Launched, offersForms: boolean, { ports }: PlayC
   const restore = session.child && ports.snapshot(session.child.launch, [String(given.get("outside"))]);
   let hasExited = false;
   void session.child?.exited.then(() => (hasExited = true));
-  return { ...launched, offersForms, restore: async () => !hasExited && restore !== undefined && restore() };
+  return {
+    ...launched,
+    offersForms,
+    restore: async (wasOnlyRead) => !hasExited && restore !== undefined && restore(wasOnlyRead),
+  };
 }
 
 async function launch(context: PlayContext, steps: readonly Step[], options: SessionOptions): Promise<Launched> {

@@ -47,6 +47,8 @@ export function isRead(step: Step, { tools }: Catalog): boolean {
 
 /** Sends steps in one session, judges their answers, and keeps what they save. */
 export class Player {
+  /** It has called a tool that does not say that it only reads. */
+  mayHaveWritten = false;
   private hasFaulted = false;
   private running = 0;
   /** Why the files of an earlier step could not be written. The requests after it cannot be judged. */
@@ -80,11 +82,9 @@ export class Player {
     const stubOptions = context && { context, session: this.session, variables: this.variables, isLast };
     const askAll = (): Promise<Played[]> =>
       stubOptions ? withStubs(requests, stubOptions, askTogether) : askTogether();
-    const isRepeatable = ({ call }: RequestStep): boolean =>
-      !call || at(this.toolNamed(call), "annotations", "readOnlyHint") === true;
     let played = await askAll();
     const isWrong = (): boolean => played.some(({ wrong, answer }) => wrong && answer);
-    while (isWrong() && performance.now() < this.retriesUntil && requests.every(isRepeatable)) {
+    while (isWrong() && performance.now() < this.retriesUntil && requests.every((one) => this.saysItOnlyReads(one))) {
       await pause(100);
       played = await askAll();
     }
@@ -97,6 +97,7 @@ export class Player {
   async send(step: RequestStep, options: RequestOptions = {}): Promise<Reply> {
     const [method, params] = this.requestFor(step);
     const elicit = filled(step.elicit, this.variables) as RequestStep["elicit"];
+    this.mayHaveWritten ||= !this.saysItOnlyReads(step);
     this.running++;
     try {
       return await this.session.request(method, params, { elicit, ...options });
@@ -163,6 +164,10 @@ export class Player {
     };
     const wrongs = Object.entries(step.save ?? {}).map(([name, save]) => unlessTooSlow(() => saveAs(name, save)));
     return { ...played, wrong: played.wrong ?? wrongs.find(Boolean) };
+  }
+
+  private saysItOnlyReads({ call }: RequestStep): boolean {
+    return !call || at(this.toolNamed(call), "annotations", "readOnlyHint") === true;
   }
 
   private toolNamed(name: string): Catalog["tools"][number] | undefined {

@@ -87,6 +87,8 @@ export class InstrumentedCode implements ServerCode {
     const reason = this.problem ?? outlines.find(({ problem }) => problem)?.problem;
     if (reason) return { reason };
     const ran = new Set(blocks);
+    // The package may be a thin shell around others.
+    if (ran.size === 0) return { reason: "no call ran code of the server's own package; name its code with --source" };
     return lineCoverage(this.found.root, outlines, ran, startUpBlocks(outlines, this.ranAtStartUp, ran));
   }
 

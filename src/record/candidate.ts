@@ -1,13 +1,7 @@
 import type { Answer } from "../../contracts/core/answer.js";
-import {
-  isSetup,
-  type RequestStep,
-  requestsIn,
-  type Scenario,
-  type Step,
-  targetOf,
-} from "../../contracts/core/scenario.js";
+import { isSetup, type RequestStep, requestsIn, type Scenario, type Step } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
+import { placeOf } from "../../engine/learn/expectations.js";
 import type { Run } from "../../engine/play/play.js";
 import { isRead, type Played } from "../../engine/play/player.js";
 import { type Variables, withDependents } from "../../engine/play/variables.js";
@@ -105,7 +99,7 @@ export function without(
     steps: steps.filter((_, index) => index < end && !unwanted.has(index)),
     leftOut: [
       ...candidate.leftOut,
-      ...causes.map((step) => ({ subject: targetOf(step), reason: reasons.get(step.id) as string })),
+      ...causes.map((step) => ({ subject: placeOf(step), reason: reasons.get(step.id) as string })),
     ],
   };
 }

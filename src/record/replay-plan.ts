@@ -52,7 +52,9 @@ export class ReplayPlan {
     // A call to an API seldom leaves anything in the process.
     const asksApi = (one: Candidate): boolean => requestsOf(one).every(({ http }) => http);
     const mayShare = (one: Candidate): boolean =>
-      !settings.url && !one.steps.some((step) => "roots" in step) && (mayUndoWrites || this.onlyReads(one) || asksApi(one));
+      !settings.url &&
+      !one.steps.some((step) => "roots" in step) &&
+      (mayUndoWrites || this.onlyReads(one) || asksApi(one));
     const sharing = candidates.filter(mayShare);
     const groups = sharing.length > 1 ? [...groupBy(sharing, (one) => String(this.isMetered(one))).values()] : [];
     const alone = candidates.filter((one) => groups.length === 0 || !mayShare(one));

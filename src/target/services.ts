@@ -74,7 +74,7 @@ export class Services {
       },
       snapshot: (launch, folders) => {
         const restoreFiles = ports.snapshot(launch, folders);
-        return async () => (await this.restore(launch)) && restoreFiles();
+        return async (wasOnlyRead = false) => (await this.restore(launch, wasOnlyRead)) && restoreFiles();
       },
     };
   }
@@ -131,11 +131,11 @@ export class Services {
     }
   }
 
-  /** False if that would cut a connection which the server holds. */
-  private async restore(launch: Launch): Promise<boolean> {
+  /** False if that would cut a connection which the server holds, unless the server only read. */
+  private async restore(launch: Launch, wasOnlyRead: boolean): Promise<boolean> {
     const lease = this.leaseOf(launch);
     if (!lease?.set.isUsed) return true;
-    if ([...lease.connections.values()].some((name) => !this.settings.services[name]?.reset)) return false;
+    if ([...lease.connections.values()].some((name) => !this.settings.services[name]?.reset)) return wasOnlyRead;
     await this.noting(lease.set.refresh());
     return true;
   }
