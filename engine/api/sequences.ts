@@ -44,10 +44,12 @@ export async function withApiSequences<Given extends ApiContext & PlayContext>(
   const early = hasKey ? await exploreApi(context, operations, options) : undefined;
   const isDenied = (name: string): boolean => settings.isDenied(name) || early?.dependent.has(name) === true;
   const explored = await explore(early?.dependent.size ? { ...context, settings: { ...settings, isDenied } } : context);
-  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, operations, options) : undefined);
+  // A slow tool that works with no API, such as a browser's, is not worth asking again.
+  const others = operations.filter(({ tool }) => !explored.slow.has(tool.name));
+  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, others, options) : undefined);
   // Whatever such a tool said while its requests were dropped, it was not doing its work.
-  const others = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
-  const sequences = [...others, ...(found?.sequences ?? [])];
+  const local = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
+  const sequences = [...local, ...(found?.sequences ?? [])];
   const troubles = new Map([...explored.troubles, ...(found?.troubles ?? [])]);
   for (const { subject } of found?.sequences ?? []) troubles.delete(subject);
   const distrust = whyDistrusted(api);

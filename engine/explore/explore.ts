@@ -79,6 +79,8 @@ export interface Explored {
   /** Why a tool got no more calls, or never answered. */
   troubles: Map<string, string>;
   called: Set<string>;
+  /** The tools that answer, but slowly. */
+  slow: Set<string>;
   /** Restoring the files does not undo a write, or finding that out would take too long. */
   writesNeedLaunch?: boolean;
 }
@@ -131,6 +133,7 @@ class Exploration {
       sequences: sequencesOf(withLooseStepsJoined(groups), operations),
       troubles: limits.troubles,
       called: limits.called,
+      slow: new Set([...limits.called].filter((tool) => limits.isSlow(tool))),
       writesNeedLaunch: this.writesNeedLaunch,
     };
   }
@@ -192,9 +195,10 @@ class Exploration {
     const all = [...chosen, ...(await this.catchMoreMutants(chosen, candidates, fresh.isShared))];
     if (fresh.isShared) return all;
     const few = withFewerLaunches(all, LAUNCHES.toReplay, (one) => !this.isQuick(one));
+    const isCheap = ({ call }: ExploredStep): boolean => this.limits.costOf(call.tool) === 1;
     return withLongOnesFilled(
       few,
-      candidates.filter((one) => this.isQuick(one)),
+      candidates.filter((one) => this.isQuick(one) && one.shown.every(isCheap)),
     );
   }
 
