@@ -5,6 +5,7 @@ import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { Explored, ExploreOptions } from "../explore/explore.js";
 import { type Operation, operationsOf } from "../explore/operations.js";
 import { generatedTools } from "../explore/tool-access.js";
+import { mayBeDistrust } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { guessSecretName } from "../guess/secret.js";
 import { endsTheServer } from "../guess/tool.js";
@@ -54,7 +55,8 @@ export async function withApiSequences<Given extends ApiContext & PlayContext>(
   for (const { subject } of found?.sequences ?? []) troubles.delete(subject);
   const distrust = whyDistrusted(api);
   for (const [tool, why] of distrust ? troubles : [])
-    if (!found?.troubles.has(tool)) troubles.set(tool, `${why}; ${distrust}`);
+    if (!found?.troubles.has(tool) && (sequences.length === 0 || mayBeDistrust(why)))
+      troubles.set(tool, `${why}; ${distrust}`);
   return { ...explored, sequences, troubles };
 }
 

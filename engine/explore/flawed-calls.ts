@@ -6,6 +6,7 @@ import { guessKind, isNaming, labelOf } from "../guess/field.js";
 import { OUTSIDE_FILE } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
 import type { Variables } from "../play/variables.js";
+import { choicesOf } from "../schema/combinations.js";
 import { propertiesOf } from "../schema/shapes.js";
 import type { ExplorationState, Flaw } from "./episode-run.js";
 import { planFor } from "./tool-plan.js";
@@ -42,10 +43,11 @@ export async function flawedCallsLike(
 function escapingCalls({ tool, args }: ToolCall, listed: Named, variables: Variables, hasFiles: boolean): FlawedCall[] {
   const [outside, folder] = [String(variables.get("outside")), variables.get("folder")];
   const properties = propertiesOf(Object(listed.inputSchema));
+  const choices = choicesOf(listed.inputSchema);
   return Object.entries(args).flatMap(([key, given]) => {
     const value = Array.isArray(given) ? given[0] : given;
     const schema = at(properties, key);
-    if (typeof value !== "string" || !isObject(schema) || schema.enum) return [];
+    if (typeof value !== "string" || !isObject(schema) || schema.enum || choices.has(key)) return [];
     const kind = guessKind(key, schema, `${listed.name} ${listed.description}`).value;
     const isPath = kind === "path" || kind === "folder" || value.startsWith("/");
     // A server that keeps files often makes their names from a name or an id.

@@ -145,7 +145,8 @@ function ofLength(sentence: string, length: number): string {
 
 export function numberStyles(slot: Slot, { folders, intent }: ValueContext): Style[] {
   const { shape } = slot;
-  const form = guessNumberForm(slot.key).value;
+  // The `time` of a tool that is named `wait_for` is a wait.
+  const form = guessNumberForm(/^(time|seconds|ms)$/.test(slot.key) ? slot.tool : slot.key).value;
   const style = (values: (number | undefined)[], weight = 3): Style => ({
     name: `number ${weight}`,
     weight,

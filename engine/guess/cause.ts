@@ -91,3 +91,8 @@ export function showsLostValue(message: string): boolean {
 export function isRateLimit(refusal: string): boolean {
   return /rate.?limit(ed| exceeded| reached)|too many requests/i.test(startOf(refusal));
 }
+
+/** Whether an error may come of a certificate that the client did not accept. */
+export function mayBeDistrust(error: string): boolean {
+  return guessCause(error).value === "network" || /cert|\b(tls|ssl)|x509|https:/i.test(startOf(error));
+}
