@@ -1,17 +1,16 @@
+import type { Context } from "../../contracts/core/context.js";
 import { mapJson } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
-import type { Explored, ExploreOptions } from "../explore/explore.js";
+import { type Explored, type ExploreOptions, exploreServer } from "../explore/explore.js";
 import { type Operation, operationsOf } from "../explore/operations.js";
 import { generatedTools } from "../explore/tool-access.js";
 import { mayBeDistrust } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { guessSecretName } from "../guess/secret.js";
 import { endsTheServer } from "../guess/tool.js";
-import type { PlayContext } from "../play/fresh-state.js";
 import { written } from "../play/marks.js";
-import type { ApiContext } from "./caller.js";
 import { ApiLearner, type LearntTool } from "./learner.js";
 import { trialsThatCatchMutants } from "./mutant-trials.js";
 import { type Served, scoreOf } from "./responses.js";
@@ -26,25 +25,20 @@ interface ApiExploration extends Pick<Explored, "sequences" | "troubles"> {
   dependent: Set<string>;
 }
 
-/** Explores the tools that ask a remote API, and has `explore` do the others. */
-export async function withApiSequences<Given extends ApiContext & PlayContext>(
-  context: Given,
-  options: ExploreOptions,
-  explore: (context: Given) => Promise<Explored>,
-): Promise<Explored> {
+/** Explores the tools that ask a remote API, and then the others. */
+export async function exploreWithApi(context: Context, options: ExploreOptions): Promise<Explored> {
   const { settings, ports } = context;
   const { api } = ports;
-  if (!api) return explore(context);
+  if (!api) return exploreServer(context, options);
   const operations = operationsOf(context, generatedTools(context)).filter(
     ({ tool, subject }) => !endsTheServer(tool) && (options.tools?.(subject) ?? true),
   );
-  // A server with a key most likely has an API, and `explore` would spend long on calls that can only fail.
+  // A server with a key most likely has an API, and the explorer would spend long on calls that can only fail.
   const hasKey = Object.keys({ ...settings.env, ...settings.variables }).some((name) =>
     isLikely(guessSecretName(name), true),
   );
   const early = hasKey ? await exploreApi(context, operations, options) : undefined;
-  const isDenied = (name: string): boolean => settings.isDenied(name) || early?.dependent.has(name) === true;
-  const explored = await explore(early?.dependent.size ? { ...context, settings: { ...settings, isDenied } } : context);
+  const explored = await exploreServer(context, { ...options, skipped: early?.dependent });
   // A slow tool that works with no API, such as a browser's, is not worth asking again.
   const others = operations.filter(({ tool }) => !explored.slow.has(tool.name));
   const found = early ?? (api.routes.size > 0 ? await exploreApi(context, others, options) : undefined);
@@ -52,7 +46,8 @@ export async function withApiSequences<Given extends ApiContext & PlayContext>(
   const local = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
   const sequences = [...local, ...(found?.sequences ?? [])];
   const troubles = new Map([...explored.troubles, ...(found?.troubles ?? [])]);
-  for (const { subject } of found?.sequences ?? []) troubles.delete(subject);
+  for (const { subject, tool } of operations)
+    if (found?.sequences.some((one) => one.subject === subject)) troubles.delete(tool.name);
   const distrust = whyDistrusted(api);
   for (const [tool, why] of distrust ? troubles : [])
     if (!found?.troubles.has(tool) && (sequences.length === 0 || mayBeDistrust(why)))
@@ -61,11 +56,7 @@ export async function withApiSequences<Given extends ApiContext & PlayContext>(
 }
 
 /** For each of these that asks an API, the calls and responses that show what it does. */
-function exploreApi(
-  context: ApiContext & PlayContext,
-  operations: Operation[],
-  options: ExploreOptions,
-): Promise<ApiExploration> {
+function exploreApi(context: Context, operations: Operation[], options: ExploreOptions): Promise<ApiExploration> {
   return ApiLearner.with(context, { ...options, operations }, async (learner) => {
     const troubles = new Map<string, string>();
     const working: { subject: string; tool: LearntTool }[] = [];

@@ -65,6 +65,8 @@ const SLOW_ROUNDS = { least: 2, most: 3 };
 export interface ExploreOptions {
   /** The tools, URIs and prompts to make sequences about. By default all. */
   tools?(name: string): boolean;
+  /** The tools, URIs and prompts not to call at all. */
+  skipped?: ReadonlySet<string>;
   /** The server's own code, where it can be measured. */
   code?: ServerCode;
   /** Small binaries, for a server that is about those. */
@@ -148,6 +150,7 @@ class Exploration {
     const fresh = newLaunch(this.measured, this.sessionOptions);
     let player = await fresh([]);
     for (const operation of operationsOf(this.context, (await player.session.firstCatalog()).tools)) {
+      if (this.options.skipped?.has(operation.subject)) continue;
       if (endsTheServer(operation.tool))
         this.limits.troubles.set(operation.subject, "it ends the server, as its name says");
       else this.operations.set(operation.tool.name, operation);
@@ -319,8 +322,9 @@ class Exploration {
     const { context, operations, limits, options } = this;
     const tools = [...operations.values()].map(({ tool }) => tool);
     const folders = context.settings.sandbox && [];
+    const samples = samplesOf(context).filter(({ tool }) => !options.skipped?.has(tool));
     const state: ExplorationState = {
-      explorer: new Explorer(tools, { seed, folders, files: this.newFiles(tools), samples: samplesOf(context) }),
+      explorer: new Explorer(tools, { seed, folders, files: this.newFiles(tools), samples }),
       seed,
       operations,
       limits,

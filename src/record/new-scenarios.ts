@@ -3,8 +3,8 @@ import { groupBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Scenario } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
-import { withApiSequences } from "../../engine/api/sequences.js";
-import { type Explored, type ExploreOptions, exploreServer } from "../../engine/explore/explore.js";
+import { exploreWithApi } from "../../engine/api/sequences.js";
+import type { Explored, ExploreOptions } from "../../engine/explore/explore.js";
 import { smallPrograms } from "../../fixtures/artifacts/index.js";
 import type { Redact } from "../report/redact.js";
 import { type LeftOut, requestsOf } from "./candidate.js";
@@ -109,7 +109,7 @@ async function explore(context: Context, options: ExploreOptions): Promise<Explo
   const { openServerCode } = await import("../coverage/open.js");
   const code = await openServerCode(context);
   const withCode = { ...options, programs: smallPrograms, code: "reason" in code ? undefined : code };
-  const explored = await withApiSequences(context, withCode, (rest) => exploreServer(rest, withCode));
+  const explored = await exploreWithApi(context, withCode);
   if (context.settings.url || options.stop?.aborted) return explored;
   const withRoots = await rootsSequence(context).catch(caught(ServerFault, Skip));
   return withRoots && !(withRoots instanceof Error)
