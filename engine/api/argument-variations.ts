@@ -1,7 +1,7 @@
 import type { SourceHint } from "../../contracts/core/code.js";
-import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import type { Named } from "../../contracts/core/session.js";
-import { changesTo, withPart } from "../explore/vary.js";
+import { changesTo, partsOf, withPart } from "../explore/vary.js";
 import { combinationsOf } from "../schema/combinations.js";
 import { propertiesOf, shapesOf } from "../schema/shapes.js";
 import type { ArgumentPlan } from "./arguments.js";
@@ -21,11 +21,21 @@ export function plannedArguments({ inputSchema }: Named): ArgumentSource[] {
   const root = isObject(inputSchema) ? inputSchema : {};
   const choices = Array.from({ length: Math.min(choicesIn(root, root), MOST_CHOICES) }, (_, choice) => choice).slice(1);
   const plans: ArgumentPlan[] = [
+    { optional: "all", choice: 0, usesExamples: true },
     ...choices.map((choice) => ({ optional: "all" as const, choice })),
     ...combinationsOf(root).map(({ values, gives }) => ({ optional: gives ? [gives] : [], choice: 0, given: values })),
     ...choices.map((choice) => ({ optional: [], choice })),
   ];
   return plans.map((plan) => ({ plan }));
+}
+
+/** The fewest arguments, with one optional member of an object inside them. */
+export function withInnerOptions(least: JsonObject, most: JsonObject): ArgumentSource[] {
+  const isInnerOption = ({ path }: { path: (string | number)[] }): boolean =>
+    path.length > 1 && isObject(at(least, ...path.slice(0, -1))) && at(least, ...path) === undefined;
+  return partsOf(most)
+    .filter(isInnerOption)
+    .map(({ path, value }) => ({ args: withPart(least, path, value) }));
 }
 
 /** Calls that worked, with one value changed to one that the source tests for, or to an edge such as an empty list. */

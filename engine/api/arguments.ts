@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { LIMITS } from "../../contracts/core/limits.js";
 import type { Named } from "../../contracts/core/session.js";
 import { guessKind, isWaitName } from "../guess/field.js";
+import { examplesIn } from "../guess/forms.js";
 import { buildValue, type Strategy } from "../schema/build-value.js";
 import { isNumeric, numberAt, propertiesOf, requiredOf, type Shape } from "../schema/shapes.js";
 import { nameAt, type Place, placeOf, SMALLEST } from "../schema/valid-value.js";
@@ -18,6 +19,8 @@ export interface ArgumentPlan {
   choice: number;
   /** Texts have capitals, spaces and characters that a URL must escape, and numbers are large. */
   isAwkward?: boolean;
+  /** Texts are the examples that their descriptions give. */
+  usesExamples?: boolean;
   /** Arguments that have these values. */
   given?: JsonObject;
 }
@@ -40,7 +43,7 @@ export class DistinctArguments {
       },
       option: (options) => options[choice % options.length],
       scalar: (shape, place) =>
-        shape.type === "boolean" ? (booleans++ + choice) % 2 === 0 : scalar(shape, place, number++, plan.isAwkward),
+        shape.type === "boolean" ? (booleans++ + choice) % 2 === 0 : scalar(shape, place, number++, plan),
       items(shape, place) {
         const usual = Math.min(optional === "all" ? 2 : 1, numberAt(shape, "maxItems") ?? 2);
         const length = Math.min(Math.max(usual, numberAt(shape, "minItems") ?? 0), 100);
@@ -71,7 +74,7 @@ export class DistinctArguments {
   }
 }
 
-function scalar(shape: Shape, place: Place, number: number, isAwkward = false): unknown {
+function scalar(shape: Shape, place: Place, number: number, { isAwkward, usesExamples }: ArgumentPlan): unknown {
   const name = nameAt(place);
   // In the sandbox a host or a path may be made up, which `SMALLEST` does not do.
   const smallest = (): unknown => SMALLEST.scalar(shape, { ...place, path: [], inLocator: false });
@@ -85,11 +88,9 @@ function scalar(shape: Shape, place: Place, number: number, isAwkward = false): 
   const format = String(shape.format ?? (isDay ? "date" : (FORMATS[guessKind(name, shape).value] ?? "")));
   const plain = distinctText(name, number, format);
   const text = isAwkward && format === "" ? ` ${plain.toUpperCase()}/a&b ` : plain;
-  return (
-    [text, plain, shape.default, ...(Array.isArray(shape.examples) ? shape.examples : [])].find((one) =>
-      fits(one, shape),
-    ) ?? smallest()
-  );
+  const examples = [...(Array.isArray(shape.examples) ? shape.examples : []), ...examplesIn(String(shape.description))];
+  const inOrder = usesExamples ? [...examples, text, plain] : [text, plain, shape.default, ...examples];
+  return inOrder.find((one) => fits(one, shape)) ?? smallest();
 }
 
 function fits(text: unknown, shape: Shape): boolean {

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../contracts/core/json.js";
+import { at, type JsonObject } from "../../contracts/core/json.js";
 import { guessFieldRole } from "../guess/api.js";
 import type { Field } from "./shape.js";
 
@@ -64,7 +64,8 @@ export function bodyOf(root: Field, options: BodyOptions): { body: unknown; valu
     if (change !== PUT_IN && field.isAbsent) return LEFT_OUT;
     if (change !== PUT_IN && field.value !== undefined) return field.value;
     // In a list, only one item is the one that was asked for.
-    if (field.argument && !given.has(field) && given.add(field)) return args[field.argument];
+    const asked = field.argument && at(args, ...field.argument);
+    if (asked !== undefined && !given.has(field) && given.add(field)) return asked;
     if (isProbe && !field.type && field.fields.length === 0) return {};
     const { type } = field.kind;
     if (type === "array") {

@@ -1,5 +1,6 @@
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import { isObject } from "../../contracts/core/json.js";
+import { partsOf } from "../explore/vary.js";
 import { GOOD_STATUSES, guessFieldRole, soundsGood } from "../guess/api.js";
 import { isNaming, labelOf } from "../guess/field.js";
 import { type Responses, type Served, scoreOf } from "./responses.js";
@@ -64,13 +65,13 @@ export function* editsFor(
   }
 
   // The server may look in a list for the item that an argument names.
-  const scalars = Object.keys(call.args).filter((name) => ["string", "number"].includes(typeof call.args[name]));
-  const mentioned = scalars.filter((name) => text.includes(String(call.args[name])));
+  const scalars = partsOf(call.args).filter(({ value }) => ["string", "number"].includes(typeof value));
+  const mentioned = scalars.filter(({ value }) => text.includes(String(value)));
   const naming = leaves
     .filter(({ key }) => isNaming(labelOf(key, [])))
     .sort((one, other) => one.lineage.length - other.lineage.length);
   for (const field of new Set([...naming, ...leaves.filter((one) => suspects.includes(one))]))
-    for (const argument of mentioned.length > 0 ? mentioned : scalars)
+    for (const { path: argument } of mentioned.length > 0 ? mentioned : scalars)
       if (!field.argument) yield { ...setting(field, { argument, value: undefined }), keepsTypes: true };
 
   const last = shapes.at(-1) as Field;

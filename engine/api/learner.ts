@@ -8,6 +8,7 @@ import { withDemandedArguments } from "../explore/demanded-arguments.js";
 import type { Operation } from "../explore/operations.js";
 import { Values } from "../explore/values.js";
 import { isRealAnswer } from "../guess/reply.js";
+import { requiredOf } from "../schema/shapes.js";
 import { type ArgumentPlan, DistinctArguments } from "./arguments.js";
 import { ApiCaller, type ApiContext } from "./caller.js";
 import { Repair } from "./repair.js";
@@ -17,11 +18,12 @@ import type { Field } from "./shape.js";
 const FIRST_PLANS: ArgumentPlan[] = [
   { optional: [], choice: 0 },
   { optional: "all", choice: 0 },
+  { optional: [], choice: 0, usesExamples: true },
   { optional: "all", choice: 1 },
 ];
 const MOST_DRAWN_CALLS = 6;
 const MOST_ATTEMPTS = 3;
-const MOST_REPAIRS = 3;
+const MOST_REPAIRS = 4;
 const MOST_DEMANDS = 3;
 /** For a server that caches its responses. */
 const MOST_RELAUNCHES = 24;
@@ -108,6 +110,8 @@ export class LearntTool {
   private readonly asked = new Map<string, ApiRequest>();
   private readonly callsWithRequests = new Set<string>();
   calls = 0;
+  /** Required arguments whose plain made-up values the tool does not take. */
+  private accepted: JsonObject = {};
   private readonly repairs = new WeakMap<ArgumentSource, Repair>();
 
   /** `tool` gains the arguments that its refusals demand. */
@@ -134,6 +138,10 @@ export class LearntTool {
       if (scoreOf(trial) > 0 || trial.fault) break;
     }
     if (!this.best) return undefined;
+    if (scoreOf(this.best) > 0 && ("args" in this.source || this.source.plan.usesExamples)) {
+      const required = requiredOf(Object(this.tool.inputSchema));
+      this.accepted = Object.fromEntries(Object.entries(this.best.call.args).filter(([key]) => required.includes(key)));
+    }
     await this.findCachedRoutes();
     await this.findTelemetry();
     const own = this.ownRequests(this.best);
@@ -181,7 +189,9 @@ export class LearntTool {
 
   callFrom(source: ArgumentSource): ToolCall | undefined {
     const firstNumber = this.caching === "by arguments" ? this.calls : 1;
-    const args = "args" in source ? source.args : this.learner.distinct.make(this.tool, source.plan, firstNumber);
+    if ("args" in source) return { tool: this.tool.name, args: source.args };
+    const given = { ...this.accepted, ...source.plan.given };
+    const args = this.learner.distinct.make(this.tool, { ...source.plan, given }, firstNumber);
     return args && { tool: this.tool.name, args };
   }
 

@@ -14,8 +14,8 @@ export class Field {
   value?: unknown;
   /** The values that a validator allows. */
   options: unknown[] = [];
-  /** It must have the value of this argument. */
-  argument?: string;
+  /** It must have the value at this path of the arguments, in a call that has one. */
+  argument?: (string | number)[];
   /** The server reads it, but an ordinary response leaves it out. */
   isAbsent = false;
   /** It was used as a text or as a list. */

@@ -5,7 +5,7 @@ import { invalidCalls } from "../explore/flawed-calls.js";
 import { guessCause } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isOwnLimit } from "../play/with-stubs.js";
-import { changedArguments, plannedArguments, TELLING_PLANS } from "./argument-variations.js";
+import { changedArguments, plannedArguments, TELLING_PLANS, withInnerOptions } from "./argument-variations.js";
 import { type Changes, LEFT_OUT } from "./body.js";
 import type { ApiLearner, ArgumentSource, LearntTool } from "./learner.js";
 import {
@@ -81,7 +81,9 @@ export class ToolVariations {
     if (tool.caching === "for the launch" || isSlow) return;
     const telling: Served[] = [];
     for (const plan of TELLING_PLANS) telling.push(...(await this.tryArguments({ plan }, true)));
-    for (const source of this.until(0.3, plannedArguments(tool.tool))) await this.tryArguments(source);
+    const [least = tool.best, most = least] = telling;
+    const others = [...plannedArguments(tool.tool), ...withInnerOptions(least.call.args, most.call.args)];
+    for (const source of this.until(0.4, others)) await this.tryArguments(source);
 
     const ordinary = (await this.attempt({})) ?? this.fullest.trial;
     for (const variation of tellingResponses(ordinary)) {
@@ -90,12 +92,11 @@ export class ToolVariations {
       this.note(trial, "with made-up responses", isOther);
     }
     const { code } = learner;
-    await this.tryResponses(0.45, code ? branchingChanges(ordinary, code) : []);
-    await this.leaveFieldsOut(0.6, ordinary);
+    await this.tryResponses(0.5, code ? branchingChanges(ordinary, code) : []);
+    await this.leaveFieldsOut(0.65, ordinary);
     await this.tryFailures(0.75, ordinary);
     if (!code) return;
 
-    const [least = tool.best, most = least] = telling;
     const hints = code.hints(this.found.flatMap(({ trial }) => [...(trial.ran?.keys() ?? [])]));
     await this.tryInvalidCalls(0.8, least);
     for (const source of this.until(0.9, changedArguments([least.call.args, most.call.args], hints)))

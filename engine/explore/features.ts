@@ -3,7 +3,7 @@ import type { BlockCounts, BlockId } from "../../contracts/core/code.js";
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { labelOf } from "../guess/field.js";
 import { withoutTimes } from "../guess/times.js";
-import { MARKED_TEXT } from "./vocabulary.js";
+import { FORMS, MARKED_TEXT } from "./vocabulary.js";
 
 /**
  * One small thing that a call showed. A call is worth keeping if it has a feature that no other has. Nothing random may
@@ -13,6 +13,9 @@ export type Feature = string;
 
 /** Ends the features of a write whose effect a read has shown. */
 export const READ_BACK = " (read back)";
+
+/** A colour or a version may go through arithmetic that has no branch, so each is worth a step. */
+const FORMED = new Set(Object.values(FORMS).flat());
 
 const LARGEST_SMALL_NUMBER = 12;
 const MOST_ITEMS = 20;
@@ -89,6 +92,7 @@ export function argumentFeatures(tool: string, args: JsonObject, options: Readon
       // Neither the code that runs nor a mutant tells these signs from other text, but a careless replacement does.
       if (value.includes(MARKED_TEXT)) note("argument", "awkward");
       for (const kind of kindsOfText(value)) note("value", kind);
+      if (FORMED.has(value)) note("value", value);
     } else if (Array.isArray(value)) {
       note("value", howMany(value.length));
       for (const item of value) visit(item, `${path}[]`);

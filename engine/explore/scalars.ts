@@ -10,11 +10,12 @@ import type { Field, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
 import { affinity, isPaging, type Slot } from "./slots.js";
 import { formsOf, namesAPlace, numberStyles, textStyles } from "./styles.js";
-import type { ValueContext } from "./value-context.js";
+import type { Style, ValueContext } from "./value-context.js";
 import { isAwkward, MARKS } from "./vocabulary.js";
 
-const AWKWARD_TRIES = 4;
+const DUE_TRIES = 4;
 const DUE = 30;
+const WELL_SUITED = 2;
 
 /** The making of one call's arguments. */
 export interface Draw extends ValueContext {
@@ -98,7 +99,7 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
     return /^\d{1,15}$/.test(String(value)) ? Number(value) : value;
   };
   const isUsable = ({ field }: Seen): boolean => fits(converted(field)) && mayFeed(slot, field.value, draw);
-  const least = formsOf(slot).sure === "unsure" ? Number.MIN_VALUE : 1;
+  const least = formsOf(slot).sure === "unsure" ? Number.MIN_VALUE : 2;
   return [...(draw.memory?.origins() ?? [])].flatMap(([name, seen]) => {
     const weight = affinity(slot, (seen[0] as Seen).field);
     if (weight < least || !seen.slice(-8).some(isUsable)) return [];
@@ -178,24 +179,28 @@ function madeUp(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sourc
   const styles = isNumeric(slot.shape) ? numberStyles(slot, draw) : textStyles(slot, draw);
   return styles.flatMap(({ name, weight, values }): Source[] => {
     if (name === "part" || name === "excerpt") return cutFromEarlier(slot, name, weight, draw);
-    if (name === "suffixed") return suffixed(slot, weight * dueness(slot, name, draw), fits, draw);
+    if (name === "suffixed") return suffixed(slot, weight * dueness(slot, { name, weight }, draw), fits, draw);
     const fitting = values.filter(fits);
     const isUsed = (value: Scalar): boolean =>
       typeof value === "string" &&
       (taken.includes(value) || (slot.kind !== "label" && draw.memory?.has(value) === true));
     const weightOf = (value: Scalar): number => trustIn(slot, value, draw) * (isUsed(value) ? 0.25 : 1);
     return fitting.length > 0
-      ? [{ name, weight: weight * dueness(slot, name, draw), take: () => random.pick(fitting, weightOf) }]
+      ? [{ name, weight: weight * dueness(slot, { name, weight }, draw), take: () => random.pick(fitting, weightOf) }]
       : [];
   });
 }
 
-/** Once a slot has taken ordinary values, awkward ones are due until one has worked or several have been refused. */
-function dueness(slot: Slot, source: string, { trust, hasWorked }: Draw): number {
-  if (source !== "marked" && source !== "suffixed") return 1;
+/**
+ * A style that suits the slot well is due until it has had a few tries, since a server that accepts anything would never
+ * lead to it. Once a slot has taken ordinary values, awkward ones are due until one has worked or several have been refused.
+ */
+function dueness(slot: Slot, { name, weight }: Pick<Style, "name" | "weight">, { trust, hasWorked }: Draw): number {
+  const [all, its] = [trust.tally(`${slot.id} source`), trust.tally(`${slot.id} source`, name)];
+  if (name !== "marked" && name !== "suffixed")
+    return hasWorked && weight >= WELL_SUITED && its.tries < DUE_TRIES && its.wins === its.tries ? DUE : 1;
   if (!hasWorked) return 0;
-  const [all, its] = [trust.tally(`${slot.id} source`), trust.tally(`${slot.id} source`, source)];
-  return all.wins >= 1 && its.wins === 0 && its.tries < AWKWARD_TRIES ? DUE : 1;
+  return all.wins >= 1 && its.wins === 0 && its.tries < DUE_TRIES ? DUE : 1;
 }
 
 /** A value that this slot has accepted, with a mark at its end or before its extension. */

@@ -78,7 +78,7 @@ export const FORMS = {
   time: ["09:30", "10:30", "15:00", "09:30:00Z"],
   zone: ["UTC", "Europe/Oslo", "Asia/Tokyo"],
   code: ["USD", "EUR", "ABC", "eur"],
-  colour: ["#ff8800", "#0A0B0C", "red"],
+  colour: ["#ff8800", "#0A0B0C", "#5bc0de", "#8a2be2", "red"],
   json: ['{"name":"Alpha","tags":["work","idea"],"size":3}', '[{"name":"beta","size":1},{"name":"Émile"}]', "{}"],
   csv: ["name,size\nAlpha,3\nbeta,10\nÉmile,3\n", 'name,note\r\ndelta,"tea, green"\r\nOmega,\r\n'],
   commas: ["work,urgent", "idea, Work", "work"],

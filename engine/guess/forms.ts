@@ -126,3 +126,9 @@ export const valuesIn = remembering((whole: string): string[] => {
     ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
   ];
 });
+
+/** The examples that a description gives, a URL first. Only for the sandbox, since one may name a real thing. */
+export function examplesIn(description: string): string[] {
+  const urls = startOf(description).match(/\bhttps?:\/\/[^\s"'`<>)]{0,300}[\w/=]/g) ?? [];
+  return [...urls, ...jsonExamplesIn(description), ...valuesIn(description)];
+}
