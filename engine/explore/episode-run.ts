@@ -117,8 +117,8 @@ export class EpisodeRun {
       return undefined;
     }
     const { answer } = sent;
-    const ms = performance.now() - started;
     const ran: BlockCounts = (await code?.ran(this.player.session)) ?? new Map();
+    const ms = performance.now() - started;
     const isRefusal = isLikely(guessError(answer, call), true);
     if (flaw && !guessError(answer, call).value) return undefined;
 

@@ -12,8 +12,13 @@ const TIMEOUT_MS = 5000;
 /** Load makes some calls slow, but hardly ever the quickest of several. */
 const SLOW_MS = 400;
 const CALLS_TO_SEE_SLOWNESS = 2;
+/** A tool may answer at once when it has nothing to do, and wait this long when it has. */
+const WAITS = { ms: 3000, most: 2 };
 /** A tool that never answers sooner than this counts as several calls of a budget. */
-const COSTLY = { ms: 60, calls: 10 };
+const COSTS = [
+  { ms: 60, calls: 10 },
+  { ms: 20, calls: 4 },
+];
 /** One odd value may crash or hang a tool that is otherwise worth exploring. */
 const MOST_CRASHES = 2;
 /** Each recorded call is made this often: while exploring, and in up to four replays. */
@@ -23,6 +28,7 @@ interface Use {
   calls: number;
   answers: number;
   crashes: number;
+  waits: number;
   quickestMs: number;
 }
 
@@ -51,18 +57,19 @@ export class ToolLimits {
   }
 
   isSlow(tool: string): boolean {
-    const { answers, quickestMs } = this.useOf(tool);
-    return answers >= CALLS_TO_SEE_SLOWNESS && quickestMs > SLOW_MS;
+    const { answers, quickestMs, waits } = this.useOf(tool);
+    return (answers >= CALLS_TO_SEE_SLOWNESS && quickestMs > SLOW_MS) || (answers > 0 && waits > WAITS.most);
   }
 
   costOf(tool: string): number {
     const { answers, quickestMs } = this.useOf(tool);
-    return answers > 2 * CALLS_TO_SEE_SLOWNESS && quickestMs > COSTLY.ms ? COSTLY.calls : 1;
+    return (answers > 2 * CALLS_TO_SEE_SLOWNESS && COSTS.find(({ ms }) => quickestMs > ms)?.calls) || 1;
   }
 
   noteAnswer({ tool }: ToolCall, isReal: boolean, text: string, ms: number): void {
     const use = this.useOf(tool);
     use.calls++;
+    if (ms > WAITS.ms) use.waits++;
     if (isReal) {
       use.answers++;
       this.slowestMs = Math.max(this.slowestMs, ms);
@@ -91,7 +98,7 @@ export class ToolLimits {
   }
 
   private useOf(tool: string): Use {
-    const use = this.uses.get(tool) ?? { calls: 0, answers: 0, crashes: 0, quickestMs: Infinity };
+    const use = this.uses.get(tool) ?? { calls: 0, answers: 0, crashes: 0, waits: 0, quickestMs: Infinity };
     this.uses.set(tool, use);
     return use;
   }

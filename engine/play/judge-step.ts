@@ -6,6 +6,7 @@ import {
   excerpt,
   firstDifference,
   isObject,
+  type JsonObject,
   leavesOf,
   objectsIn,
   pathOf,
@@ -45,6 +46,9 @@ export function judgeStep(
 ): Wrong | undefined {
   const wrong = step.refused ? wrongRefusal(step, answer, variables) : wrongSuccess(answer);
   if (wrong) return wrong;
+  // A step holds its blocks only where they are more than plain text.
+  if (step.result === undefined && objectsIn(answer.result?.content).some(isMistypedText))
+    return { code: "wrong-answer", problem: 'gave its text in a block whose type is not "text"' };
   if (step.elicit && !asked?.some(({ method }) => method === "elicitation/create"))
     return { code: "user-not-asked", problem: "did not ask the user, as it must" };
   for (const { part, expected, actual } of comparisonsOf(step, answer, variables)) {
@@ -62,6 +66,10 @@ export function comparisonsOf(step: RequestStep, answer: Answer, variables: Vari
     { part: "text", expected: text, actual: answer.text },
     { part: "result", expected: result, actual: answer.result },
   ].filter(({ expected }) => expected !== undefined);
+}
+
+function isMistypedText({ type, text }: JsonObject): boolean {
+  return typeof text === "string" && type !== "text";
 }
 
 function wrongSuccess({ refused, text }: Answer): Wrong | undefined {

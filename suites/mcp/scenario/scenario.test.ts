@@ -136,6 +136,7 @@ describe("a recording of version 2", () => {
     [{ expect: { $unordered: [{ a: 1 }, { a: 2 }] } }, json([{ a: 2, b: 0 }, { a: 1 }]), ["warn new-field ask"]],
     [{ expect: { a: 1, $moreKeys: true } }, json({ a: 1, b: 2 }), []],
     [{ expect: { $json: { a: 1 } } }, json({ a: 1 }), []],
+    [{ expect: "hi" }, { content: [{ type: "", text: "hi" }] }, ["fail wrong-answer one"]],
     [{ expect: "" }, structured("", { content: "" }), []],
     [{ expect: "" }, { content: [], structuredContent: { rows: [1] } }, ["fail wrong-answer one"]],
     [{ expect: { n: 7 }, text: "Total: 7" }, structured("Total: NaN", { n: 7 }), ["fail wrong-answer one"]],
