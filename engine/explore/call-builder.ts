@@ -6,7 +6,7 @@ import { guessNumberForm } from "../guess/forms.js";
 import { choicesOf } from "../schema/combinations.js";
 import { propertiesOf, requiredOf } from "../schema/shapes.js";
 import type { ExploredStep } from "./episode.js";
-import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
+import { type CallResult, type EpisodeRun, type ExplorationState, MOST_OPTIONS } from "./episode-run.js";
 import type { ToolProgress } from "./explorer.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import type { Random } from "./random.js";
@@ -14,7 +14,6 @@ import { isValid } from "./random-arguments.js";
 import { Variations } from "./vary.js";
 
 const TRIES_TO_VARY = 4;
-const MOST_OPTIONS = 4;
 const RECENT_WRITES = 4;
 
 /** Builds a call to a given tool: a new one, a variation of an earlier one, or one for the next page. */
@@ -97,6 +96,16 @@ export class CallBuilder {
     const [key = "", all = []] = this.random.pick([...choices]) ?? [];
     const options = all.slice(0, MOST_OPTIONS);
     return [...options, ...options.slice(0, 1)].map((option) => ({ ...call, args: { ...call.args, [key]: option } }));
+  }
+
+  /** A change to every field of the thing, and then to one field and another, each of which must leave the rest as it is. */
+  partialChanges(progress: ToolProgress, focus: Scalar[]): ToolCall[] {
+    const optional = optionalKeysOf(progress);
+    const wishes = optional.length < 2 ? [] : [{ density: 1 }, ...optional.slice(0, 2).map((only) => ({ only }))];
+    return wishes.flatMap((wish) => {
+      const args = this.state.explorer.argumentsFor(progress, { focus, ...wish });
+      return args ? [{ tool: progress.name, args }] : [];
+    });
   }
 
   nextPage({ explored: { call }, answer }: CallResult): ToolCall | undefined {

@@ -11,6 +11,7 @@ import { guessError, isEmpty } from "../guess/reply.js";
 import type { Intent } from "../guess/tool.js";
 import { nextMillisecond, type Player } from "../play/player.js";
 import { namesIn } from "../play/variables.js";
+import { choicesOf } from "../schema/combinations.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
@@ -30,6 +31,8 @@ import { endIfRateLimited } from "./rate-limit.js";
 import { onlyReads } from "./tool-access.js";
 import type { ToolLimits } from "./tool-limits.js";
 
+/** So many values of one choice are tried in turn on one thing. */
+export const MOST_OPTIONS = 4;
 const WRITES_OF_A_FULL_STORE = 4;
 
 /** What all episodes of one explorer share. */
@@ -218,7 +221,29 @@ export class EpisodeRun {
     if (isEmpty(answer)) return [...ofCode, ...ofAnswer, ofHistory];
     const args = step.read === undefined ? step.args : call.args;
     const ofForm = step.elicit ? [`form ${tool} ${step.elicit.action}`] : [];
-    return [...ofCode, ...ofAnswer, ...argumentFeatures(tool, args ?? {}, options), ...ofForm, ofHistory];
+    return [
+      ...ofCode,
+      ...ofAnswer,
+      ...argumentFeatures(tool, args ?? {}, options),
+      ...ofForm,
+      ofHistory,
+      ...this.changeFeatures(call),
+    ];
+  }
+
+  /** What a change does to the fields that the write before it set: it keeps each, or turns a choice into another. */
+  private changeFeatures(call: ToolCall): Feature[] {
+    const { tool, intent } = this.state.explorer.progressOf(call.tool) ?? {};
+    const last = this.steps.findLast(({ changesState }) => changesState);
+    if (intent !== "change" || !last || !this.isAboutFocus(call)) return [];
+    const choices = choicesOf(tool?.inputSchema);
+    return Object.entries(last.call.args).flatMap(([key, before]) => {
+      const now = call.args[key];
+      if (now === undefined)
+        return at(tool?.inputSchema, "properties", key) ? `argument ${call.tool} keeps ${key}` : [];
+      const isSwitch = now !== before && (choices.get(key)?.length ?? Infinity) <= MOST_OPTIONS;
+      return isSwitch ? `argument ${call.tool} ${key} from ${before} to ${now}` : [];
+    });
   }
 
   /** A filter shows more in a fuller store, and a change shows more after another change to the same thing. */

@@ -156,10 +156,7 @@ export class Explorer {
   }
 
   /** Other valid arguments on each use. Undefined if we find none. */
-  argumentsFor(
-    { tool, intent }: ToolProgress,
-    wish: Pick<Wish, "focus" | "only" | "values"> = {},
-  ): JsonObject | undefined {
+  argumentsFor({ tool, intent }: ToolProgress, wish: Omit<Wish, "fedBack" | "intent"> = {}): JsonObject | undefined {
     const fedBack = this.mayFeedBack(tool);
     const args = tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack });
     if (!args || !fedBack) return args;

@@ -196,15 +196,16 @@ export class Planner {
     return result;
   }
 
-  /** After a write that worked: a variation of it, the same write again, each of its options, or the life of what it made. */
-  private async followUp(run: EpisodeRun, { intent, name }: ToolProgress, result: CallResult): Promise<void> {
+  /** After a write that worked: a variation of it, the same write again, each of its options and fields, or the life of what it made. */
+  private async followUp(run: EpisodeRun, progress: ToolProgress, result: CallResult): Promise<void> {
     const { random, calls } = this;
+    const { intent, name } = progress;
     const { call } = result.explored;
     const { focus } = run;
     if (this.isWorthVarying(result)) await this.write(run, calls.varied(run, call));
     if (!this.done.repeat.has(name) || random.chance(0.1)) await this.write(run, call);
     if (intent === "change" && (!this.done.repeat.has(name) || random.chance(0.15)))
-      for (const next of calls.throughOptions(call)) {
+      for (const next of [...calls.throughOptions(call), ...calls.partialChanges(progress, focus)]) {
         await this.write(run, next);
         await this.readInEveryWay(run);
       }
@@ -213,8 +214,8 @@ export class Planner {
     if (intent !== "create" || !random.chance(changes.some(({ answers }) => answers === 0) ? 0.5 : 0.15)) return;
     // A catalog often lists its tools in the order of a thing's life.
     const start = changes.length > LONGEST_CHAIN ? Math.floor(random.fraction() * (changes.length - 2)) : 0;
-    for (const progress of changes.slice(start, start + LONGEST_CHAIN)) {
-      const next = calls.plain(progress, focus);
+    for (const change of changes.slice(start, start + LONGEST_CHAIN)) {
+      const next = calls.plain(change, focus);
       if (next) await this.write(run, next);
     }
   }

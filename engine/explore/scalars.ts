@@ -197,8 +197,10 @@ function madeUp(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sourc
  */
 function dueness(slot: Slot, { name, weight }: Pick<Style, "name" | "weight">, { trust, hasWorked }: Draw): number {
   const [all, its] = [trust.tally(`${slot.id} source`), trust.tally(`${slot.id} source`, name)];
-  if (name !== "marked" && name !== "suffixed")
-    return hasWorked && weight >= WELL_SUITED && its.tries < DUE_TRIES && its.wins === its.tries ? DUE : 1;
+  if (name !== "marked" && name !== "suffixed") {
+    const isCrowdedOut = its.tries < DUE_TRIES && all.tries > DUE_TRIES * (its.tries + 1);
+    return weight >= WELL_SUITED && isCrowdedOut && its.wins === its.tries && hasWorked ? DUE : 1;
+  }
   if (!hasWorked) return 0;
   return all.wins >= 1 && its.wins === 0 && its.tries < DUE_TRIES ? DUE : 1;
 }

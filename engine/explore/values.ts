@@ -32,6 +32,8 @@ export interface Wish {
   intent?: Intent;
   /** The one optional argument to give. */
   only?: string;
+  /** The share of the optional arguments to give. By default it is drawn. */
+  density?: number;
   /** Arguments to give as they are. */
   values?: JsonObject;
   /** The values that the call should be about. */
@@ -72,7 +74,7 @@ export class Values {
   /** Other valid arguments on each use. Undefined if we find none. */
   argumentsFor(
     tool: Named,
-    { fedBack, only, values, focus = [], intent = guessIntent(tool).value }: Wish,
+    { fedBack, only, density: wished, values, focus = [], intent = guessIntent(tool).value }: Wish,
   ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
     const { random, folders, files, database } = this;
@@ -95,7 +97,7 @@ export class Values {
         hasWorked: this.worked.has(tool.name),
         objects: [],
       };
-      const density = random.pick(DENSITIES) ?? 0;
+      const density = wished ?? random.pick(DENSITIES) ?? 0;
       const prose = `${tool.name} ${tool.description ?? ""}`;
       const place = {
         root,
