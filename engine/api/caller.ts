@@ -23,7 +23,7 @@ import { isOwnLimit, LIMIT_WAIT_MS } from "../play/with-stubs.js";
 const MOST_REQUESTS = 24;
 const LATE_REQUEST_MS = 80;
 const PATIENCE_MS = 8000;
-const SLOW = { ms: 80, of: 40 };
+const SLOW = { ms: 80, count: 30, of: 40 };
 
 export type ApiContext = Pick<Context, "settings" | "server" | "session" | "binding" | "ports">;
 
@@ -76,7 +76,7 @@ export class ApiCaller {
 
   /** Most of the latest calls were slow, as when the server queues its requests to stay under a limit. */
   get isSlow(): boolean {
-    return this.latestMs.filter((ms) => ms > SLOW.ms).length > SLOW.of / 2;
+    return this.latestMs.filter((ms) => ms > SLOW.ms).length > SLOW.count;
   }
 
   session(): Promise<Session> {

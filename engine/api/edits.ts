@@ -84,8 +84,10 @@ export function* editsFor(
   if (!isRefused) return;
   const route = [...responses.routes.values()].find(({ shape }) => shape === last);
   for (const status of [201, 202, 204]) if (route) yield setting(route, { status });
-  const missed = trial.read.slice(-SUSPECTS).filter(({ isAbsent }) => isAbsent);
-  for (const field of new Set(missed)) for (const value of [[], null]) yield setting(field, { isAbsent: false, value });
+  const missed = trial.read.slice(-2 * SUSPECTS).filter(({ isAbsent }) => isAbsent);
+  for (const field of new Set(missed))
+    for (const value of [...literalsFor(field.key, code, trial.ran).slice(0, MOST_LITERALS), [], null])
+      yield setting(field, { isAbsent: false, value });
   for (const field of suspects) yield setting(field, { isAbsent: true });
   for (const field of suspects.filter((one) => leaves.includes(one)))
     for (const kind of OTHER_KINDS) yield setting(field, { ...kind, value: undefined });

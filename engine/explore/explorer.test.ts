@@ -73,6 +73,18 @@ test("an argument that only the server's validator knows of is given", () => {
   expect(explore({ add }, { sandboxed: false })).toEqual([]);
 });
 
+test("a tool that keeps refusing gets the names of things that exist, whatever its keys are", () => {
+  const names = new Set();
+  const calls = explore({
+    create_person: [{ name: string }, ({ name }) => JSON.stringify({ count: names.add(name).size })],
+    create_link: [
+      { source: string, target: string },
+      ({ source, target }) => (names.has(source) && names.has(target) ? "Done" : new Error("FOREIGN KEY failed")),
+    ],
+  });
+  expect(calls.filter(({ tool }) => tool === "create_link").length).toBeGreaterThan(5);
+});
+
 test("the path of a JSON file is a path", () => {
   const calls = explore({ show: [{ path: { ...string, description: "A JSON file" } }, () => "Done"] });
   expect(calls.filter(({ args }) => /^[[{]/.test(args.path))).toEqual([]);

@@ -141,6 +141,14 @@ export class Explorer {
     return this.tools.filter((other) => other.intent !== "remove" && this.makers.get(name)?.has(other.name));
   }
 
+  /** Outside the sandbox, a tool gets only the arguments that it advertises. */
+  private addDemanded(progress: ToolProgress, { args }: ToolCall, refusal: string): void {
+    const amended = progress.tool && this.isSandboxed && withDemandedArguments(progress.tool, args, refusal);
+    if (!amended) return;
+    progress.tool = amended;
+    this.files?.chooseFor([amended]);
+  }
+
   private lookForMakers(name: string, refusal?: string): void {
     const tool = this.progress.get(name)?.tool;
     const listed = this.tools.flatMap((one) => one.tool ?? []);
@@ -181,8 +189,7 @@ export class Explorer {
     this.soleValues.note(call.args, isReal ? undefined : answer.text);
     if (!isReal) {
       this.values.hearRefusal(call, answer);
-      if (progress?.tool && progress.answers === 0 && this.isSandboxed && progress.calls > REFUSALS_TO_READ)
-        progress.tool = withDemandedArguments(progress.tool, call.args, answer.text) ?? progress.tool;
+      if (progress?.answers === 0 && progress.calls > REFUSALS_TO_READ) this.addDemanded(progress, call, answer.text);
       if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);
       return { isReal, newFeatures, about: [] };
     }

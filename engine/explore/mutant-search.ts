@@ -13,6 +13,8 @@ import { Random } from "./random.js";
 import { endIfRateLimited } from "./rate-limit.js";
 
 const MOST_CALLS = 3500;
+/** Making a service fresh takes a process, so it counts as this many calls. */
+const COST_OF_A_RESET = 25;
 /** The search ends for these before the next begin, so that the calls are not all spent on finding survivors. */
 const MUTANTS_AT_A_TIME = 200;
 /** Each mutant that crashes or hangs the server costs one. */
@@ -256,6 +258,7 @@ class MutantServer {
       this.release();
       this.player = await this.fresh([]);
       this.played = new Set();
+      if (Object.keys(this.options.context.settings.services).length > 0) this.calls += COST_OF_A_RESET;
       for (const step of this.files) await this.player.play(step);
       if (this.player.session !== this.lastSession) this.launches++;
       this.lastSession = this.player.session;

@@ -23,6 +23,8 @@ const STALE_CALLS = 10;
 const VARIATIONS = 3;
 const MOST_PAGES = 3;
 const MOST_WAYS_TO_READ = 6;
+/** An overview is read after nearly every write. A longer one is a document, and no list of what is there. */
+const LONGEST_OVERVIEW = 50_000;
 const LONGEST_CHAIN = 5;
 const LONGEST_CORPUS_ENTRY = 12;
 
@@ -111,10 +113,10 @@ export class Planner {
   private async make(run: EpisodeRun, call: ToolCall): Promise<CallResult | undefined> {
     const result = await run.make(call);
     if (!result) return undefined;
-    const { explored, isReal, newFeatures } = result;
+    const { explored, isReal, newFeatures, answer } = result;
     this.calls.noteCodeRun(explored);
     const isOverview = isReal && !explored.isWrite && run.writes === 0 && explored.savers.length === 0;
-    if (isOverview) this.overviews.set(JSON.stringify(call), call);
+    if (isOverview && answer.text.length <= LONGEST_OVERVIEW) this.overviews.set(JSON.stringify(call), call);
     if (newFeatures.length > 0 && isReal && run.writes > 0) {
       const steps = withSetup(run.steps, run.steps.length - 1, [explored]);
       if (steps.length <= LONGEST_CORPUS_ENTRY) this.corpus.push({ steps, uses: 0 });

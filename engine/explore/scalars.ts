@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import type { JsonObject } from "../../contracts/core/json.js";
-import { namesSomethingNew, refersToAnother } from "../guess/field.js";
+import { isNaming, type Label, namesSomethingNew, refersToAnother } from "../guess/field.js";
 import { isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
@@ -32,6 +32,8 @@ export interface Draw extends ValueContext {
   picks: Picked[];
   /** Until the tool has done its work once, the likeliest values come first, and no awkward ones. */
   hasWorked: boolean;
+  /** The tool may want things that exist, under keys that we cannot connect with them. */
+  takesAnyName: boolean;
   /** Each object of the arguments, with the rules for its members. */
   objects: { rules: ArgumentRules; built: JsonObject }[];
   /** The one place in a file that the call is about, once an argument has needed it. */
@@ -61,7 +63,9 @@ export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Dr
   }
   const trusted = (source: Source): number => source.weight * trust.of(`${slot.id} source`, source.name) ** 2;
   const sharpness = draw.hasWorked ? 1 : 1.5;
-  const groups = [fedBack(slot, fits, draw), madeUp(slot, fits, draw)];
+  const names =
+    draw.takesAnyName && ["name", "id", "path"].includes(slot.kind) ? fedBack(slot, fits, draw, namesAThing) : [];
+  const groups = names.length > 0 ? [names] : [fedBack(slot, fits, draw), madeUp(slot, fits, draw)];
   const best = (sources: Source[]): number => Math.max(0, ...sources.map(trusted));
   const group = random.pick(
     groups,
@@ -92,7 +96,11 @@ function wishForOld(slot: Slot, { intent, memory }: Draw): number {
   return intent === "create" && !refersToAnother(slot, slot.description) ? 0.6 : 4;
 }
 
-function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Source[] {
+function namesAThing(_: Slot, seen: Label): number {
+  return isNaming(seen) ? 2 : 0;
+}
+
+function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw, suits = affinity): Source[] {
   const converted = ({ value, kind }: Field): Scalar => {
     if (kind !== "id") return value;
     if (!isNumeric(slot.shape)) return String(value);
@@ -101,7 +109,7 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sour
   const isUsable = ({ field }: Seen): boolean => fits(converted(field)) && mayFeed(slot, field.value, draw);
   const least = formsOf(slot).sure === "unsure" ? Number.MIN_VALUE : 2;
   return [...(draw.memory?.origins() ?? [])].flatMap(([name, seen]) => {
-    const weight = affinity(slot, (seen[0] as Seen).field);
+    const weight = suits(slot, (seen[0] as Seen).field);
     if (weight < least || !seen.slice(-8).some(isUsable)) return [];
     const take = (choices: Choice[]): Scalar | undefined => {
       const chosen = pickSeen(slot, seen.filter(isUsable), draw);

@@ -19,6 +19,7 @@ import type { Draw } from "./scalars.js";
 import { Database } from "./sql.js";
 
 const TRIES = 6;
+const REFUSALS_WHEN_STUCK = 4;
 const MOST_COMPLAINTS = 4;
 const LONGEST_REFUSAL = 400;
 /** So many calls ignore what has been learnt, or none would be refused any more. */
@@ -53,6 +54,7 @@ export class Values {
   /** The refusal of a call that we did not make up, until the rules of its tool are first needed. */
   private readonly earlyRefusals = new Map<string, [JsonObject, string]>();
   private readonly worked = new Set<string>();
+  private readonly refusals = new Map<string, number>();
   private readonly complaints = new Map<string, Set<string>>();
   private readonly draws = new WeakMap<JsonObject, Draw>();
 
@@ -80,6 +82,7 @@ export class Values {
     const { random, folders, files, database } = this;
     const trust = this.worked.has(tool.name) && random.chance(NAIVE) ? new Trust() : this.trust;
     const memory = fedBack ? this.memory : undefined;
+    const isStuck = !this.worked.has(tool.name) && (this.refusals.get(tool.name) ?? 0) >= REFUSALS_WHEN_STUCK;
     for (let tries = 0; tries < TRIES; tries++) {
       const draw: Draw = {
         random,
@@ -95,6 +98,7 @@ export class Values {
         choices: [],
         picks: [],
         hasWorked: this.worked.has(tool.name),
+        takesAnyName: isStuck && random.chance(0.4),
         objects: [],
       };
       const density = wished ?? random.pick(DENSITIES) ?? 0;
@@ -135,6 +139,7 @@ export class Values {
   /** A refusal often points at one argument, which then takes all the blame, and may say what would be accepted. */
   hearRefusal({ tool, args }: ToolCall, answer: Answer): void {
     this.database?.learn({ tool, args }, { ...answer, refused: true });
+    this.refusals.set(tool, (this.refusals.get(tool) ?? 0) + 1);
     const text = answer.text.slice(0, LONGEST_REFUSAL);
     const picks = this.draws.get(args)?.picks ?? [];
     const echoed = picks.filter(({ value }) => typeof value === "string" && value.length > 2 && text.includes(value));

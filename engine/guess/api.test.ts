@@ -21,6 +21,10 @@ test.each([
   expect([first?.path.join("."), first?.wanted]).toMatchObject([path, wanted]);
 });
 
+test("the words of a validator's message are no field", () => {
+  expect(complaintsIn("Invalid input: expected array, received undefined")).toEqual([]);
+});
+
 test.each([
   ["error_message", "error", "string"],
   ["nextPageToken", "paging", "string"],

@@ -81,7 +81,7 @@ const PATH = String.raw`(?<path>[\w$@.[\]/-]{1,200})`;
 /** How validators and decoders name a field, and what they want there. */
 const COMPLAINTS = [
   // Zod, as servers and the SDK join its issues.
-  String.raw`${PATH}: (Invalid input: )?[Ee]xpected (?<type>\w+), received`,
+  String.raw`(?<!\w|Invalid )${PATH}: (Invalid input: )?[Ee]xpected (?<type>\w+), received`,
   String.raw`[Ee]xpected (?<type>\w+), received \w+\s+(→ )?at "?${PATH}`,
   `${PATH}: Required`,
   // Pydantic

@@ -83,7 +83,7 @@ export function showsLostValue(message: string): boolean {
   const text = startOf(message);
   return (
     text.includes("[object Object]") ||
-    (/(^|[:(-] ?)(undefined|NaN)\b/.test(text) && !isLikely(guessCause(text), "arguments"))
+    (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !isLikely(guessCause(text), "arguments"))
   );
 }
 

@@ -31,6 +31,8 @@ const TABLE: [Verdict, value: unknown, tool?: string, args?: JsonObject][] = [
   ["error", `Error: boom\n${"    at run (/app/a.js:1:2)\n".repeat(300)}`],
   ["error", { error: "fetch failed" }, "get_logs"],
   ["doubtful", "Note not found"],
+  ["doubtful", "a.md: Error - ENOENT\n---\nb.md: Error - denied", "read_notes", { paths: ["a.md", "b.md"] }],
+  ["answer", "a.md: Error - ENOENT\n---\nb.md:\ntea", "read_notes", { paths: ["a.md", "b.md"] }],
   ["doubtful", "Could not retrieve the forecast for Oslo"],
   ["doubtful", "Session 7 not found or already closed."],
   ["doubtful", "参数格式错误，请重试"],

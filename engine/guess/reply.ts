@@ -160,6 +160,7 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
   const startsAsError = (line: string): boolean => STARTS_AS_ERROR.some((pattern) => pattern.test(line));
   const isShort = lines.length <= MOST_LINES_OF_A_REFUSAL && first.length <= LONGEST_SENTENCE;
   if (isEcho(first, call) || lines.some((line) => REPORT_LINE.test(line))) return AN_ANSWER;
+  if (!isAboutErrors(call) && failsForEach(lines, call, startsAsError)) return unsure(true);
   if (startsAsError(first)) {
     if (isAboutErrors(call)) return unsure(isOwnError(first, text));
     if (lines.length <= MOST_LINES_OF_AN_ERROR || hasStackTrace(text)) return likely(true);
@@ -182,6 +183,15 @@ function guessFromProse(whole: string, call: Asked): Guess<boolean> {
   return isBroken && (afterHeading.some(startsAsError) || /^[\w.]{1,60} is not a function/.test(first))
     ? unsure(true)
     : AN_ANSWER;
+}
+
+/** Whether a tool that takes several things has only an error for each, as in "a.md: Error - no such file". */
+function failsForEach(lines: string[], { args }: Asked, startsAsError: (line: string) => boolean): boolean {
+  const labels = leavesOf(args).map((value) => `${value}: `);
+  const isError = (line: string): boolean =>
+    labels.some((label) => line.startsWith(label) && startsAsError(line.slice(label.length)));
+  const worded = lines.filter((line) => /\w/.test(line));
+  return worded.length > 0 && worded.every(isError);
 }
 
 /** Whether a log reader or a linter, whose answers may start as errors, has failed itself. */

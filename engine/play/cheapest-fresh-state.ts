@@ -1,8 +1,12 @@
+import type { Answer } from "../../contracts/core/answer.js";
 import type { Step } from "../../contracts/core/scenario.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { newLaunch, type PlayContext, type SharedLaunch, sharedLaunch } from "./fresh-state.js";
 import { type PlayOptions, play, type Run } from "./play.js";
 import { steadyForm } from "./symptom.js";
+
+/** Of a longer answer, only the start is compared. The replays of a recording compare all of it. */
+const LONGEST_TEXT = 20_000;
 
 /**
  * A shared process if these steps get the same answers in one after its files are restored, and new launches otherwise.
@@ -35,9 +39,13 @@ export async function cheapestFreshState(
 /** The words of each answer, in no order: a list that is sorted by random ids comes in another order each time. */
 function formsOf({ played, variables }: Run): string[] {
   return played.map(({ answer }) =>
-    steadyForm([answer?.refused, answer?.value], variables)
+    steadyForm([answer?.refused, answer && shortValueOf(answer)], variables)
       .split(/[^\p{L}\p{N}]+/u)
       .sort()
       .join(" "),
   );
+}
+
+function shortValueOf({ value, text }: Answer): unknown {
+  return text.length > LONGEST_TEXT ? text.slice(0, LONGEST_TEXT) : value;
 }

@@ -21,7 +21,11 @@ export interface Digested {
 }
 
 /** The order of keys and the layout of JSON do not count. */
-export function digestOf(value: unknown, { fields, except = {} }: Omit<Digest, "sha256">): Digested {
+export function digestOf(
+  value: unknown,
+  { fields, except = {} }: Omit<Digest, "sha256">,
+  leaf = (part: unknown): unknown => part,
+): Digested {
   const found: Omit<Digested, "sha256"> = { fields: new Set(), otherFields: new Set(), excepted: [] };
   const counted = (part: unknown, path: (string | number)[], patterns: string[][]): unknown => {
     const whole = patterns.find(({ length }) => length === path.length);
@@ -39,7 +43,7 @@ export function digestOf(value: unknown, { fields, except = {} }: Omit<Digest, "
     };
     const open = opened(part);
     if (Array.isArray(open)) return open.map((item, index) => inner(index, item));
-    if (!isObject(open)) return open;
+    if (!isObject(open)) return leaf(open);
     const entries = Object.entries(open).flatMap(([key, child]) => {
       const counts = fields?.includes(key) ?? true;
       if (counts) found.fields.add(key);

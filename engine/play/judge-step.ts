@@ -104,7 +104,9 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
     .filter((leaf) => typeof leaf === "string")
     .filter(({ length }) => length >= SHORTEST_VARIABLE);
   const marker = new Marker([], values);
-  return typeof before === "string" && marker.marked(before) === marker.marked(now);
+  if (typeof before !== "string" || marker.marked(before) !== marker.marked(now)) return false;
+  // A list of them may come in any order.
+  return values.some((value) => before.includes(value) !== now.includes(value));
 }
 
 function showsBug(error: string): boolean {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../../contracts/core/sha256.js";
-import { mismatch } from "./match.js";
+import { digestOf } from "./digest.js";
+import { matches, mismatch } from "./match.js";
 import { filled } from "./variables.js";
 
 test.each([
@@ -51,4 +52,10 @@ test("a whole reference keeps its type, one in a pattern is no pattern, and $${ 
   const variables = new Map(Object.entries({ id: 7, name: "a.b" }));
   const written = { id: "${id}", uri: "x/${id}", $matches: "^${name}$", text: "$${id}" };
   expect(filled(written, variables)).toEqual({ id: 7, uri: "x/7", $matches: "^a\\.b$", text: "${id}" });
+});
+
+test("a stored digest holds whether it is of a long integer's digits or of its rounded value", () => {
+  const digests = ["9007199254740993", 9007199254740992, "9007199254740995"].map((id) => digestOf({ id }, {}).sha256);
+  const sent = '{"id": 9007199254740993}';
+  expect(digests.map((sha256) => matches({ $digest: { sha256 } }, sent))).toEqual([true, true, false]);
 });

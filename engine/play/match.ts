@@ -43,7 +43,10 @@ const MATCHERS = {
       const inner = mismatch(expected.except?.[pattern], value);
       if (inner) return { ...inner, pointer: pointer + inner.pointer };
     }
-    return digested.sha256 === expected.sha256;
+    // A stored digest may be of integers above 2^53 as they are rounded.
+    return (
+      digested.sha256 === expected.sha256 || digestOf(actual, expected, asRoundedNumber).sha256 === expected.sha256
+    );
   },
 } satisfies Record<string, Matcher>;
 

@@ -4,8 +4,8 @@ import { request as httpRequest, type IncomingMessage, type ServerResponse } fro
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { unzipSync } from "node:zlib";
-import { jsonIn } from "../../contracts/core/answer.js";
 import type { ApiRequest, ApiResponse } from "../../contracts/core/api.js";
+import { parseJson } from "../../contracts/core/json.js";
 import { MIB } from "../../contracts/core/limits.js";
 import { sha256 } from "../../contracts/core/sha256.js";
 import { orNothing } from "../driver/proc.js";
@@ -52,7 +52,9 @@ export function requestOf(incoming: IncomingMessage, bytes: Buffer): ApiRequest 
   const plain = unzipped || bytes;
   if (!isUtf8(plain)) return { ...request, body: `sha256:${sha256(steady(plain.toString("latin1")))}` };
   const text = steady(plain.toString());
-  return { ...request, body: jsonIn(text) ?? text };
+  // An integer above 2^53 is rounded. As its digits, it could not be told from a text.
+  const json = parseJson(text);
+  return { ...request, body: typeof json === "object" && json !== null ? json : text };
 }
 
 /** In base64, a key could be neither found nor replaced by its placeholder. */

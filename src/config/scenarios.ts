@@ -50,6 +50,6 @@ export function readScenarioFile(path: string): ScenarioFile {
 export function isExpectedByHand([section, name = "", ...keys]: JSONPath, file: unknown): boolean {
   const listed = [at(file, "recorded", "scenarios")].flat();
   if (section !== "scenarios" || listed.includes(name) || at(file, section, name, "recorded")) return false;
-  const part = keys.find((key) => typeof key === "string" && !["steps", "parallel", "http"].includes(key));
-  return [...EXPECTATION_KEYS, "request"].includes(String(part));
+  const part = keys.find((key) => typeof key === "string" && !["steps", "parallel"].includes(key));
+  return EXPECTATION_KEYS.some((key) => key === part);
 }

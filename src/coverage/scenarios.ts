@@ -1,10 +1,7 @@
 import type { BlockId, ServerCode } from "../../contracts/core/code.js";
-import { type RequestStep, requestsIn, type Scenario } from "../../contracts/core/scenario.js";
+import { type RequestStep, requestsIn, type Scenario, targetOf } from "../../contracts/core/scenario.js";
 import type { PlayContext } from "../../engine/play/fresh-state.js";
 import { runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
-
-/** If this many answers run none of the code, it is not where the tools are. */
-const ANSWERS_TO_SEE_CODE = 10;
 
 export interface MeasuredScenarios {
   runs: ScenarioRun[];
@@ -20,8 +17,16 @@ export async function measureScenarios(context: PlayContext, code: ServerCode): 
   for (const scenario of scenarios)
     for (const step of scenario.steps.flatMap(requestsIn)) holders.set(step, [...(holders.get(step) ?? []), scenario]);
   const scenariosOf = new Map<BlockId, Set<Scenario>>();
+  // Once everything has been asked and none of the code has run, the tools are elsewhere.
   const pointless = new AbortController();
-  let answers = 0;
+  const unasked = new Set(
+    scenarios.flatMap(({ steps }) =>
+      steps
+        .flatMap(requestsIn)
+        .filter(({ refused }) => !refused)
+        .map(targetOf),
+    ),
+  );
   const runs = await runScenarios(code.measured(context), scenarios, {
     signal: pointless.signal,
     async afterStep([played], { session }) {
@@ -31,9 +36,9 @@ export async function measureScenarios(context: PlayContext, code: ServerCode): 
         for (const scenario of holders.get(played.step) ?? scenarios) found.add(scenario);
         scenariosOf.set(block, found);
       }
-      if (played.answer?.refused === false && ++answers >= ANSWERS_TO_SEE_CODE && scenariosOf.size === 0)
-        pointless.abort();
+      if (!played.step.refused) unasked.delete(targetOf(played.step));
+      if (unasked.size === 0 && scenariosOf.size === 0) pointless.abort();
     },
   });
-  return { runs, scenariosOf };
+  return { runs, scenariosOf: pointless.signal.aborted ? new Map() : scenariosOf };
 }

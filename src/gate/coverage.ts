@@ -1,5 +1,6 @@
 import { at, excerpt, firstDifference, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import { requestsIn } from "../../contracts/core/scenario.js";
 import type { Arrival, Named } from "../../contracts/core/session.js";
 import { textBlocks } from "../../contracts/core/tool-reply.js";
 import {
@@ -55,10 +56,13 @@ function breaksSchema({ name, inputSchema }: Named, args: unknown): boolean {
 export function listenForCoverage(target: Target): void {
   const known = callTarget(target);
   const best = new Map<string, boolean>();
+  // By the scenarios these do their work with no API, so a request of theirs that gets no response is an aside.
+  const steps = known.settings.scenarios.flatMap(({ steps }) => steps.flatMap(requestsIn));
+  const local = new Set(steps.flatMap(({ call, refused, http }) => (refused || http ? [] : [call])));
   target.pool.traffic.listen(
     ANSWERED_TOOLS,
     ({ tool: name, answered: soundsReal, droppedRequest, request, message }: Arrival): Seen | undefined => {
-      const answered = soundsReal && droppedRequest === undefined;
+      const answered = soundsReal && (droppedRequest === undefined || local.has(name));
       const tool = name === undefined ? undefined : listedTool(name, known);
       if (!tool || best.get(tool.name) === true || best.get(tool.name) === answered) return undefined;
       const args = at(request?.params, "arguments") ?? {};

@@ -1,9 +1,9 @@
-import { isObject } from "../../contracts/core/json.js";
-import { EXPECTATION_KEYS, type Scenario } from "../../contracts/core/scenario.js";
+import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { EXPECTATION_KEYS, type Scenario, targetOf } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
+import { isValid } from "../../engine/explore/random-arguments.js";
 import type { Failure, ScenarioRun } from "../../engine/play/run-scenarios.js";
 import { filled, namesIn, savedBy } from "../../engine/play/variables.js";
-import { validatorFor } from "../../engine/schema/validator.js";
 import { type Candidate, mapRequests, type NumberedStep, replayOf, requestsOf, without } from "./candidate.js";
 
 const TAKEN_OVER = [...EXPECTATION_KEYS, "elicit", "http"] as const;
@@ -43,9 +43,9 @@ export function whyOutdated(
   { tools }: Catalog,
 ): string | undefined {
   if (step.http && requests.some(({ stub, isProvided }) => stub === undefined && !isProvided))
-    return `${step.call} sends a request that has no recorded response`;
+    return `${targetOf(step)} sends a request that has no recorded response`;
   const schema = tools.find(({ name }) => name === step.call)?.inputSchema;
   if (step.refused || !answer?.refused || !isObject(schema)) return undefined;
-  const violation = validatorFor(schema, String(step.call))(filled(step.args ?? {}, variables));
-  return violation && `the recorded arguments no longer fit the schema of ${step.call}`;
+  const fits = isValid(schema, String(step.call), filled(step.args ?? {}, variables) as JsonObject);
+  return fits ? undefined : `the recorded arguments no longer fit the schema of ${step.call}`;
 }

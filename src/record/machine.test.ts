@@ -31,3 +31,10 @@ test("a secret with the user's name in it is masked whole", async () => {
   const { text } = await record(server, { sandbox: false, env: { API_KEY: key } });
   expect([text.includes("found by"), text.includes("q7w8e9r0")]).toEqual([true, false]);
 });
+
+test("a folder that a flag names is masked before it exists, and a route in a URL is held", async () => {
+  const server = { tools: { get_source: tool({}, () => json({ file: "/srv/private-7/new/x.db", route: "/orders" })) } };
+  const command = ["true", "--db=/srv/private-7/new/x.db", "--routes=/issues,/orders"];
+  const { text } = await record(server, { sandbox: false, command });
+  expect([text.includes("private-7"), text.includes('"/orders"')]).toEqual([false, true]);
+});

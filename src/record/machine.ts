@@ -84,5 +84,8 @@ export function fileTimes(settings: Settings): number[] {
 /** The paths that the command and the variables name, also those that cannot be made yet, and the project's folder. */
 function pathsOf({ command, env, cwd = process.cwd() }: Settings): string[] {
   const words = wordsOf({ command, env: { ...env, PATH: "" } });
-  return [...new Set([...namedPaths(words, cwd), ...words.filter(isAbsolute).map((path) => resolve(path)), cwd])];
+  const absolute = words.map((word) => word.replace(/^[^/=]*=/, "")).filter(isAbsolute);
+  // Any `/word` in a URL or a list of routes could be made in the root, but is hardly meant as a file.
+  const named = namedPaths(words, cwd).filter((path) => dirname(path) !== "/" || existsSync(path));
+  return [...new Set([...named, ...absolute.map((path) => resolve(path)), cwd])];
 }

@@ -2,8 +2,10 @@ import { relative } from "node:path";
 import { isBreakage, type ToolChanges } from "../../contracts/core/answer-changes.js";
 import type { Context } from "../../contracts/core/context.js";
 import { groupBy, sum } from "../../contracts/core/lists.js";
-import { type Scenario, scenariosIn, targetOf } from "../../contracts/core/scenario.js";
+import { type Scenario, scenariosIn } from "../../contracts/core/scenario.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
+import { operationsOf } from "../../engine/explore/operations.js";
+import { placeOf } from "../../engine/learn/expectations.js";
 import { subjectOf, summariseChanges } from "../../engine/play/changes.js";
 import { describeFailure, type Failure, runScenarios, type ScenarioRun } from "../../engine/play/run-scenarios.js";
 import { readTextFile } from "../config/json-file.js";
@@ -135,7 +137,7 @@ async function acceptChanges(runs: ScenarioRun[], updating: Updating): Promise<E
   const scenarios = differing.map(({ run }) => run.scenario);
   const learnt = await learnScenarios(context, scenarios, { path, redact });
   const whyNotLearnt = (step: NumberedStep): string =>
-    learnt.leftOut.find(({ subject }) => subject === targetOf(step))?.reason ??
+    learnt.leftOut.find(({ subject }) => subject === placeOf(step))?.reason ??
     `it follows a step that was left out, or ${DOES_NOT_REPEAT}`;
   const removed: LeftOut[] = [];
   const changed = differing.map(({ run, ids }) => {
@@ -164,7 +166,8 @@ async function addMissing(changed: Edits["changed"], updating: Updating): Promis
   const kept = before.flatMap((scenario) =>
     changed.has(scenario.name) ? (changed.get(scenario.name) ?? []) : scenario,
   );
-  const listed = new Set(context.server.catalog.tools.map(({ name }) => name));
+  const listed = new Set(operationsOf(context, context.server.catalog.tools).map(({ subject }) => subject));
+  for (const { name } of context.server.catalog.tools) listed.add(name);
   const lost = before
     .filter(({ name }) => changed.has(name) && !changed.get(name))
     .flatMap(({ about }) => (about !== undefined && listed.has(about) ? about : []));

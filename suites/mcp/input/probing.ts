@@ -124,8 +124,9 @@ function probeWithResponses(steps: ApiStep[], context: Context, caller: Caller, 
       session.child?.launch.api?.answerWith((request) => responseTo(request, stubs));
       return caller.call(...given);
     };
-    const plan = await planFor(listedTool(step.call, context) as Named, context);
-    const prober = new Prober(plan, { call }, { seed: context.settings.seed, allowance: Infinity, thorough: false });
+    const tool = listedTool(step.call, context) as Named;
+    const [plan, allowance] = [await planFor(tool, context), await allowanceOf(tool, context)];
+    const prober = new Prober(plan, { call }, { seed: context.settings.seed, allowance, thorough: false });
     await prober.send(plan.probes(step.args).filter(round.wanted));
     return outcomeOf(prober, round, false);
   };

@@ -122,6 +122,12 @@ describe("a recording of version 2", () => {
       refusal("id: expected text, got: undefined"),
       ["warn refusal-changed ask"],
     ],
+    [{ refused: true, says: "no user" }, refusal("Error: undefined variable x"), ["warn refusal-changed ask"]],
+    [
+      { args: { a: ["work", "idea"] }, refused: true, says: "no work, idea" },
+      refusal("no idea, work"),
+      ["warn refusal-changed ask"],
+    ],
     [{ refused: true, says: "no user" }, { isError: true, content: [] }, ["fail reason-lost one"]],
     [
       { args: { a: "emile", b: "oslo" }, refused: true, says: "no emile" },
