@@ -14,6 +14,8 @@ import { type Served, scoreOf } from "./responses.js";
 
 /** Beside a call that stays in the process. */
 const COST_OF_A_CALL = 2;
+/** A tool that waits, as when it polls, would have to wait again for each mutant. */
+const WAITING_MS = 150;
 
 interface Candidate {
   trial: Served;
@@ -49,7 +51,9 @@ export async function trialsThatCatchMutants(
 
   const trials = new Map<StepWithSetup, Served>();
   const groups: Pick<StepGroup, "steps" | "shown">[] = [];
-  for (const { trial, step, isKept } of all) {
+  const answering = all.filter(({ trial }) => scoreOf(trial) > 0 && trial.exchanges.length > 0);
+  const quick = new Set(answering.flatMap(({ trial }) => (trial.ms < WAITING_MS ? trial.call.tool : [])));
+  for (const { trial, step, isKept } of all.filter((one) => quick.has(one.trial.call.tool))) {
     const requests = trial.exchanges.map(({ request }) => request);
     const target = exploredStep(trial, step, outcomeOf(trial, requests));
     const steps = [target];

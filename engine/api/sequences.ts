@@ -76,7 +76,7 @@ function exploreApi(context: Context, operations: Operation[], options: ExploreO
       options.onProgress?.(`varying the API's responses for ${subject}`);
       const callsBefore = tool.calls;
       const share = Math.min(callsLeft / (working.length - index), CALLS.forOneTool);
-      const variations = new ToolVariations(tool, learner, shown, learner.caller.isSlow ? share / 20 : share);
+      const variations = new ToolVariations(tool, learner, shown, share);
       await variations.run().catch(caught(Skip, ServerFault));
       found.push(...variations.found.map((one) => ({ ...one, subject, tool })));
       callsLeft -= tool.calls - callsBefore;

@@ -25,6 +25,7 @@ const MOST_STEPS = 24;
 const MOST_CHARACTERS = 100_000;
 /** Each step is replayed in every run, so one that waits is kept only for a tool that has no other. */
 const SLOW_MS = 1500;
+const COST_OF_A_SLOW_CALL = 20;
 
 /** What a trial is there to show. It names the trial's scenario. */
 export type Purpose =
@@ -184,7 +185,8 @@ export class ToolVariations {
 
   private isSpent(share: number): boolean {
     const { tool, learner, callsBefore, mostCalls } = this;
-    return learner.stop?.aborted === true || tool.responses.isPaced || tool.calls - callsBefore >= share * mostCalls;
+    const spent = (tool.calls - callsBefore) * (learner.caller.isSlow ? COST_OF_A_SLOW_CALL : 1);
+    return learner.stop?.aborted === true || tool.responses.isPaced || spent >= share * mostCalls;
   }
 
   private *until<Item>(share: number, items: Iterable<Item>): Iterable<Item> {
