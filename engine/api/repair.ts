@@ -8,7 +8,7 @@ import { type Responses, type Served, scoreOf, type Variation } from "./response
 import type { Field } from "./shape.js";
 
 const MOST_ROUNDS = 60;
-const MOST_GUESSES = { usual: 150, paced: 8 };
+const MOST_GUESSES = { usual: 150, slow: 8 };
 const MOST_FAULTS = 2;
 
 export type Send = (variation: Variation, isProbe: boolean) => Promise<Served>;
@@ -116,7 +116,7 @@ export class Repair {
     const score = scoreOf(trial);
     this.errors.add(errorKind(trial));
     for (const { apply, keepsTypes } of editsFor(trial, this.responses, this.code, this.hasHook)) {
-      if (++this.guesses > MOST_GUESSES[this.responses.isPaced ? "paced" : "usual"] || this.mustStop()) break;
+      if (++this.guesses > MOST_GUESSES[this.responses.isSlow ? "slow" : "usual"] || this.mustStop()) break;
       const undo = apply();
       const next = await this.send({}, false);
       const goesOn =

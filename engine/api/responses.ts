@@ -57,8 +57,8 @@ export class Responses {
     private readonly errorShapes: Map<string, Field>,
   ) {}
 
-  get isPaced(): boolean {
-    return this.caller.isPaced;
+  get isSlow(): boolean {
+    return this.caller.isPaced || this.caller.isSlow;
   }
 
   /** Everything that is known, to see whether anything was learnt. */

@@ -186,7 +186,7 @@ export class ToolVariations {
   private isSpent(share: number): boolean {
     const { tool, learner, callsBefore, mostCalls } = this;
     const spent = (tool.calls - callsBefore) * (learner.caller.isSlow ? COST_OF_A_SLOW_CALL : 1);
-    return learner.stop?.aborted === true || tool.responses.isPaced || spent >= share * mostCalls;
+    return learner.stop?.aborted === true || learner.caller.isPaced || spent >= share * mostCalls;
   }
 
   private *until<Item>(share: number, items: Iterable<Item>): Iterable<Item> {

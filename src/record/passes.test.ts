@@ -25,7 +25,7 @@ function replayed(steps, ...replays) {
     played: new Map(
       results.map((result, id) => [
         id,
-        { answer: result && answerOf({ result }), wrong: { problem: "got no answer" } },
+        { step: steps[id], answer: result && answerOf({ result }), wrong: { problem: "got no answer" } },
       ]),
     ),
     variables: new Map(Object.entries(variables)),
@@ -98,4 +98,12 @@ test("a later answer is held to what an earlier step saved, and a step that a re
   const [[made], variables] = rowOf("99cc88dd", "/tmp/three");
   const [stray] = replayed(linked, [[made, json({ id: "other" })], variables]).replays;
   expect(idsOf(withoutFailingSteps(withReplays(expecting, stray), catalog))).toEqual([0]);
+});
+
+test("no expectation names a value whose save was left out", () => {
+  const steps = [{ call: "list_rows", save: { name_1: "/0" } }, { call: "get_row" }];
+  const results = [json(["alpha"]), json({ name: "alpha" })];
+  const candidate = replayed(steps, [results, { name_1: "alpha" }], [results, { name_1: "alpha" }]);
+  const rest = without(candidate, catalog, ({ id }) => (id === 0 ? "why" : undefined));
+  expect(withExpectations([rest], {}).candidates[0].steps).toMatchObject([{ expect: { name: "alpha" } }]);
 });

@@ -112,11 +112,15 @@ export function withExpectations(given: Candidate[], masks: Masks, localTimes?: 
 
 function runsOfSteps(candidate: Candidate): (StepAnswers & StepRequests)[] {
   const steps = requestsOf(candidate);
+  // A replay also has the values of the saves that have been left out since.
+  const asPlayed = candidate.replays.flatMap(({ played }) => [...played.values()].map(({ step }) => step));
+  const saved = new Set([...steps, ...asPlayed].flatMap(savedBy));
   return steps.map((step, index) => {
-    const notYetSaved = new Set(steps.slice(index).flatMap(savedBy));
+    const savedEarlier = new Set(steps.slice(0, index).flatMap(savedBy));
+    const isKnown = ([name]: [string, unknown]): boolean => savedEarlier.has(name) || !saved.has(name);
     const runs = candidate.replays.flatMap(({ played, variables }) => {
       const { answer, requests } = played.get(step.id) ?? {};
-      return answer ? [{ answer, requests, variables: [...variables].filter(([name]) => !notYetSaved.has(name)) }] : [];
+      return answer ? [{ answer, requests, variables: [...variables].filter(isKnown) }] : [];
     });
     return { step, runs };
   });
