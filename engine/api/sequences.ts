@@ -6,6 +6,7 @@ import type { RequestStep } from "../../contracts/core/scenario.js";
 import { type Explored, type ExploreOptions, exploreServer } from "../explore/explore.js";
 import { type Operation, operationsOf } from "../explore/operations.js";
 import { generatedTools } from "../explore/tool-access.js";
+import { drivesABrowser } from "../guess/browser.js";
 import { mayBeDistrust } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { guessSecretName } from "../guess/secret.js";
@@ -39,9 +40,10 @@ export async function exploreWithApi(context: Context, options: ExploreOptions):
   );
   const early = hasKey ? await exploreApi(context, operations, options) : undefined;
   const explored = await exploreServer(context, { ...options, skipped: early?.dependent });
-  // A slow tool that works with no API, such as a browser's, is not worth asking again.
+  // A browser's requests are its own, and a slow tool that works with no API is not worth asking again.
+  const mayAsk = api.routes.size > 0 && !drivesABrowser(context.server.catalog.tools);
   const others = operations.filter(({ tool }) => !explored.slow.has(tool.name));
-  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, others, options) : undefined);
+  const found = early ?? (mayAsk ? await exploreApi(context, others, options) : undefined);
   // Whatever such a tool said while its requests were dropped, it was not doing its work.
   const local = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
   const sequences = [...local, ...(found?.sequences ?? [])];

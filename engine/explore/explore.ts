@@ -197,7 +197,9 @@ class Exploration {
     }
     const all = [...chosen, ...(await this.catchMoreMutants(chosen, candidates, fresh.isShared))];
     if (fresh.isShared) return all;
-    const few = withFewerLaunches(all, LAUNCHES.toReplay, (one) => !this.isQuick(one));
+    // Merged scenarios share their setup, which matters more than their length where tools are slow.
+    const hasSlowTools = [...this.limits.called].some((tool) => this.limits.isSlow(tool));
+    const few = withFewerLaunches(all, hasSlowTools ? 1 : LAUNCHES.toReplay, (one) => !this.isQuick(one));
     const isCheap = ({ call }: ExploredStep): boolean => this.limits.costOf(call.tool) === 1;
     return withLongOnesFilled(
       few,
