@@ -41,9 +41,11 @@ export async function exploreWithApi(context: Context, options: ExploreOptions):
   const early = hasKey ? await exploreApi(context, operations, options) : undefined;
   const explored = await exploreServer(context, { ...options, skipped: early?.dependent });
   // A browser's requests are its own, and a slow tool that works with no API is not worth asking again.
-  const mayAsk = api.routes.size > 0 && !drivesABrowser(context.server.catalog.tools);
-  const others = operations.filter(({ tool }) => !explored.slow.has(tool.name));
-  const found = early ?? (mayAsk ? await exploreApi(context, others, options) : undefined);
+  const isBrowser = drivesABrowser(context.server.catalog.tools);
+  const others = operations.filter(({ tool: { name } }) =>
+    isBrowser ? explored.troubles.has(name) : !explored.slow.has(name),
+  );
+  const found = early ?? (api.routes.size > 0 ? await exploreApi(context, others, options) : undefined);
   // Whatever such a tool said while its requests were dropped, it was not doing its work.
   const local = explored.sequences.filter(({ subject }) => !found?.dependent.has(subject));
   const sequences = [...local, ...(found?.sequences ?? [])];
