@@ -91,3 +91,10 @@ test("without a sample, a required path is left out or mistyped, never made up, 
 test("a schema that holds itself is broken at each level down to a limit", () => {
   expect(breaks(object({ next: { $ref: "#" } })).map(({ path }) => path.length)).toEqual([1, 2, 3, 4, 5, 6, 7]);
 });
+
+test("a member is broken only in an object of its own branch, whichever branch the sample has", () => {
+  const branch = (key) => object({ [key]: { type: "number" } }, { required: [key] });
+  const all = breaks(object({ at: { anyOf: [branch("position"), branch("line")] } }), { at: { position: 3 } });
+  const ofLine = all.filter(({ path }) => path.join() === "at,line");
+  expect(new Set(ofLine.flatMap(({ broken }) => Object.keys(broken.at)))).toEqual(new Set(["line"]));
+});

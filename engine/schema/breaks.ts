@@ -29,10 +29,13 @@ export const NEGATIVE = "negative";
 const NOT_A_SCALAR = { unexpected: true };
 const NOT_AN_OBJECT = 7;
 
-/** Candidates only: a union may accept what one of its branches refuses. `given` is a sample's value at this place. */
-export function* breaksOf(schema: unknown, place: Place, given?: unknown): Generator<Break> {
+/** Candidates only: a union may accept what one of its branches refuses. `sample` is a working value at this place. */
+export function* breaksOf(schema: unknown, place: Place, sample?: unknown): Generator<Break> {
   if (place.path.length >= DEEPEST_ARGUMENT) return;
   for (const shape of shapesOf(schema, place.root)) {
+    // On an object of another branch, a broken member would be a mere unknown key.
+    const isOfAnotherBranch = isObject(sample) && requiredOf(shape).some((key) => !Object.hasOwn(sample, key));
+    const given = isOfAnotherBranch ? undefined : sample;
     const mended = given ?? valueOfShape(shape, place);
     for (const [constraint, broken, lax] of ownBreaks(shape, place, mended)) {
       if (broken !== undefined && place.path.length > 0) yield { path: place.path, constraint, broken, mended, lax };
