@@ -102,7 +102,6 @@ export const SERVERS = [
   {
     name: "amap",
     kind: "remote API",
-    heldOut: true,
     pinned: "@amap/amap-maps-mcp-server@0.0.8",
     entry: "build/index.js",
     env: { AMAP_MAPS_API_KEY: KEY },
@@ -142,11 +141,10 @@ export const SERVERS = [
   {
     name: "memory-libsql",
     kind: "files or database",
-    heldOut: true,
     pinned: "mcp-memory-libsql@0.0.17",
     env: { LIBSQL_URL: "file:${scratch}/memory.db" },
   },
-  { name: "obsidian", kind: "files or database", heldOut: true, pinned: "mcp-obsidian@1.0.0", args: ["${scratch}"] },
+  { name: "obsidian", kind: "files or database", pinned: "mcp-obsidian@1.0.0", args: ["${scratch}"] },
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */
