@@ -66,7 +66,7 @@ describe("known failures", () => {
       const stop = new AbortController();
       const run = () => new Promise(() => stop.abort("a test said so"));
       const checks = [
-        { id: "own.stops", claim: "It stops.", source: "a test", needs: [], counts: "x", phase: "closing", run },
+        { id: "own.stops", claim: "It stops.", source: "a test", needs: [], counts: "x", phase: "traffic", run },
       ];
       const options = { command: smallServer(rootless("a")), only: [ROOTS, "own"], checks, baseline, updateBaseline };
       const report = await runGate(options, { signal: stop.signal });
