@@ -120,6 +120,16 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     expect(sequences.map(({ subject }) => subject)).toContain("get_unlucky");
   });
 
+  test("a tool whose very first call crashes the server gets another", async () => {
+    let first: string | undefined;
+    const read = ({ name }, { exit }) => {
+      first ??= name;
+      return name === first ? exit(1) : text(`Hello ${name}`);
+    };
+    const { sequences } = await explore({ tools: { get_greeting: writer({ name: string }, read) } });
+    expect(sequences.map(({ subject }) => subject)).toContain("get_greeting");
+  });
+
   test("a refusal for too many requests is in no sequence", async () => {
     const limited = () => {
       let calls = 0;

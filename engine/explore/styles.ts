@@ -74,7 +74,7 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
     text: slot.isItem ? [] : words.TEXTS,
     awkward: slot.kind === "text" && !slot.isItem ? [...words.AWKWARD_TEXTS, words.LONG_TEXT] : words.AWKWARD_TEXTS,
     marked: [words.MARKED_TEXT],
-    command: folders ? [...words.COMMANDS, ...(startsInBackground(slot.tool) ? [words.LASTING_COMMAND] : [])] : [],
+    command: !folders ? [] : startsInBackground(slot.tool) ? words.BACKGROUND_COMMANDS : words.COMMANDS,
     numbered: words.NUMBERED,
     digits: folders ? ["1", "2", "3", "99"] : [],
     uuid: ["00000000-0000-4000-8000-000000000000"],

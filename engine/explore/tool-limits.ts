@@ -7,7 +7,7 @@ import { seconds } from "../../contracts/core/time.js";
 import type { ToolProgress } from "./explorer.js";
 import { isMetered, listedTool } from "./tool-access.js";
 
-/** Once a tool has answered, a call gets this long, or longer on a server that has been slow to start or to answer. */
+/** Once a tool has answered or hung, a call gets this long, or longer on a server that has been slow to start or to answer. */
 const TIMEOUT_MS = 5000;
 /** Load makes some calls slow, but hardly ever the quickest of several. */
 const SLOW_MS = 400;
@@ -47,7 +47,8 @@ export class ToolLimits {
 
   timeoutMs(tool: string): number {
     const { settings, server } = this.context;
-    if (Object.hasOwn(settings.samples, tool) || this.useOf(tool).answers === 0) return settings.timeoutMs;
+    const { answers, crashes } = this.useOf(tool);
+    if (Object.hasOwn(settings.samples, tool) || answers + crashes === 0) return settings.timeoutMs;
     // Each new launch may have to warm up again, as when it starts a language server.
     return Math.min(settings.timeoutMs, Math.max(TIMEOUT_MS + 3 * server.bootMs, 4 * this.slowestMs));
   }
@@ -89,7 +90,9 @@ export class ToolLimits {
       : `${call} crashed the server: ${excerpt(error.message, 200)}`;
     // The first crash has the simplest history.
     if (use.crashes++ === 0) this.troubles.set(tool, error instanceof ServerFault ? trouble : error.message);
-    return error instanceof ServerFault && use.answers > 0 && use.crashes < MOST_CRASHES;
+    // The odd value may also be the first that a tool gets.
+    const mayWork = use.answers > 0 || (this.context.settings.sandbox !== undefined && Object.keys(args).length > 0);
+    return error instanceof ServerFault && mayWork && use.crashes < MOST_CRASHES;
   }
 
   /** The last crash was not this tool's doing. */

@@ -104,8 +104,8 @@ export const FORMS = {
 /** For a shell in the sandbox. */
 export const COMMANDS = ["echo alpha", "echo beta | wc -c", "echo gamma; exit 3"];
 
-/** It keeps running, and answers what it is sent. */
-export const LASTING_COMMAND = "echo ready; cat";
+/** Most keep running and answer what they are sent, since other tools need a live process. */
+export const BACKGROUND_COMMANDS = ["echo ready; cat", "echo waiting; cat -n", "echo gamma; exit 3"];
 
 export const NUMBERS = {
   latitude: [59.91, 40.71, -33.87],
