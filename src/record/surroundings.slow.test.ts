@@ -29,6 +29,7 @@ test.skipIf(!hasSandbox)(
       return json({
         due: new Date(Date.now() + 7 * 864e5).toISOString().slice(0, 10), month: now.getUTCMonth(), isMorning: now.getUTCHours() < 12,
         offset: new Date(0).getTimezoneOffset(), took: Math.round(performance.now() - began), cores: cpus().length, pid: process.pid, ino, mtime,
+        megabytes: Math.round(process.memoryUsage().arrayBuffers / 2 ** 20),
         user: userInfo().username, founded: "1999-04-01", price: (1234.5).toLocaleString(),
       });
     });
@@ -36,7 +37,9 @@ test.skipIf(!hasSandbox)(
     expect(await learntFrom(command, { fixture })).toEqual({
       clockWasMoved: true,
       held: {
-        ...Object.fromEntries(["month", "offset", "took", "cores", "pid", "ino"].map((key) => [key, ANY_NUMBER])),
+        ...Object.fromEntries(
+          ["month", "offset", "took", "cores", "pid", "ino", "megabytes"].map((key) => [key, ANY_NUMBER]),
+        ),
         due: { $like: "<time>" },
         mtime: { $like: "<time>" },
         isMorning: { $any: "boolean" },

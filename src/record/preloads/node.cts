@@ -30,6 +30,12 @@ function hrtime([seconds, nanoseconds]: [number, number] = [0, 0]): [number, num
 }
 process.hrtime = Object.assign(hrtime, { bigint });
 
+// The smaller figures are the same in most runs, but not in all.
+const realUsage = process.memoryUsage;
+const moreUsed = (): NodeJS.MemoryUsage =>
+  Object.fromEntries(Object.entries(realUsage()).map(([kind, bytes]) => [kind, bytes + 2 ** 21])) as never;
+process.memoryUsage = Object.assign(moreUsed, { rss: realUsage.rss });
+
 const real = { ...os };
 Object.assign(os, {
   release: () => `${name.length}.0.0-${name}`,
