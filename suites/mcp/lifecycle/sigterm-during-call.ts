@@ -14,6 +14,7 @@ import { judgeEnding } from "./endings.js";
 const BUSY_MS = 500;
 /** A quick call may be answered just after the ping that followed it. */
 const QUICK_MS = 25;
+const MOST_TRIES = 3;
 
 export const sigtermDuringCall = defineCheck({
   id: "lifecycle.sigterm-during-call",
@@ -34,16 +35,23 @@ export const sigtermDuringCall = defineCheck({
 async function serverInACall(context: Context): Promise<Child> {
   // Without a slow tool, the slowest call that we know is the first one, which loads the handlers.
   const call = (await slowCall(context)) ?? (await context.observe(workingCall));
-  const session = await context.session({ fresh: true });
-  session.offTheRecord();
-  if (await leaveRunning(session, call)) return session.child as Child;
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const session = await context.session({ fresh: true });
+    session.offTheRecord();
+    const state = await leaveRunning(session, call);
+    if (state === "running") return session.child as Child;
+    if (state === "too quick") break;
+    session.release();
+  }
   throw new Skip("no call lasts long enough to be interrupted; a sample of a slow read-only call would unlock this");
 }
 
-/** Makes the call, and says whether the server is now in the middle of it. */
-async function leaveRunning(session: Session, call: ToolCall): Promise<boolean> {
+/** Makes the call. It is `missed` if it outlasted a ping and was not short, but a busy machine kept us from looking in time. */
+async function leaveRunning(session: Session, call: ToolCall): Promise<"running" | "too quick" | "missed"> {
   const { method, params } = toRequest(call);
+  const began = performance.now();
   const { reply } = session.begin(session.compose(method, params));
-  await within(BUSY_MS, Promise.race([reply, session.roundTrip()]));
-  return (await within(QUICK_MS, reply)) === LATE;
+  const first = await within(BUSY_MS, Promise.race([reply, session.roundTrip().then(() => "ping")]));
+  if ((await within(QUICK_MS, reply)) === LATE) return "running";
+  return first === "ping" && performance.now() - began > 2 * QUICK_MS ? "missed" : "too quick";
 }

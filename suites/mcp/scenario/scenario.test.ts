@@ -167,9 +167,11 @@ describe("a recording of version 2", () => {
     };
     const asking = (expected) => [{ call: "ask", expect: { $moreKeys: true, ...expected } }];
     const clean = asking({ files: 0 });
-    expect(codes(await replay(server, { a: clean, b: clean, c: clean }))).toEqual([]);
-    expect(launches).toBeLessThan(3);
-    const result = await replay(server, { a: clean, first: asking({ calls: 1 }), wrong: asking({ files: 1 }) });
+    // A busy machine gets up to four processes, so only five scenarios are sure to share one.
+    const five = (steps) => Object.fromEntries([..."abcde"].map((name) => [name, steps]));
+    expect(codes(await replay(server, five(clean)))).toEqual([]);
+    expect(launches).toBeLessThan(5);
+    const result = await replay(server, { ...five(asking({ calls: 1 })), wrong: asking({ files: 1 }) });
     expect(codes(result)).toEqual(["fail wrong-answer wrong", "warn differs-after-other-calls ask"]);
   });
 
