@@ -74,9 +74,9 @@ export class ApiCaller {
     private readonly options: CallerOptions,
   ) {}
 
-  /** Most of the latest calls were slow, as when the server queues its requests to stay under a limit. */
+  /** It is paced, or most of the latest calls were slow, as when the server queues its requests to stay under a limit. */
   get isSlow(): boolean {
-    return this.latestMs.filter((ms) => ms > SLOW.ms).length > SLOW.count;
+    return this.isPaced || this.latestMs.filter((ms) => ms > SLOW.ms).length > SLOW.count;
   }
 
   session(): Promise<Session> {
@@ -113,13 +113,8 @@ export class ApiCaller {
     const timeoutMs = this.options.timeoutMs ?? Math.min(settings.timeoutMs, PATIENCE_MS + 3 * server.bootMs);
     const options = { timeoutMs, mayWait: true };
     const started = performance.now();
-    const player = new Player(
-      session,
-      server.catalog,
-      new Map(Object.entries(session.child?.launch.placeholders ?? {})),
-    );
     const asking = this.operationOf(call)
-      ? player.send(this.stepFor(call), options)
+      ? this.playerOn(session).send(this.stepFor(call), options)
       : session.call(call.tool, call.args, options);
     const reply = await asking.catch(caught(ServerFault));
     const trial = { call, exchanges, ms: performance.now() - started, reads: api?.reads?.reported() ?? [] };
@@ -137,6 +132,11 @@ export class ApiCaller {
   stepFor(call: ToolCall): RequestStep {
     const args = mapStrings(call.args, written);
     return this.operationOf(call)?.stepFor(args) ?? callStep(call.tool, args);
+  }
+
+  private playerOn(session: Session): Player {
+    const placeholders = new Map(Object.entries(session.child?.launch.placeholders ?? {}));
+    return new Player(session, this.context.server.catalog, placeholders);
   }
 
   private operationOf({ tool }: ToolCall): Operation | undefined {

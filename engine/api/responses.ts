@@ -58,7 +58,7 @@ export class Responses {
   ) {}
 
   get isSlow(): boolean {
-    return this.caller.isPaced || this.caller.isSlow;
+    return this.caller.isSlow;
   }
 
   /** Everything that is known, to see whether anything was learnt. */

@@ -89,7 +89,7 @@ function exploreApi(context: Context, operations: Operation[], options: ExploreO
 
     const steps = found.map((one) => ({ ...one, step: stepOf(one.trial, one.tool, learner) }));
     options.onProgress?.("trying mutants");
-    const repeatable = learner.caller.isSlow || learner.caller.isPaced ? [] : steps.filter(({ tool }) => !tool.caching);
+    const repeatable = learner.caller.isSlow ? [] : steps.filter(({ tool }) => !tool.caching);
     const catching = await trialsThatCatchMutants(repeatable, context, learner);
     const kept = steps.filter(({ isKept, trial }) => isKept || catching.has(trial));
     const sequences = [...groupBy(kept, ({ subject, shows }) => `${subject}: ${shows}`).values()].flatMap((same) =>

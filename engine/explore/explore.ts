@@ -135,7 +135,7 @@ class Exploration {
       sequences: sequencesOf(withLooseStepsJoined(groups), operations),
       troubles: limits.troubles,
       called: limits.called,
-      slow: new Set([...limits.called].filter((tool) => limits.isSlow(tool))),
+      slow: limits.slow,
       writesNeedLaunch: this.writesNeedLaunch,
     };
   }
@@ -198,7 +198,7 @@ class Exploration {
     const all = [...chosen, ...(await this.catchMoreMutants(chosen, candidates, fresh.isShared))];
     if (fresh.isShared) return all;
     // Merged scenarios share their setup, which matters more than their length where tools are slow.
-    const hasSlowTools = [...this.limits.called].some((tool) => this.limits.isSlow(tool));
+    const hasSlowTools = this.limits.slow.size > 0;
     const few = withFewerLaunches(all, hasSlowTools ? 1 : LAUNCHES.toReplay, (one) => !this.isQuick(one));
     const isCheap = ({ call }: ExploredStep): boolean => this.limits.costOf(call.tool) === 1;
     return withLongOnesFilled(

@@ -45,6 +45,10 @@ export class ToolLimits {
     return new Set([...this.uses].flatMap(([tool, { calls }]) => (calls > 0 ? tool : [])));
   }
 
+  get slow(): Set<string> {
+    return new Set([...this.called].filter((tool) => this.isSlow(tool)));
+  }
+
   timeoutMs(tool: string): number {
     const { settings, server } = this.context;
     const { answers, crashes } = this.useOf(tool);
