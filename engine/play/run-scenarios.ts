@@ -16,6 +16,8 @@ import { newInRequests, warningsOf } from "./warnings.js";
 
 const MOST_AT_ONCE = 4;
 const CONFIRMED_OF_A_KIND = 2;
+/** A race or a duration upsets few scenarios, and not in every run. More failures than this are no accident. */
+const FLAKES = { mostScenarios: 4, tries: 2 };
 /** Shared scenarios get more processes once they have taken this many launches' time, or have that much work left. */
 const BOOTS_WORTH_MORE_PROCESSES = { taken: 6, left: 2 };
 
@@ -36,6 +38,8 @@ export interface ScenarioRun extends Run {
   fault?: ServerFault;
   /** How it differed in a shared process, if it then passed on a launch of its own. */
   onlyWhenShared?: Failure;
+  /** How it differed on a launch of its own, if it then passed on another. */
+  flake?: Failure;
 }
 
 export interface RunOptions extends PlayOptions {
@@ -115,7 +119,22 @@ export async function runScenarios(
   };
   const inOrder = unconfirmed.sort((one, other) => scenarios.indexOf(one.scenario) - scenarios.indexOf(other.scenario));
   await allEnded([...groupBy(inOrder, kindOfFailure).values()].map(confirmAlike));
-  return scenarios.flatMap((scenario) => runs.get(scenario) ?? []);
+  const all = scenarios.flatMap((scenario) => runs.get(scenario) ?? []);
+  if (options.stopsAtFailure || all.filter(isRed).length > FLAKES.mostScenarios) return all;
+  return allEnded(all.map((run) => inTurn(retried, context, run, options)));
+}
+
+/** A value can agree in all the replays of a recording, and still vary. A crash or a hang gets no second try. */
+async function retried(context: PlayContext, run: ScenarioRun, options: RunOptions): Promise<ScenarioRun> {
+  const { scenario, failures } = run;
+  const mayBeFlake = scenario.recorded && failures.length > 0 && failures.every(({ answer }) => answer);
+  // On real data, no call is made more often than it must be.
+  if (!mayBeFlake || !context.settings.sandbox) return run;
+  for (let tries = 0; tries < FLAKES.tries; tries++) {
+    const again = await runScenario(context, scenario, newLaunch(context), options);
+    if (again.played.length >= run.played.length && !isRed(again)) return { ...again, flake: failures[0] };
+  }
+  return run;
 }
 
 function kindOfFailure({ failures: [first] }: ScenarioRun): string {

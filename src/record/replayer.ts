@@ -22,6 +22,8 @@ export interface ReplayOptions {
   signal?: AbortSignal;
   /** By `performance.now()`. After it, none is started but the first. */
   startsUntil?: number;
+  /** More run at once than there are cores, as in a gate. Some races and durations show only then. */
+  underLoad?: boolean;
 }
 
 /** Plays scenarios here and in other surroundings, whatever the answers are. */
@@ -31,10 +33,11 @@ export class Replayer {
   private pauses = 0;
   /** Aborted when the server crashes or hangs under another clock. */
   private fault?: AbortController;
-  private readonly inTurn: LimitFunction;
+  private readonly turns: Record<"calm" | "loaded", LimitFunction>;
 
   constructor(private readonly context: Context) {
-    this.inTurn = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
+    const calm = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
+    this.turns = { calm, loaded: canOverlap(context) ? pLimit(2 * calm.concurrency) : calm };
   }
 
   /** The clock that the server gets elsewhere, unless that is the real one. */
@@ -45,9 +48,10 @@ export class Replayer {
   /** A replay for each candidate. It is undefined for those that there was no time for. */
   async replay(
     candidates: Candidate[],
-    { isShared, surroundings, signal, startsUntil = Infinity }: ReplayOptions,
+    { isShared, surroundings, signal, startsUntil = Infinity, underLoad }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
+    const inTurn = this.turns[underLoad ? "loaded" : "calm"];
     const env = surroundings && variablesFor(surroundings, this.clock, context);
     const options = { recorded: false, env, idOffset: surroundings?.idOffset };
     const inTime = async (one: Candidate, fresh: FreshState): Promise<Replay | undefined> =>
@@ -56,9 +60,9 @@ export class Replayer {
         : undefined;
     if (!isShared) {
       const alone = newLaunch(context, options);
-      return allEnded(candidates.map((one) => this.inTurn(inTime, one, alone)));
+      return allEnded(candidates.map((one) => inTurn(inTime, one, alone)));
     }
-    return this.inTurn(async () => {
+    return inTurn(async () => {
       const shared = sharedLaunch(context, options);
       const replays: (Replay | undefined)[] = [];
       try {

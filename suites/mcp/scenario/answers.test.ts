@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { installed } from "../../../fixtures/test-support/programs.js";
 import { scratchFolder } from "../../../fixtures/test-support/scratch.js";
 import { checkInMemory, codes, inMemory, json, refusal, text, tool } from "../../../fixtures/test-support/servers.js";
 import { runControls } from "../../../src/index.js";
@@ -62,4 +63,22 @@ test("scenarios that fail alike in a shared process are believed only if each th
   writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios }));
   const result = await checkInMemory(server, ID, { scenarios: [path] });
   expect(codes(result)).toEqual(["fail wrong-answer b", "warn differs-after-other-calls ask"]);
+});
+
+test.runIf(installed("bwrap", "bubblewrap")).for([
+  ["differs once", 1, 1, { sandbox: true }, "warn differs-now-and-then ask"],
+  ["differs twice", 1, 2, { sandbox: true }, "warn differs-now-and-then ask"],
+  ["differs three times", 1, 3, { sandbox: true }, "fail wrong-answer s0"],
+  ["differs once, as four others do", 5, 5, { sandbox: true }, "fail wrong-answer s0"],
+  ["differs once on real data", 1, 1, {}, "fail wrong-answer s0"],
+  ["differs once, and was written by hand", 1, 1, { sandbox: true, recorded: false }, "fail wrong-answer s0"],
+] as const)("a scenario that %s", async ([, count, wrongAnswers, options, expected]) => {
+  const { sandbox, recorded = true } = options as { sandbox?: boolean; recorded?: boolean };
+  let calls = 0;
+  const tools = { ask: tool({}, () => text(++calls > wrongAnswers ? "right" : "wrong")) };
+  const scenario = { about: "ask", recorded, steps: [{ call: "ask", expect: "right" }] };
+  const scenarios = Object.fromEntries(Array.from({ length: count }, (_, index) => [`s${index}`, scenario]));
+  const path = join(scratchFolder(), "scenarios.json");
+  writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios }));
+  expect(codes(await checkInMemory({ tools }, ID, { scenarios: [path], sandbox }))[0]).toBe(expected);
 });

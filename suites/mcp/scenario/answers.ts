@@ -25,6 +25,22 @@ const FEW_STEPS = 3;
 const STEPS_SHOWN = 15;
 const ACCEPT = "If the change is intended, accept it with --update-scenarios.";
 const ACCEPT_REFUSAL = "If the refusal is intended, accept it with --update-scenarios --tool NAME.";
+/** The ways in which a scenario can differ at first and then pass. */
+const EXCUSES = [
+  {
+    key: "onlyWhenShared",
+    code: "differs-after-other-calls",
+    says: "is right on a new launch, but after other scenarios",
+    advice:
+      'The server now keeps something in memory, or the answer varies. If that is intended, run "record --fresh".',
+  },
+  {
+    key: "flake",
+    code: "differs-now-and-then",
+    says: "is right on one launch, but on another",
+    advice: 'Look for a race. If the value may vary, put "$any" in its place in the scenario.',
+  },
+] as const;
 
 export const answers = defineCheck({
   id: "scenario.answers",
@@ -53,7 +69,7 @@ export const answers = defineCheck({
         ...findings,
         ...runs.flatMap(({ scenario, fault }) => (fault ? { ...fault.toFinding(), subject: scenario.name } : [])),
         ...warningsIn(runs),
-        ...passedOnlyAlone(runs),
+        ...EXCUSES.flatMap((excuse) => passedAtLast(runs, excuse)),
         ...(hasRecording ? unused.map(inNoScenario) : []),
       ],
       skipped: runs.flatMap(({ scenario, skipped }) => skipped?.toPart(scenario.name) ?? []),
@@ -109,23 +125,19 @@ function warningsIn(runs: ScenarioRun[]): Finding[] {
   });
 }
 
-/** The recording saw that earlier calls make no difference to these, and now they do. */
-function passedOnlyAlone(runs: ScenarioRun[]): Finding[] {
-  const all = runs.flatMap(({ scenario, onlyWhenShared }) =>
-    onlyWhenShared ? { scenario, failure: onlyWhenShared } : [],
-  );
+function passedAtLast(runs: ScenarioRun[], { key, code, says, advice }: (typeof EXCUSES)[number]): Finding[] {
+  const all = runs.flatMap(({ scenario, [key]: failure }) => (failure ? { scenario, failure } : []));
   return [...groupBy(all, ({ failure }) => targetOf(failure.step))].map(([subject, same]) => {
     const { wrong, exchange } = same.map(({ failure }) => failure)[0] as Failure;
     const names = same.map(({ scenario }) => `"${scenario.name}"`);
     return {
-      code: "differs-after-other-calls",
+      code,
       subject,
       severity: "warn",
       intermittent: true,
-      message: `is right on a new launch, but after other scenarios it ${wrong.problem} (${firstFew(names, 2)})`,
+      message: `${says} it ${wrong.problem} (${firstFew(names, 2)})`,
       details: wrong.whole && diffOf(wrong.whole.expected, wrong.whole.actual),
-      advice:
-        'The server now keeps something in memory, or the answer varies. If that is intended, run "record --fresh".',
+      advice,
       exchange,
     };
   });
