@@ -47,6 +47,8 @@ export interface ExplorationState {
   code?: ServerCode;
   /** What each read has answered on a fresh server, by its call. */
   freshAnswers: Map<string, string>;
+  /** The words of the catalog, which no reply has to supply. */
+  catalogWords: ReadonlySet<string>;
   /** How often each tool has asked the user. */
   formsAsked: Map<string, number>;
   isStopped(): boolean;
@@ -89,7 +91,12 @@ export class EpisodeRun {
     readonly player: Player,
     private readonly state: ExplorationState,
   ) {
-    this.linker = new Linker(player.variables);
+    this.linker = new Linker(
+      player.variables,
+      (word) =>
+        state.catalogWords.has(word) ||
+        (state.explorer.files?.all ?? []).some(({ relativePath }) => `/${relativePath}/`.includes(`/${word}/`)),
+    );
     this.lastAnswers = new Map(state.freshAnswers);
   }
 
@@ -126,13 +133,14 @@ export class EpisodeRun {
     if (flaw && !guessError(answer, call).value) return undefined;
 
     const subject = operation?.subject ?? call.tool;
+    const isRestless = explorer.isRestless(call.tool);
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
     const isWrite = progress.intent !== "read";
     const text = comparableText(answer, call);
     const explored: ExploredStep = {
-      step: this.linker.withSaves(sent.step, call.tool, answer),
+      step: isRestless ? sent.step : this.linker.withSaves(sent.step, call.tool, answer),
       call,
       subject,
       flaw: flaw?.words,
@@ -140,7 +148,7 @@ export class EpisodeRun {
       outcome: !learnt.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
       isWrite,
       changesState: isWrite && !isRefusal && !flaw,
-      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)),
+      showsWrite: !isWrite && !flaw && this.showsWrite(progress, call, text, learnt.isReal && !isEmpty(answer)),
       savers: namesIn(sent.step).flatMap((name) => this.savers.get(name) ?? []),
       files: this.filesNamedIn(JSON.stringify(call.args) + text),
       features,
@@ -196,6 +204,8 @@ export class EpisodeRun {
     if (!reply) return undefined;
     if (!(reply instanceof Error)) return { step: elicit ? { ...step, elicit } : step, answer: answerOf(reply) };
     if (!limits.noteFailure(call, reply, flaw)) explorer.setDropped(call.tool, true);
+    // Once the tool has worked, a text of the call may be the only id that there is.
+    if (explorer.progressOf(call.tool)?.answers === 0) explorer.values.avoid(call);
     this.isBroken ||= reply instanceof ServerFault;
     if (reply instanceof ServerFault && reply.code !== "timeout") this.crash = { tool: call.tool, step };
     return undefined;
@@ -216,6 +226,9 @@ export class EpisodeRun {
     const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
     if (isError) return [...ofCode, ...ofAnswer];
     const options = optionsIn(this.state.operations.get(tool)?.tool.inputSchema);
+    // Every answer of such a tool is new, and each step that holds one is a chance of a false red.
+    if (this.state.explorer.isRestless(tool))
+      return [...codeFeatures(ran, false), ...argumentFeatures(tool, call.args, options)];
     const ofHistory = this.historyFeature(call, isEmpty(answer));
     // Arguments show little unless the tool did something with them.
     if (isEmpty(answer)) return [...ofCode, ...ofAnswer, ofHistory];
@@ -258,15 +271,18 @@ export class EpisodeRun {
   }
 
   /** A read shows a write if its answer has changed, or if it finds the thing that was written. */
-  private showsWrite(call: ToolCall, text: string, hasFound: boolean): boolean {
+  private showsWrite(progress: ToolProgress, call: ToolCall, text: string, hasFound: boolean): boolean {
     const key = JSON.stringify(call);
     const [before, now] = [this.lastAnswers.get(key), outlineOf(text)];
     this.lastAnswers.set(key, now);
+    const hasChanged = before !== undefined && before !== now;
+    if (hasChanged && isDeepStrictEqual(this.steps.at(-1)?.call, call)) progress.isRestless = true;
+    if (progress.isRestless) return hasFound && this.writes > 0 && this.isAboutFocus(call);
     if (this.writes === 0) {
       this.state.freshAnswers.set(key, now);
       return false;
     }
-    if (before !== undefined && before !== now) {
+    if (hasChanged) {
       this.hasSeenChange = true;
       return true;
     }

@@ -72,6 +72,26 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     });
   });
 
+  test("a log of all calls is not taken to show what a write did", async () => {
+    const server = () => {
+      const log = [];
+      const { tools } = notes(() => void log.push("call"));
+      return { tools: { ...tools, get_log: writer({}, () => text([...log, log.push("log") && "end"].join("\n"))) } };
+    };
+    const { sequences } = await explore(server);
+    const holding = sequences.filter((one) => callsOf(one).includes("get_log"));
+    expect(holding.map(({ subject }) => subject)).toEqual(["get_log"]);
+  });
+
+  test("a word of the catalog is sent as it is, even if a reply showed it first", async () => {
+    const tools = {
+      get_settings: writer({}, () => json({ mode: "detailed" })),
+      show_report: writer({ mode: { enum: ["detailed"] } }, () => text("Report")),
+    };
+    const steps = (await explore({ tools })).sequences.flatMap(({ steps }) => steps);
+    expect(steps.find(({ call }) => call === "show_report").args).toEqual({ mode: "detailed" });
+  });
+
   test("only the wanted tool gets sequences, which set it up and read back what it did", async () => {
     const { sequences } = await explore(() => notes(), { tools: (name) => name === "delete_note" });
     expect(new Set(sequences.map(({ subject }) => subject))).toEqual(new Set(["delete_note"]));

@@ -56,7 +56,8 @@ const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh. */
-const LAUNCHES = { toExplore: 8, toReplay: 15 };
+const LAUNCHES = { toExplore: 8, toExploreIfQuick: 30, toReplay: 15 };
+const QUICK_BOOT_MS = 1000;
 const STEPS = { forEachTool: 50, least: 200 };
 /** Slow tools, and the shortening of sequences, are shared out among this many launches that run side by side. */
 const WORKERS = 2;
@@ -144,6 +145,10 @@ class Exploration {
     return this.options.stop?.aborted === true;
   }
 
+  private get hasServices(): boolean {
+    return Object.keys(this.context.settings.services).length > 0;
+  }
+
   /** Every tool until it has answered. Outside the sandbox there is no second start, so the same episode goes on. */
   private async open(): Promise<Worker> {
     const { settings } = this.context;
@@ -213,7 +218,7 @@ class Exploration {
     const opening = episodes.at(-1) ?? [];
     if (this.isStopped || opening.some(({ call, changesState }) => changesState && limits.isSlow(call.tool)))
       return Object.assign(newLaunch(measured, sessionOptions), { isShared: false, close() {} });
-    const quick = opening.filter(({ call }) => !limits.isSlow(call.tool));
+    const quick = opening.filter(({ call, outcome }) => !limits.isSlow(call.tool) && outcome !== "refused");
     // Writes that are made again may well get the same answers, but reads before them find what the first round left.
     const reads = quick.filter(({ isWrite }) => !isWrite).map(asSent);
     const steps = stepsOf(withTheirSavers(opening, quick));
@@ -224,7 +229,7 @@ class Exploration {
   /** Whether the opening gets the same answers backwards, where each read comes before the writes that it followed. */
   private async isStateless({ episodes }: Worker): Promise<boolean> {
     const { context, sessionOptions, limits, options } = this;
-    if (this.hasShownState || Object.keys(context.settings.services).length > 0) return false;
+    if (this.hasShownState || this.hasServices) return false;
     const backwards = (episodes.at(-1) ?? []).filter(({ call }) => !limits.isSlow(call.tool)).toReversed();
     if (!backwards.some(({ isWrite }) => isWrite)) return false;
     const steps = [...stepsOf(backwards).filter(isSetup), ...backwards.map(asSent)];
@@ -283,17 +288,15 @@ class Exploration {
     const callsMade = (): number => sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
+    const isQuick = this.context.server.bootMs < QUICK_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
+    const mostLaunches = !isShared && isQuick ? LAUNCHES.toExploreIfQuick : LAUNCHES.toExplore;
     let next: Promise<Player> | undefined;
     for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
-      if (
-        stale >= MOST_STALE_EPISODES ||
-        callsMade() >= mostCalls ||
-        (isShared ? launches : number) > LAUNCHES.toExplore
-      )
-        break;
+      if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls) break;
+      if ((isShared ? launches : number) > mostLaunches) break;
       const shape = hasWrites ? shapeOf(number, reads, isShared) : { writes: 0, reads: 20 + 2 * reads };
       const player = await (next ?? fresh([]));
-      next = startsAhead && number < LAUNCHES.toExplore ? fresh([]) : undefined;
+      next = startsAhead && number < mostLaunches ? fresh([]) : undefined;
       const workedBefore = untried.worked;
       const [run] = await Promise.all([this.episode(worker, player, (run) => planner.explore(run, shape)), next]);
       const isNew = (feature: Feature): boolean => (state.code ? isOfCode(feature) : !isMinor(feature));
@@ -333,6 +336,7 @@ class Exploration {
       isWanted: options.tools ?? (() => true),
       code: this.code,
       freshAnswers: new Map(),
+      catalogWords: new Set(JSON.stringify(tools).match(/(?<![\w-])[A-Za-z_-]+(?![\w-])/g)),
       formsAsked: new Map(),
       isStopped: () => this.isStopped,
       stopped: whenAborted(options.stop),

@@ -45,6 +45,8 @@ export interface ToolProgress {
   /** The calls since it last showed something new. */
   staleCalls: number;
   isDropped: boolean;
+  /** It has answered differently when asked twice in a row. */
+  isRestless?: boolean;
 }
 
 /** What one call showed. */
@@ -111,6 +113,12 @@ export class Explorer {
 
   progressOf(name: string): ToolProgress | undefined {
     return this.progress.get(name);
+  }
+
+  /** Whether it is a read such as a log or a count of calls. That shows no write, and what it says is not there again. */
+  isRestless(name: string): boolean {
+    const { intent, isRestless = false } = this.progress.get(name) ?? {};
+    return intent === "read" && isRestless;
   }
 
   /** A tool that is dropped gets no more calls. */
@@ -196,7 +204,8 @@ export class Explorer {
     const foundNothing = progress?.intent === "read" && isEmpty(answer);
     if (!foundNothing) this.untried.note(call);
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
-    return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
+    const heard = this.isRestless(call.tool) ? undefined : answer;
+    return { isReal, newFeatures, about: this.values.learn(call, heard, progress?.intent) };
   }
 }
 

@@ -18,8 +18,11 @@ export class Linker {
   private readonly names = new Map<string, string>();
   private readonly parts: [string, unknown][];
 
-  /** `variables` are those of the launch, and gain what is saved. */
-  constructor(private readonly variables: Map<string, unknown>) {
+  /** `variables` are those of the launch, and gain what is saved. A word that `isConstant` is sent as it is. */
+  constructor(
+    private readonly variables: Map<string, unknown>,
+    private readonly isConstant: (word: string) => boolean,
+  ) {
     this.parts = [...variables].filter(([name]) => name !== "port");
     for (const [name, port] of this.parts) if (name.startsWith("port:")) this.names.set(String(port), name);
   }
@@ -51,7 +54,8 @@ export class Linker {
       const { value } = field;
       if (this.seen.has(value) || Object.keys(saves).length >= MOST_SAVES_OF_A_STEP) continue;
       this.seen.add(value);
-      const save = mayVary(field) && (pointerToValue(answer.value, value) || saveFromProse(String(value), answer.text));
+      const isWanted = mayVary(field) && !this.isConstant(String(value));
+      const save = isWanted && (pointerToValue(answer.value, value) || saveFromProse(String(value), answer.text));
       if (save === undefined || save === false) continue;
       const name = `${field.words.join("_") || "value"}_${this.variables.size}`;
       saves[name] = save;

@@ -5,7 +5,7 @@ import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { isNaming, type Label, labelOf, mayBeFolder, mayHoldAnyRows, namesOldPlace } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
-import { isOrdinalName, tokensIn } from "../guess/prose.js";
+import { isMarkup, isOrdinalName, tokensIn } from "../guess/prose.js";
 import { isEmpty } from "../guess/reply.js";
 import { kindOfRow, variedRows } from "../guess/rows.js";
 import { isTime, withoutTimes } from "../guess/times.js";
@@ -213,7 +213,8 @@ function rowsIn(value: unknown, key: string, owner: string[], above: Field[], is
     if (isSent) return [];
     const json = jsonIn(value);
     if (json !== undefined) return inner(json, "", owner);
-    return key === "" || labelOf(key, owner).kind === "text" ? rowsInProse(value, owner, above) : [];
+    const isProse = (key === "" || labelOf(key, owner).kind === "text") && !isMarkup(value);
+    return isProse ? rowsInProse(value, owner, above) : [];
   }
   if (Array.isArray(value))
     return variedRows(value, MOST_ITEMS).flatMap((item) => {

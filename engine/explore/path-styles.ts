@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { guessPathSpelling, mayBeFolder, namesSomethingNew, type PathSpelling } from "../guess/field.js";
 import { extensionOf, guessFileTypes } from "../guess/file-types.js";
@@ -19,7 +19,7 @@ interface Places {
 }
 
 /** The paths for a slot in the sandbox: of files that exist, and of files and folders that calls may make. */
-export function pathStyles(slot: Slot, { folders, files, memory, intent }: ValueContext): Style[] {
+export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }: ValueContext): Style[] {
   // A server that names its own folder may refuse any other.
   const [base] = folders ? [...(memory?.folders ?? []), ...folders] : [];
   const spelling = guessPathSpelling(slot.key, `${slot.complaints} ${slot.description}`).value;
@@ -70,7 +70,20 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent }: Value
   );
   // A write to the folder itself would be one that is refused, or one that empties it.
   const takesBase = intent === "read" || (isFolder && intent === "change");
-  return [...styles, { name: "base", weight: isFolder ? 3 : 0.4, values: takesBase ? [base] : [] }];
+  // Elsewhere, a folder may be missing, or on another device.
+  const source = taken.findLast((value) => typeof value === "string" && value.includes("/"));
+  const beside =
+    source !== undefined && namesSomethingNew(slot) && !isFolder && typed.length === 0 ? besideOf(String(source)) : [];
+  return [
+    ...styles,
+    { name: "beside", weight: 4, values: beside },
+    { name: "base", weight: isFolder ? 3 : 0.4, values: takesBase ? [base] : [] },
+  ];
+}
+
+/** New names in the folder of a path that the call already has. */
+function besideOf(path: string): string[] {
+  return ["copy", "moved"].map((name) => join(dirname(path), name + extname(path)));
 }
 
 function spelt(path: Places["paths"][number], spelling: PathSpelling): string {

@@ -226,8 +226,10 @@ export class Planner {
   private async readBack(run: EpisodeRun, { explored }: CallResult): Promise<boolean> {
     const { random, trust } = this;
     const write = explored.call.tool;
+    const mayShow = (read: string): boolean =>
+      !this.state.explorer.isRestless(read) && this.reads().some(({ name }) => name === read);
     const shows = (way: string, read: string): number =>
-      this.reads().some(({ name }) => name === read) ? trust.of(`${way} after ${write}`, read) ** 3 : 0;
+      mayShow(read) ? trust.of(`${way} after ${write}`, read) ** 3 : 0;
     const isRelated = ({ name }: ToolProgress): boolean => nounsOf(name).some((noun) => nounsOf(write).includes(noun));
     const ways: Record<string, () => ToolCall | undefined> = {
       overview: () =>

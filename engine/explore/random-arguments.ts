@@ -142,7 +142,8 @@ function fitting(shape: Shape, subject: string): (value: Scalar) => boolean {
 
 function itemsOf(shape: Shape, place: Place, draw: Draw): Place[] {
   const least = numberAt(shape, "minItems") ?? 0;
-  const worked = (length: number): number => draw.trust.of(`${place.id} length`, length) ** 2;
+  const worked = (length: number): number =>
+    draw.trust.of(`${place.id} length`, length) ** 2 / length ** (draw.sharpness - 1);
   const wanted = draw.random.chance(0.04) && place.depth > 1 ? 0 : (draw.random.pick([1, 1, 2, 2, 3], worked) ?? 1);
   draw.choices.push([`${place.id} length`, wanted]);
   const length = Math.min(Math.max(wanted, least), numberAt(shape, "maxItems") ?? Infinity, LONGEST_LIST);

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type { JsonObject } from "../../contracts/core/json.js";
-import { isNaming, type Label, namesSomethingNew, refersToAnother } from "../guess/field.js";
+import { groupBy } from "../../contracts/core/lists.js";
+import { isNaming, type Label, namesAnEnd, namesSomethingNew, refersToAnother } from "../guess/field.js";
 import { isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
@@ -23,15 +24,18 @@ export interface Draw extends ValueContext {
   trust: Trust;
   /** The values that the call should be about, if it can. */
   focus: Scalar[];
-  /** The values taken so far, and the choices to credit if the call works. */
-  taken: Scalar[];
-  /** Those of them that say which thing is meant. */
+  /** Those of the values taken that say which thing is meant. */
   anchors: Scalar[];
+  /** What to credit if the call works. */
   choices: Choice[];
   /** The choices behind each text and number. */
   picks: Picked[];
   /** Until the tool has done its work once, the likeliest values come first, and no awkward ones. */
   hasWorked: boolean;
+  /** Above 1, the likeliest values are taken more often than their weights say. */
+  sharpness: number;
+  /** The texts of the calls that hung or crashed the tool. */
+  harmful?: ReadonlySet<Scalar>;
   /** The tool may want things that exist, under keys that we cannot connect with them. */
   takesAnyName: boolean;
   /** Each object of the arguments, with the rules for its members. */
@@ -43,6 +47,7 @@ export interface Draw extends ValueContext {
 export interface Picked {
   slot: Slot;
   value: Scalar;
+  source: string;
   choices: Choice[];
 }
 
@@ -54,15 +59,19 @@ interface Source {
 }
 
 /** A text or a number for a slot: one seen earlier, or a new one, by what has worked there before. */
-export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Scalar | undefined {
-  const { random, trust } = draw;
+export function scalarFor(slot: Slot, isValid: (value: Scalar) => boolean, draw: Draw): Scalar | undefined {
+  const { random, trust, sharpness, harmful } = draw;
+  const fits = (value: Scalar): boolean => !harmful?.has(value) && isValid(value);
   // No other number may be sent as a pid, and none at all outside the sandbox, whose processes are its own.
   if (guessNumberForm(slot.key).value === "process") {
-    const pid = draw.folders && random.pick(draw.memory?.started.slice(-3) ?? []);
+    const latest = draw.memory?.started.slice(-3) ?? [];
+    const pid = draw.folders && random.pick(latest, (one) => 3 ** (sharpness * latest.indexOf(one)));
     return [pid, String(pid)].find((one) => pid !== undefined && one !== undefined && fits(one));
   }
-  const trusted = (source: Source): number => source.weight * trust.of(`${slot.id} source`, source.name) ** 2;
-  const sharpness = draw.hasWorked ? 1 : 1.5;
+  // The two ends of a link are the same kind of thing.
+  const otherEnd = namesAnEnd(slot) ? draw.picks.findLast((pick) => namesAnEnd(pick.slot)) : undefined;
+  const trusted = ({ name, weight }: Source): number =>
+    weight * trust.of(`${slot.id} source`, name) ** 2 * (name === otherEnd?.source ? 5 : 1);
   const names =
     draw.takesAnyName && ["name", "id", "path"].includes(slot.kind) ? fedBack(slot, fits, draw, namesAThing) : [];
   const groups = names.length > 0 ? [names] : [fedBack(slot, fits, draw), madeUp(slot, fits, draw)];
@@ -71,13 +80,19 @@ export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Dr
     groups,
     (sources) => (best(sources) * (sources === groups[0] ? wishForOld(slot, draw) : 1)) ** sharpness,
   );
-  const source = random.pick(group ?? [], (one) => trusted(one) ** (group === groups[0] ? 2 : sharpness));
+  // Rich replies offer many sources that suit equally badly, and their number must not outweigh the one that suits.
+  const peers = groupBy(groups[0] ?? [], ({ weight }) => String(weight));
+  const source = random.pick(group ?? [], (one) =>
+    group === groups[0]
+      ? trusted(one) ** Math.max(2, sharpness) / Math.sqrt(peers.get(String(one.weight))?.length ?? 1)
+      : trusted(one) ** sharpness,
+  );
   const choices: Choice[] = [];
   const value = source?.take(choices);
   if (!source || value === undefined || !fits(value)) return undefined;
   choices.push([`${slot.id} source`, source.name], [`${slot.id} form`, formOf(value, draw)], [slot.id, value]);
   draw.choices.push(...choices);
-  draw.picks.push({ slot, value, choices });
+  draw.picks.push({ slot, value, source: source.name, choices });
   if (!["text", "excerpt", "query", "glob"].includes(slot.kind) && !isPaging(slot)) draw.anchors.push(value);
   draw.taken.push(value);
   return value;
@@ -87,6 +102,7 @@ export function scalarFor(slot: Slot, fits: (value: Scalar) => boolean, draw: Dr
 function wishForOld(slot: Slot, { intent, memory }: Draw): number {
   if (slot.kind === "id" || slot.kind === "cursor") return intent === "create" ? 3 : 6;
   if (slot.kind === "date") return 0.5;
+  if (["deadline", "wait"].includes(guessNumberForm(slot.key).value ?? "") && isNumeric(slot.shape)) return 0;
   if (isPaging(slot) || ["query", "excerpt", "glob", "sql"].includes(slot.kind)) return 0.05;
   if (slot.words.length === 1 && memory?.knowsKind(slot.words.join()) && !slot.owner.includes(slot.words.join()))
     return 6;
@@ -96,8 +112,8 @@ function wishForOld(slot: Slot, { intent, memory }: Draw): number {
   return intent === "create" && !refersToAnother(slot, slot.description) ? 0.6 : 4;
 }
 
-function namesAThing(_: Slot, seen: Label): number {
-  return isNaming(seen) ? 2 : 0;
+function namesAThing(slot: Slot, seen: Label): number {
+  return isNaming(seen) && !(slot.kind === "path" && seen.kind === "id") ? 2 : 0;
 }
 
 function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw, suits = affinity): Source[] {
@@ -122,10 +138,11 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw, suits
 }
 
 /** A path that climbs is never fed back, nor is a URL or a host outside the sandbox. */
-function mayFeed(slot: Slot, value: Scalar, { folders }: Draw): boolean {
+function mayFeed(slot: Slot, value: Scalar, { folders, files }: Draw): boolean {
   if (/(^|[/\\])\.\.([/\\]|$)/.test(String(value))) return false;
   const isOurs = folders?.some((folder) => `${value}/`.startsWith(`${folder}/`));
-  if (folders) return isOurs || !isSystemPath(String(value)) || !["path", "folder"].includes(slot.kind);
+  if (folders && !["path", "folder"].includes(slot.kind)) return true;
+  if (folders) return (isOurs || !isSystemPath(String(value))) && !(slot.kind === "path" && files?.isTaken(`${value}`));
   return !/:\/\//.test(String(value)) && (!namesAPlace(slot) || !["url", "email"].includes(slot.kind));
 }
 

@@ -1,4 +1,4 @@
-import { isNaming, type Kind, type Label } from "../guess/field.js";
+import { isNaming, type Kind, type Label, namesAnEnd } from "../guess/field.js";
 import { guessPagingRole } from "../guess/paging.js";
 import { haveOneStem, termsOf } from "../guess/words.js";
 import { isNumeric, type Shape } from "../schema/shapes.js";
@@ -56,6 +56,7 @@ export function affinity(slot: Slot, seen: Label): number {
   if (termsOf(slot.description).includes(found)) return names ? 2 : 0.5;
   // Such as the `from` and `to` of a tool that "moves money between accounts".
   const mayName = names && slot.kind === "name" && !isNumeric(slot.shape);
+  if (mayName && namesAnEnd(slot)) return 3;
   if (mayName) return about(seen).some((word) => termsOf(slot.toolProse).includes(word)) ? 1.5 : 0.6;
   return slot.kind === seen.kind ? 0.5 : 0.03;
 }

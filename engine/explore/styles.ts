@@ -1,7 +1,17 @@
 import { remembering } from "../../contracts/core/remembering.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
 import { guessKind, isDocument, isLocator, type Kind, mayBeFolder } from "../guess/field.js";
-import { type Form, formsIn, guessForms, guessNumberForm, jsonExamplesIn, valuesIn } from "../guess/forms.js";
+import {
+  type Form,
+  formsIn,
+  guessForms,
+  guessNumberForm,
+  jsonExamplesIn,
+  listsValues,
+  valuesGivenTo,
+  valuesIn,
+  valuesListedIn,
+} from "../guess/forms.js";
 import { type Guess, unsure } from "../guess/guess.js";
 import { guessPositionPart } from "../guess/positions.js";
 import { guessSqlVerbs } from "../guess/sql.js";
@@ -98,6 +108,7 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
     ...styles,
     { name: "example", weight: 8, values: folders ? jsonExamplesIn(slot.description) : [] },
     { name: "offered", weight: 2, values: offered(slot, folders !== undefined) },
+    { name: "prescribed", weight: 12, values: folders ? prescribed(slot) : [] },
     ...pathStyles(slot, context),
   ];
 }
@@ -135,8 +146,20 @@ function offered({ shape, description, complaints, siblings }: Slot, sandboxed: 
     ...[shape.examples ?? []].flat(),
     ...[description, complaints].flatMap(valuesIn).filter((value) => !siblings.includes(value)),
   ];
-  const all = [shape.default, ...(sandboxed ? examples : [])].filter((value) => typeof value === "string");
-  return all.filter((value) => !/^[/~]|\.\.|:\/\//.test(value));
+  return [shape.default, ...(sandboxed ? examples : [])].filter(isPlainValue);
+}
+
+/** The values that the tool itself names for this very argument: in its description, or as all that it accepts. */
+function prescribed({ key, kind, toolProse, complaints, siblings }: Slot): string[] {
+  if (!["name", "id", "label"].includes(kind)) return [];
+  const listed = complaints.split("\n").filter(listsValues).flatMap(valuesListedIn);
+  return [...valuesGivenTo(key, toolProse), ...listed.filter((value) => !siblings.includes(value))].filter(
+    isPlainValue,
+  );
+}
+
+function isPlainValue(value: unknown): value is string {
+  return typeof value === "string" && !/^[/~]|\.\.|:\/\//.test(value);
 }
 
 function ofLength(sentence: string, length: number): string {

@@ -75,6 +75,72 @@ test("a thing that one tool's refusal lists is given to another", () => {
   expect(accepted([search, tool("create_note", { vault: string }, answer)]).length).toBeGreaterThan(15);
 });
 
+test("a value that only the tool's description gives for an argument is sent early", () => {
+  const description = "Shows a guide. For the basics, use show_guide(guideId='intro_01').";
+  const answer: Tool["answer"] = ({ guideId }) => (guideId === "intro_01" ? "Done" : new Error("No"));
+  const show = tool("show_guide", { guideId: string }, answer);
+  expect(accepted([{ ...show, description }], { rounds: 2 }).length).toBeGreaterThan(0);
+});
+
+test("a value that a refusal lists outweighs all the names that replies have shown", () => {
+  const names = Object.fromEntries(
+    Array.from({ length: 26 }, (_, index) => [`${"k".repeat(index)}_name`, `n${index}`]),
+  );
+  const answer: Tool["answer"] = ({ key }) =>
+    ["shell", "theme"].includes(key) ? "Done" : new Error("Not configurable. Allowed keys: shell, theme");
+  const tools = [tool("get_info", {}, () => JSON.stringify(names)), tool("set_option", { key: string }, answer)];
+  expect(accepted(tools, { rounds: 4 }).length).toBeGreaterThan(0);
+});
+
+test("an id after a label in prose reaches its argument, and nothing is taken from a page's markup", () => {
+  const page = `<!doctype html>\n${Array.from({ length: 30 }, (_, index) => `<p id="p${index}" />`).join("\n")}`;
+  const start = tool("start_search", {}, () => "Started session: run_17\nWorkers: 4\nEncoding: utf-8");
+  const sent = accepted([start, tool("get_page", {}, () => page), tool("stop_search", { sessionId: string })]);
+  expect(sent.filter(({ sessionId }) => /^p\d/.test(String(sessionId)))).toEqual([]);
+  expect(sent.filter(({ sessionId }) => sessionId === "run_17").length).toBeGreaterThan(15);
+});
+
+test("both ends of a new link name things that exist", () => {
+  const known = new Set<string>();
+  const add = tool("create_entity", { name: string }, ({ name }) => String(known.add(name).size));
+  const ends = { source: string, target: string, type: string };
+  const links = { type: "array", items: { type: "object", properties: ends, required: Object.keys(ends) } };
+  const link = tool("create_links", { links }, (args) =>
+    (args.links as { source: string; target: string }[]).every((one) => known.has(one.source) && known.has(one.target))
+      ? "Done"
+      : new Error("Constraint failed"),
+  );
+  expect(accepted([add, link], { rounds: 12 }).length).toBeGreaterThan(3);
+});
+
+test("a file is moved to a new name in its own folder", () => {
+  const list = tool("list_files", {}, () => JSON.stringify({ files: [{ path: "/data/in/a.md" }] }));
+  const move = tool("move_file", { source: string, destination: string }, ({ source, destination }) =>
+    source === "/data/in/a.md" && /^\/data\/in\/\w{2,}\.md$/.test(destination) ? "Done" : new Error("No"),
+  );
+  expect(accepted([list, { ...move, description: "Moves a file" }], { rounds: 10 }).length).toBeGreaterThan(0);
+});
+
+test("the path of an installed package, which a list of processes shows, is not read", () => {
+  const list = tool("list_files", {}, () => JSON.stringify({ files: [{ path: "/app/node_modules/a/index.js" }] }));
+  expect(JSON.stringify(accepted([list, tool("read_file", { path: string })]))).not.toContain("node_modules");
+});
+
+test("a timeout is never a number from a reply", () => {
+  const status = tool("get_status", {}, () => JSON.stringify({ pid: 21705, version: 30000, timeout_id: 9000 }));
+  const sent = accepted([status, tool("run_job", { timeout_ms: integer })], { rounds: 100 });
+  expect(new Set(sent.map(({ timeout_ms }) => timeout_ms))).toEqual(new Set([2000]));
+});
+
+test("a text that has hung a tool is not sent to it again", () => {
+  const values = new Values({ seed: 1, folders: ["/data"] });
+  const show = tool("show", { format: { ...string, default: "pdf" } });
+  const draw = () => Array.from({ length: 40 }, () => values.argumentsFor(show, { fedBack: true })?.format);
+  expect(draw()).toContain("pdf");
+  values.avoid({ tool: "show", args: { format: "pdf" } });
+  expect(draw()).not.toContain("pdf");
+});
+
 test("the members of an inner object go together too", () => {
   const source = { type: "object", properties: { pages: string, a: string, b: string, text: string, id: string } };
   const read = tool("read", { source }, ({ source: { text, id } }) =>

@@ -1,5 +1,5 @@
 import type { Answer } from "../../contracts/core/answer.js";
-import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { isObject, type JsonObject, leavesOf } from "../../contracts/core/json.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessCause } from "../guess/cause.js";
 import { guessFileTypes } from "../guess/file-types.js";
@@ -56,6 +56,7 @@ export class Values {
   private readonly worked = new Set<string>();
   private readonly refusals = new Map<string, number>();
   private readonly complaints = new Map<string, Set<string>>();
+  private readonly harmful = new Map<string, Set<Scalar>>();
   private readonly draws = new WeakMap<JsonObject, Draw>();
 
   /** Paths are made up in `folders`. Without it there is no sandbox, and no path, host or URL is invented. */
@@ -83,7 +84,10 @@ export class Values {
     const trust = this.worked.has(tool.name) && random.chance(NAIVE) ? new Trust() : this.trust;
     const memory = fedBack ? this.memory : undefined;
     const isStuck = !this.worked.has(tool.name) && (this.refusals.get(tool.name) ?? 0) >= REFUSALS_WHEN_STUCK;
+    const hasWorked = this.worked.has(tool.name);
     for (let tries = 0; tries < TRIES; tries++) {
+      // Until a tool has worked, every other call is the plainest that we can think of.
+      const isPlain = !hasWorked && random.chance(0.5);
       const draw: Draw = {
         random,
         trust,
@@ -97,11 +101,13 @@ export class Values {
         anchors: [],
         choices: [],
         picks: [],
-        hasWorked: this.worked.has(tool.name),
-        takesAnyName: isStuck && random.chance(0.4),
+        hasWorked,
+        sharpness: hasWorked ? 1 : isPlain ? 3 : 1.5,
+        harmful: this.harmful.get(tool.name),
+        takesAnyName: isStuck && !isPlain && random.chance(0.7),
         objects: [],
       };
-      const density = wished ?? random.pick(DENSITIES) ?? 0;
+      const density = wished ?? (isPlain ? DENSITIES[0] : random.pick(DENSITIES)) ?? 0;
       const prose = `${tool.name} ${tool.description ?? ""}`;
       const place = {
         root,
@@ -162,6 +168,12 @@ export class Values {
     const known = this.complaints.get(tool) ?? new Set();
     const saysMore = listsValues(own) || formsIn(own).length + types.length > 0;
     if (saysMore && known.size < MOST_COMPLAINTS) this.complaints.set(tool, known.add(own));
+  }
+
+  /** The call hung or crashed its tool, which gets none of its texts again. */
+  avoid({ tool, args }: ToolCall): void {
+    const texts = leavesOf(args).filter((value) => typeof value === "string");
+    this.harmful.set(tool, new Set([...(this.harmful.get(tool) ?? []), ...texts]));
   }
 
   private newMemory(): Memory {

@@ -145,7 +145,13 @@ export function refersToAnother(label: Label, description: string): boolean {
   const { words, owner } = label;
   const named =
     words.length > 1 && isNaming(label) ? words.at(-2) : /\bname of (?:the|an?) (\w+)/i.exec(startOf(description))?.[1];
-  return /^(from|to|parent|owner|assignee)$/.test(words.join()) || (named !== undefined && !owner.includes(named));
+  const isRole = /^(parent|owner|assignee)$/.test(words.join());
+  return isRole || namesAnEnd(label) || (named !== undefined && !owner.includes(named));
+}
+
+/** Whether an argument names one end of a link or of a transfer. */
+export function namesAnEnd({ words }: Label): boolean {
+  return /^(from|to|source|target)$/.test(words.join());
 }
 
 /** Whether a path is that of a folder, by the words of its tool or by its description. */

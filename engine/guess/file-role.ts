@@ -13,7 +13,7 @@ export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
   return unsure(/(^|[/._-])(logs?|audit|trace)([/._-]|$)/i.test(lastParts) ? "log" : "data");
 }
 
-/** Whether a path is of the operating system, whose files differ from machine to machine. */
+/** Whether a path is of the operating system or an installed package, whose files differ from machine to machine. */
 export function isSystemPath(path: string): boolean {
-  return /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$/.test(path);
+  return /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$|\/(node_modules|site-packages)\//.test(path);
 }

@@ -117,15 +117,30 @@ export function listsValues(refusal: string): boolean {
 const LIST =
   /(?:e\.g\.|such as|one of|for example|must be|expected|:)[,:]? [([]?((?:[\w./+-]+(?:,? or |, | ?\| ?))+[\w./+-]*\w)/gi;
 
+export function valuesListedIn(prose: string): string[] {
+  return [...startOf(prose).matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/));
+}
+
 /** The values that a description or a refusal quotes or lists. */
 export const valuesIn = remembering((whole: string): string[] => {
   const prose = startOf(whole);
   return [
     ...[...prose.matchAll(/(?<!\w)(["'`])(?![\s,])([^"'`\n]{2,60})\1(?!\w)/g)].map(([, , value = ""]) => value),
-    ...[...prose.matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
+    ...valuesListedIn(prose),
     ...(/(?<=(?:e\.g\.|for example)[,:]? )[\w.:/+#-]*\w/i.exec(prose) ?? []),
   ];
 });
+
+/** The values that a tool's description gives for one argument, as in `show(theme='dark')` or `"theme": "dark"`. */
+export function valuesGivenTo(key: string, toolProse: string): string[] {
+  return assignmentsIn(toolProse).flatMap(([name, value]) => (name === key ? value : []));
+}
+
+const assignmentsIn = remembering((prose: string): [key: string, value: string][] =>
+  [...startOf(prose).matchAll(/(?<![\w.])(\w{1,40})["'`]? ?[:=] ?(["'])([^"'\n]{1,100})\2/g)].map(
+    ([, key = "", , value = ""]) => [key, value],
+  ),
+);
 
 /** The examples that a description gives, a URL first. Only for the sandbox, since one may name a real thing. */
 export function examplesIn(description: string): string[] {

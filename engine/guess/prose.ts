@@ -22,7 +22,7 @@ const TOKENS: [key: string, pattern: RegExp][] = [
     "",
     /\b(?<key>[A-Za-z]{0,30}[ _]?(?:I[dD]|id|[hH]andle|[tT]oken))["'`]? (?:is )?["'`](?<value>[^"'`\s]{1,80})["'`]/g,
   ],
-  ["id", /(?:\b(?<owner>[A-Za-z]{1,30}) [#[("'`]{0,3})?(?<![\w./-])(?<value>[A-Za-z_-]*\d[\w-]*)(?![\w/-]|\.\w)/g],
+  ["id", /(?:\b(?<owner>[A-Za-z]{1,30}):? [#[("'`]{0,3})?(?<![\w./-])(?<value>[A-Za-z_-]*\d[\w-]*)(?![\w/-]|\.\w)/g],
   ["id", /\b(?:id|ID) ["'`]?(?<value>[\w-]{4,})/g],
   ["name", /["'`](?<value>[^"'`]{2,40})["'`]|^\s{0,8}(?:[-*•]|\[\w+\]) (?<inLine>[^:|]{1,40})$/g],
 ];
@@ -36,7 +36,12 @@ export function tokensIn(whole: string): Token[] {
       owner: groups.owner ?? "",
       value: groups.value ?? groups.inLine ?? "",
     })),
-  ).filter(({ value }) => !/^(true|false|null|error)$/i.test(value));
+  ).filter(({ value }) => !/^(true|false|null|error|\/\W*)$/i.test(value));
+}
+
+/** Whether a text is a page or an XML file, whose attributes and colours would pass for ids. */
+export function isMarkup(text: string): boolean {
+  return /^\s{0,8}<(!doctype|html|\?xml|svg)\b/i.test(text);
 }
 
 /** Whether a number in a reply says which thing is meant. Most are measurements, which differ from run to run. */
