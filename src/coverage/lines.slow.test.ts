@@ -46,6 +46,19 @@ describe("a Node server", () => {
     expect(readFileSync(join(cwd, "report.html"), "utf8")).toMatch(/src\/server.js.*4 of 9.*7, 13–14, 23–24/s);
   });
 
+  test("has no lines in a file that only its start-up would load, nor in what that file imports", async () => {
+    const starting = `async function start() {\n  if (process.argv[9]) await import("./http.js");\n}\nawait start();\n`;
+    const cwd = shopProject(
+      {},
+      {
+        "src/server.js": SHOP + starting,
+        "src/http.js": `import "./routes.js";\nexport function listen() {\n  return 1;\n}\n`,
+        "src/routes.js": "export function route() {\n  return 2;\n}\n",
+      },
+    );
+    expect((await measure(cwd)).code.files).toEqual(SHOP_FILES);
+  });
+
   test("has them at the end of init, which saves no flag that would measure every later run", async () => {
     const cwd = shopProject();
     const flags = ["--no-record", "--no-sandbox", "--lcov", "lcov.info", "--json", "-"];

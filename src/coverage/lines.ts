@@ -4,13 +4,23 @@ import type { Outline, OutlinedFunction } from "./outline.js";
 
 const MOST_UNREACHED = 20;
 
-/** The blocks that ran at start-up and in no call, and all those of a function that only start-up entered. */
+/**
+ * The blocks that ran at start-up and in no call, all those of a function that only start-up entered, and all those of a
+ * file that only such a block would load, as it may another transport.
+ */
 export function startUpBlocks(outlines: Outline[], atStartUp: Set<BlockId>, inCalls: Set<BlockId>): Set<BlockId> {
   const found = new Set<BlockId>();
   for (const { blocks } of outlines.flatMap(({ functions }) => functions)) {
     const isForStartUp = blocks.some((block) => atStartUp.has(block)) && !blocks.some((block) => inCalls.has(block));
     for (const block of blocks) if (isForStartUp || (atStartUp.has(block) && !inCalls.has(block))) found.add(block);
   }
+  const mayLoad = new Set(outlines.filter(({ importers }) => !importers));
+  // The set grows as it is walked.
+  for (const loading of mayLoad)
+    for (const one of outlines)
+      if (one.importers?.some(({ outline, block = "" }) => outline === loading && !found.has(block))) mayLoad.add(one);
+  for (const { functions } of outlines.filter((one) => !mayLoad.has(one)))
+    for (const block of functions.flatMap(({ blocks }) => blocks)) found.add(block);
   return found;
 }
 

@@ -19,6 +19,8 @@ export interface Outline {
   functions: OutlinedFunction[];
   lines: OutlinedLine[];
   hints: SourceHint[];
+  /** Set while no launch has loaded it: the places that would. One with no block does so when its own file is loaded. */
+  importers?: { outline: Outline; block?: BlockId }[];
   /** Why its lines cannot be counted. */
   problem?: string;
 }

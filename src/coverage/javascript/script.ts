@@ -31,8 +31,8 @@ export class Script {
   readonly tree: Program;
   /** In source order. */
   readonly sites: Site[] = [];
-  /** The relative paths that it imports or requires. */
-  readonly imports: string[] = [];
+  /** The relative paths that it imports or requires. Only an import inside a function has a block. */
+  readonly imports: { path: string; block?: BlockId }[] = [];
   private readonly scopes = new Map<AnyNode, Scope>();
   private readonly scopesByEnd: Map<string, Scope[]>;
   private readonly blocks = new Map<number, BlockId>();
@@ -46,7 +46,12 @@ export class Script {
     readonly originOf: OriginOf,
   ) {
     this.tree = parseAnyKind(text);
-    fullAncestor(this.tree, (node, _, ancestors) => this.visit(node, ancestors));
+    fullAncestor(this.tree, (node, _, ancestors) => {
+      const site = this.siteOf(node, ancestors);
+      if (site) this.sites.push(site);
+      const path = importedBy(node);
+      if (path?.startsWith(".")) this.imports.push({ path, block: site?.block });
+    });
     this.sites.sort(({ node: one }, { node: other }) => one.start - other.start || other.end - one.end);
     const outermostFirst = this.functions().sort((one, other) => one.node.start - other.node.start);
     this.scopesByEnd = groupBy(outermostFirst, ({ node }) => (isFunction(node) ? String(node.end) : "top"));
@@ -94,18 +99,16 @@ export class Script {
   }
 
   /** `ancestors` ends with the node itself. */
-  private visit(node: AnyNode, ancestors: AnyNode[]): void {
-    const imported = importedBy(node);
-    if (imported?.startsWith(".")) this.imports.push(imported);
+  private siteOf(node: AnyNode, ancestors: AnyNode[]): Site | undefined {
     const origin = this.originOf(node.start);
-    if (!origin) return;
+    if (!origin) return undefined;
     const depth = scopeDepth(ancestors, ancestors.length - 1);
-    if (depth === -1) return;
+    if (depth === -1) return undefined;
     const scope = this.scopeOf(ancestors, depth, origin);
     let head = ancestors.length - 1;
     while (head > depth && !startsBlock(ancestors[head] as AnyNode, ancestors[head - 1] as AnyNode)) head--;
     const start = head > depth ? (ancestors[head] as AnyNode).start : bodyOf(scope.node).start;
-    this.sites.push({ node, parent: ancestors.at(-2) as AnyNode, origin, scope, block: this.blockAt(start, scope) });
+    return { node, parent: ancestors.at(-2) as AnyNode, origin, scope, block: this.blockAt(start, scope) };
   }
 
   private scopeOf(ancestors: AnyNode[], depth: number, fallback: Position): Scope {
