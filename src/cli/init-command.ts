@@ -178,10 +178,12 @@ async function writtenAside<Result>(
 async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: boolean }> {
   const { plan, files, resolveWritten, stop } = init;
   const run = (resolved: Resolved): Promise<GateReport | undefined> =>
-    runResolved(resolved, { onProgress: showProgress, signal: stop }).catch((error) => {
-      if (stop.aborted) return undefined;
-      throw error;
-    });
+    runResolved(resolved, { onProgress: showProgress, signal: stop, endsIfInferred: !resolved.config.binding }).catch(
+      (error) => {
+        if (stop.aborted) return undefined;
+        throw error;
+      },
+    );
   for (let attempt = 1; ; attempt++) {
     const resolved = await resolveWritten();
     const { result: first, text } = await writtenAside(plan.config.baseline, (baseline) =>

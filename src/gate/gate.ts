@@ -13,6 +13,7 @@ import { Target, type TargetSetup } from "../target/target.js";
 import { UsageError } from "../usage-error.js";
 import { conformanceOf } from "./conformance.js";
 import { coverageOf, listenForCoverage, withNoToolAnswered } from "./coverage.js";
+import { inferBinding, needsInference } from "./infer-binding.js";
 import { offersOf } from "./offers.js";
 import { CATALOG_READER } from "./run-check.js";
 import { type Progress, runChecks } from "./schedule.js";
@@ -24,6 +25,11 @@ const TRACE_LINE_LENGTH = 2000;
 
 export interface RunOptions extends SetupOptions {
   onProgress?(progress: Progress): void;
+}
+
+interface InitOptions extends RunOptions {
+  /** Runs no check if a binding can be inferred, for a caller that will write it down and run again. */
+  endsIfInferred?: boolean;
 }
 
 /** The checks take as long to import as a small server to start, so a run does both at once. */
@@ -46,7 +52,7 @@ export async function runGate(invocation: Invocation = {}, options: RunOptions =
   return runResolved(await resolveGiven(invocation), options);
 }
 
-export function runResolved(given: Resolved, options: RunOptions): Promise<GateReport> {
+export function runResolved(given: Resolved, options: InitOptions): Promise<GateReport> {
   const run = given.config.updateScenarios ? updateAndJudge : judgeResolved;
   return withStop(given.config.maxSeconds, options.signal, (signal) => run(given, { ...options, signal }));
 }
@@ -64,7 +70,7 @@ async function updateAndJudge(given: Resolved, options: RunOptions): Promise<Gat
   return { ...report, scenarioUpdate: notes, checks: report.checks.map(withAccepted) };
 }
 
-async function judgeResolved(given: Resolved, options: RunOptions): Promise<GateReport> {
+async function judgeResolved(given: Resolved, options: InitOptions): Promise<GateReport> {
   const { baseline: path } = given.config;
   const baseline = path ? (await import("./with-baseline.js")).holdBaseline(path, given) : undefined;
   const resolved = baseline?.resolved ?? given;
@@ -95,7 +101,7 @@ async function reportOf(
   resolved: Resolved,
   target: Target,
   selected: AnyCheck[],
-  options: RunOptions,
+  options: InitOptions,
 ): Promise<GateReport> {
   const { config, settings } = resolved;
   target.setup.limits.shareAmong(await builtInChecks());
@@ -103,12 +109,15 @@ async function reportOf(
   const checks = [...new Set([...(await builtInChecks()).filter(({ id }) => id === wanted), ...selected])];
   const required = new Set(checks.filter((check) => isRequired(check, config)).map(({ id }) => id));
   listenForCoverage(target);
-  const results = (await runChecks(target, checks, options.onProgress))
+  if (options.endsIfInferred && checks.some((check) => needsInference(check, target)))
+    await Promise.race([inferBinding(target), whenAborted(target.setup.stop)]);
+  const results = (await runChecks(target, target.chosen.inferred ? [] : checks, options.onProgress))
     .map((result) => withNoToolAnswered(result, target))
     .map((result) => tightened(result, config.strict ?? false, required.has(result.id)))
     .map((result) => withRepeat(result, resolved));
   const unfinished = checks.map(({ id }) => id).filter((id) => !results.some((result) => result.id === id));
-  const stopped = unfinished.length > 0 && { reason: await whenAborted(target.setup.stop), unfinished };
+  const stopped = unfinished.length > 0 &&
+    target.setup.stop?.aborted && { reason: await whenAborted(target.setup.stop), unfinished };
   const verdict = verdictOf(results);
   return {
     formatVersion: 1,
