@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
@@ -165,7 +166,11 @@ export class EpisodeRun {
 
   private filesNamedIn(text: string): FilesStep[] {
     const given = this.state.explorer.files?.all ?? [];
-    return given.flatMap(({ relativePath, step }) => (step && text.includes(relativePath) ? step : []));
+    const named = given.filter(({ relativePath }) => text.includes(relativePath));
+    // A search may find nothing, or give only a count.
+    const { toSearch = [] } = this.state.explorer.files ?? {};
+    const searched = toSearch.filter(({ relativePath }) => text.includes(dirname(relativePath)));
+    return [...named, ...searched].flatMap(({ step }) => step ?? []);
   }
 
   /** Corrects what a tool is taken to do, also in the steps that it has had. */

@@ -18,10 +18,11 @@ import {
   worthAsExample,
 } from "../guess/file-types.js";
 import { type Position, positionsIn } from "../guess/positions.js";
-import { guessIntent } from "../guess/tool.js";
+import { guessIntent, guessReadStyle } from "../guess/tool.js";
+import { propertiesOf } from "../schema/shapes.js";
 import { isAboutBinaries } from "./binary-access.js";
 import { GivenBinaries } from "./given-binaries.js";
-import { SAMPLE_FILES } from "./sample-files.js";
+import { FILES_TO_SEARCH, SAMPLE_FILES } from "./sample-files.js";
 import type { CallTarget } from "./tool-access.js";
 
 /** A scenario holds each copy whole, so a larger file of the project gives way to a sample of ours. */
@@ -86,6 +87,8 @@ export class GivenFiles {
   private readonly byType = new Map<GivenFile["type"], GivenFile[]>();
   /** Present for a server that is about binaries. */
   binaries?: GivenBinaries;
+  /** Our files for a tool that searches. One step writes them all, since a result also says which are not in it. */
+  toSearch: GivenFile[] = [];
   private taken?: Set<string>;
   private present: GivenFile[] = [];
 
@@ -125,10 +128,10 @@ export class GivenFiles {
     this.present = [];
   }
 
-  /** The steps that write the copies into a fresh state, one for each. */
+  /** The steps that write the copies into a fresh state. */
   setUp(): FilesStep[] {
-    this.present = [...this.byType.values()].flat();
-    return this.present.flatMap(({ step }) => step ?? []);
+    this.present = [...[...this.byType.values()].flat(), ...this.toSearch];
+    return [...new Set(this.present.flatMap(({ step }) => step ?? []))];
   }
 
   /**
@@ -168,7 +171,22 @@ export class GivenFiles {
     // A tool that names no type most likely takes those that its neighbours name.
     const asked = reading.flatMap(({ types }) => types);
     this.choose(asked.length > 0 || canWrite || reading.length === 0 ? asked : ["code", "markdown"]);
+    if (!canWrite && reading.length > 0 && tools.some(searches)) this.toSearch = this.filesToSearch();
     return this;
+  }
+
+  private filesToSearch(): GivenFile[] {
+    if (!this.places) return [];
+    const variable = this.places.folder ? "folder" : this.places.project ? "project" : "scratch";
+    const named = Object.entries(FILES_TO_SEARCH).map(
+      ([name, text]) => [join(COPY_FOLDER, "notes", name), text] as const,
+    );
+    const step = { files: Object.fromEntries(named.map(([name, text]) => [`\${${variable}}/${name}`, text])) };
+    const base = this.places[variable] as string;
+    return named.map(([name, text]) => ({
+      ...givenFile(join(base, name), name, fileTypeOf(name) ?? "text", text),
+      step,
+    }));
   }
 
   choose(asked: AskedType[]): void {
@@ -235,6 +253,14 @@ export class GivenFiles {
     const isInFolder = !relative(folder, original.path).startsWith("..") && original.origin !== undefined;
     return isInFolder ? inProject : [copy("folder", folder, name), ...inProject];
   }
+}
+
+function searches(tool: Named): boolean {
+  const parameters = Object.entries(propertiesOf(Object(tool.inputSchema)));
+  const takesQuery = parameters.some(([key, schema]) =>
+    ["query", "glob"].includes(guessKind(key, Object(schema)).value),
+  );
+  return takesQuery && guessReadStyle(tool.name).value === "list";
 }
 
 function withFolders(path: string): string[] {

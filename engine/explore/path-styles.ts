@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { guessPathSpelling, mayBeFolder, namesSomethingNew, type PathSpelling } from "../guess/field.js";
+import { guessPathSpelling, mayBeEither, mayBeFolder, namesSomethingNew, type PathSpelling } from "../guess/field.js";
 import { extensionOf, guessFileTypes } from "../guess/file-types.js";
 import type { GivenFile } from "./given-files.js";
 import type { Slot } from "./slots.js";
@@ -32,8 +32,8 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
     weight,
     paths: names.map((relative) => ({ absolute: `${base}/${relative}`, relative })),
   });
-  const existing = (name: string, weight: number, given: GivenFile[]): Places => {
-    const spell = isFolder ? dirname : String;
+  const existing = (name: string, weight: number, given: GivenFile[], asFolder = isFolder): Places => {
+    const spell = asFolder ? dirname : String;
     const paths = given.map(({ path, relativePath }) => ({ absolute: spell(path), relative: spell(relativePath) }));
     return { name, weight: isFolder ? weight / 2 : weight, paths };
   };
@@ -48,6 +48,12 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
   const places = [
     existing("asked file", 12, asked),
     existing("other file", asked.length > 0 ? 0.3 : 3, others),
+    existing(
+      "searched folder",
+      isFolder || mayBeEither(slot.description) ? 12 : 0,
+      usable?.toSearch.slice(0, 1) ?? [],
+      true,
+    ),
     under("folder", isFolder ? 2 : 0.2, FOLDERS),
     under("file", isFolder ? 0.1 : 3 * untypedShare, FILES),
     under(

@@ -131,3 +131,16 @@ export const SAMPLE_FILES: Partial<Record<FileType, [name: string, content: stri
   archive: ["tea.zip", zipOf({ "tea.txt": "Steep green tea.\n" })],
   text: ["tea.txt", "Steep green tea\nfor two minutes.\n"],
 };
+
+/** For a server that searches files and cannot write any. Case, whole words, depth, dots and a limit each change a result. */
+export const FILES_TO_SEARCH: Record<string, string> = {
+  "Tea.md":
+    "# Tea\n\nGreen tea is steeped briefly.\nA teapot holds four cups.\n\nBlack TEA takes longer.\nSo does herbal tea.\n",
+  "green tea.md": "---\ntags: [tea]\n---\nSencha is a green tea. See [[Tea]]. #green\n",
+  "prices.txt": "tea 3.50\nteapot 20\ncups 4\n",
+  "shops/Oslo tea.md": "Green tea and cups, by the harbour.\n",
+  ".tea.md": "A hidden note on green tea.\n",
+};
+
+/** Each is in those files, and two of them in their names. */
+export const WORDS_TO_SEARCH = ["tea", "Tea", "TEA", "green", "cups", "te.", "green tea"];

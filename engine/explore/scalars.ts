@@ -9,7 +9,7 @@ import { isNumeric } from "../schema/shapes.js";
 import type { ArgumentRules } from "./argument-rules.js";
 import type { Field, Scalar, Seen } from "./memory.js";
 import type { Choice, Random, Trust } from "./random.js";
-import { affinity, isPaging, type Slot } from "./slots.js";
+import { affinity, isPaging, type Origin, originsFor, type Slot } from "./slots.js";
 import { formsOf, namesAPlace, numberStyles, textStyles } from "./styles.js";
 import type { Style, ValueContext } from "./value-context.js";
 import { isAwkward, MARKS } from "./vocabulary.js";
@@ -17,6 +17,7 @@ import { isAwkward, MARKS } from "./vocabulary.js";
 const DUE_TRIES = 4;
 const DUE = 30;
 const WELL_SUITED = 2;
+const MOST_ORIGINS = 40;
 
 /** The making of one call's arguments. */
 export interface Draw extends ValueContext {
@@ -124,9 +125,12 @@ function fedBack(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw, suits
   };
   const isUsable = ({ field }: Seen): boolean => fits(converted(field)) && mayFeed(slot, field.value, draw);
   const least = formsOf(slot).sure === "unsure" ? Number.MIN_VALUE : 2;
-  return [...(draw.memory?.origins() ?? [])].flatMap(([name, seen]) => {
-    const weight = suits(slot, (seen[0] as Seen).field);
-    if (weight < least || !seen.slice(-8).some(isUsable)) return [];
+  const usable: Origin[] = [];
+  for (const origin of draw.memory ? originsFor(slot, draw.memory.origins(), suits) : []) {
+    if (origin.weight < least || usable.length === MOST_ORIGINS) break;
+    if (origin.seen.slice(-8).some(isUsable)) usable.push(origin);
+  }
+  return usable.map(({ name, seen, weight }) => {
     const take = (choices: Choice[]): Scalar | undefined => {
       const chosen = pickSeen(slot, seen.filter(isUsable), draw);
       if (chosen?.row.kind !== undefined) choices.push([kindsAskedBy(slot), chosen.row.kind]);

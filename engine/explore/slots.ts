@@ -2,6 +2,7 @@ import { isNaming, type Kind, type Label, namesAnEnd } from "../guess/field.js";
 import { guessPagingRole } from "../guess/paging.js";
 import { haveOneStem, termsOf } from "../guess/words.js";
 import { isNumeric, type Shape } from "../schema/shapes.js";
+import type { Seen } from "./memory.js";
 
 /** A place in a tool's arguments that takes one value. */
 export interface Slot extends Label {
@@ -59,4 +60,27 @@ export function affinity(slot: Slot, seen: Label): number {
   if (mayName && namesAnEnd(slot)) return 3;
   if (mayName) return about(seen).some((word) => termsOf(slot.toolProse).includes(word)) ? 1.5 : 0.6;
   return slot.kind === seen.kind ? 0.5 : 0.03;
+}
+
+/** The values that were seen in one kind of place, and how well they suit a slot. */
+export interface Origin {
+  name: string;
+  seen: Seen[];
+  weight: number;
+}
+
+/** Large replies have thousands of origins, which stay the same from one refused call to the next. */
+const ranked = new WeakMap<Map<string, Seen[]>, Map<string, Origin[]>>();
+
+/** The best first. */
+export function originsFor(slot: Slot, origins: Map<string, Seen[]>, suits: typeof affinity): Origin[] {
+  const known = ranked.get(origins) ?? new Map<string, Origin[]>();
+  const key = [suits.name, slot.tool, slot.key, slot.owner, slot.kind, slot.shape.type, slot.description].join("\n");
+  const best =
+    known.get(key) ??
+    [...origins]
+      .map(([name, seen]) => ({ name, seen, weight: suits(slot, (seen[0] as Seen).field) }))
+      .sort((one, other) => other.weight - one.weight);
+  ranked.set(origins, known.set(key, best));
+  return best;
 }

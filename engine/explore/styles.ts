@@ -20,6 +20,7 @@ import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
 import { pathStyles } from "./path-styles.js";
+import { WORDS_TO_SEARCH } from "./sample-files.js";
 import { isPaging, type Slot } from "./slots.js";
 import type { Style, ValueContext } from "./value-context.js";
 import * as words from "./vocabulary.js";
@@ -109,6 +110,11 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
     { name: "example", weight: 8, values: folders ? jsonExamplesIn(slot.description) : [] },
     { name: "offered", weight: 2, values: offered(slot, folders !== undefined) },
     { name: "prescribed", weight: 12, values: folders ? prescribed(slot) : [] },
+    {
+      name: "findable",
+      weight: 8,
+      values: slot.kind === "query" && context.files?.toSearch.length ? WORDS_TO_SEARCH : [],
+    },
     ...pathStyles(slot, context),
   ];
 }

@@ -236,6 +236,18 @@ test("a tool for code gets a source file, with a name that stands at its line an
 
 const IN_APP = { project: "/app", scratch: "/scratch" };
 
+test("a tool that searches files gets a folder of them, and words that are in some", () => {
+  const files = new GivenFiles(() => [], { project: "/shop", scratch: "/scratch" });
+  const pattern = { ...string, description: "A regular expression" };
+  const search = tool("search", { pattern, path: { ...string, description: "The file or folder to search" } });
+  const calls = accepted([search], { files });
+  const [step] = files.setUp().filter((one) => Object.keys(one.files).length > 1);
+  const finds = ({ pattern, path }: JsonObject) =>
+    String(path).endsWith("crosscheck/notes") && Object.values(step.files).join().includes(String(pattern));
+  expect(calls.filter(finds).length).toBeGreaterThan(4);
+  expect(Object.keys(step.files)).toContain("${project}/crosscheck/notes/.tea.md");
+});
+
 test("a recording never names a file of the project, even if a made-up name happens to be one", () => {
   const files = project({ "notes.md": ["committed", "a"], "docs/guide.md": ["committed", "b"] }, IN_APP);
   const paths = accepted([tool("write_file", { path: { ...string, description: "Relative" } })], {

@@ -56,6 +56,9 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   const named = guessFromKey(key);
   const description = startOf(String(schema.description ?? ""));
   if (named.value === "query" && /\b(sql|select)\b/i.test(description)) return likely("sql");
+  const saysText =
+    /\b(regex|regular expression|text|content)/i.test(description) && !/\b(glob|file)/i.test(description);
+  if (named.value === "glob" && saysText) return likely("query");
   const takesSql = /\b(sql|sqlite|postgres(ql)?|mysql|select query)\b/i.test(startOf(`${description} ${toolProse}`));
   if (takesSql && /^(query|queries|statements?)$/i.test(key) && !/search/i.test(description)) return likely("sql");
   if (named.sure !== "unsure") return named;
@@ -160,6 +163,13 @@ export function mayBeFolder({ kind, words, owner }: Label, description: string):
   const saysFolder =
     /\b(director|folder|repository|project root)/i.test(description) && !/\bfile|\w\.[a-z]{2,4}\b/i.test(description);
   return kind === "folder" || (kind === "path" && (saysFolder || owner.some((word) => /^dir|folder|tree/.test(word))));
+}
+
+/** Whether a path may name a folder as well as a file. */
+export function mayBeEither(description: string): boolean {
+  return /\b(files?(\(s\))? (or|and) (an? )?(director|folder)|(director(y|ies)|folders?) (or|and) (an? )?file)/i.test(
+    startOf(description),
+  );
 }
 
 /** Whether a text is a whole document, and not a line about one. */

@@ -43,7 +43,7 @@ const BY_PROSE = [
   ["csv", /\bcsv\b/i],
   ["commas", /\bcomma[- ]separated\b/i],
   ["version", /\b(semver|version)\b/i],
-  ["expression", /\b(expression|formula)\b/i],
+  ["expression", /\b((?<!regular )expression|formula)\b/i],
   ["slug", /\b(slug|kebab|lower[- ]?case|alphanumeric)\b/i],
 ] as const;
 
