@@ -95,7 +95,9 @@ export async function mutantJudge(context: Context): Promise<MutantJudge> {
   const lines = code.lines(scenariosOf.keys());
   if ("reason" in lines) throw new UsageError(`no mutant can be planted, because ${lines.reason}`);
   // A scenario that fails anyway would seem to catch every mutant.
-  const red = runs.find(isRed);
+  // The instrument changes the server's timing, and a mutant runs without it.
+  const suspects = runs.filter(isRed).map(({ scenario }) => scenario);
+  const red = (await runScenarios(context, suspects)).find(isRed);
   if (red)
     throw new UsageError(`the scenarios must pass in the sandbox before a mutant is planted, but ${whyRed(red)}`);
   const [first] = scenariosOf.values().next().value ?? [];

@@ -11,6 +11,21 @@ const SCENARIOS = { a: [add("a"), list], empty: [list], b: [add("b"), list], aga
 const sharedIn = ({ scenarios }) => scenarios.filter(({ shared }) => shared).map(({ name }) => name);
 const rowsIn = ({ scenarios }) => scenarios.map(({ steps }) => steps.at(-1).expect.join());
 
+test("what a server finishes just after its reply is not held as if it never did", async () => {
+  const server = () => {
+    let savedAt = Infinity;
+    const save = () => {
+      savedAt = performance.now() + 20;
+      return text("Saving");
+    };
+    const status = () => json({ name: "notes", isSaved: performance.now() > savedAt });
+    return { tools: { save_all: writer({}, save), get_status: tool({}, status) } };
+  };
+  const { byName } = await learn({ saved: [{ call: "save_all" }, { call: "get_status" }] }, fresh, inMemory(server));
+  expect(byName.saved.steps[1].expect).not.toMatchObject({ isSaved: false });
+  expect(byName.saved.steps[1].expect).toMatchObject({ name: "notes" });
+});
+
 describe("scenarios share a process", () => {
   const store = (put, rows) => ({
     tools: {

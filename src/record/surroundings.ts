@@ -27,6 +27,8 @@ export interface Surroundings {
   secondsAhead: number;
   /** For the process ids and inode numbers in the sandbox. */
   idOffset: number;
+  /** The wait between a write and the read after it, in which a server may finish what it only began. */
+  pauseMs?: number;
   variables: Record<string, string>;
 }
 
@@ -34,6 +36,7 @@ export const EAST: Surroundings = {
   name: "east",
   secondsAhead: 401 * DAY_S + 29_597,
   idOffset: 13,
+  pauseMs: 25,
   variables: { TZ: "Pacific/Kiritimati", TERM: "xterm", SHELL: "/bin/sh" },
 };
 export const WEST: Surroundings = {
