@@ -123,3 +123,11 @@ test.each([
 ])("beside two sound answers with different ids, %j differs: %s", (text, differs) => {
   expect(differsFromBoth(text, "id a1 total 3", "id b2 total 3")).toBe(differs);
 });
+
+test("steps that are joined from several episodes save nothing, since their names may clash", () => {
+  const saving = (label) => [
+    step("get", label, [label], { step: { call: "get", args: { label }, save: { id_1: "" } } }),
+  ];
+  const [{ steps }] = withLooseStepsJoined(choose([saving("one"), saving("two")]));
+  expect(steps.map(({ step }) => step)).toEqual(["one", "two"].map((label) => ({ call: "get", args: { label } })));
+});

@@ -176,7 +176,9 @@ export function withLooseStepsJoined(groups: StepGroup[]): StepGroup[] {
     topicOf,
   );
   const joined = [...loose.values()].flatMap((same) => {
-    const all = [...new Map(same.map((one) => [JSON.stringify({ ...one.step, save: undefined }), one])).values()];
+    // No step uses what these save, and two episodes may have given one name to different values.
+    const bare = same.map(({ step: { save: _, ...step }, ...explored }) => ({ ...explored, step }));
+    const all = [...new Map(bare.map((one) => [JSON.stringify(one.step), one])).values()];
     return inChunks(all, Math.ceil(all.length / Math.ceil(all.length / MOST_STEPS)));
   });
   const groupOf = (steps: ExploredStep[]): StepGroup => ({

@@ -7,6 +7,9 @@ export const ANY_HOLE = /[\uE000\uE003-\uE005]/;
 export const VARIABLE = /\uE001([^\uE001\uE002]*)\uE002/g;
 const ANY_MARK = /[\uE000-\uE005]/g;
 
+/** Each ends in a letter that is no part of the next word: a colour code, an escaped line break, a flag such as `-I`. */
+const ESCAPE = String.raw`\[[\d;]{0,20}[mK]|\\[nrt]|(?:^|\s)-[A-Z]`;
+
 /** A shorter value turns up in a text by chance. */
 export const SHORTEST_VARIABLE = 4;
 
@@ -46,11 +49,11 @@ export class Marker {
  * and a local name only as a word.
  */
 function patternFor(text: string, isLocal: boolean): string {
-  if (text.startsWith("/")) return `(?:(?<![\\w.-])|(?<=/\\.\\.))${escapeRegExp(text)}(?!\\w)`;
+  if (text.startsWith("/")) return `(?:(?<![\\w.-])|(?<=/\\.\\.|${ESCAPE}))${escapeRegExp(text)}(?!\\w)`;
   const edge = (character = ""): string | undefined => {
     if (/\d/.test(character)) return "\\d";
     return isLocal && /\p{L}/u.test(character) ? "[\\p{L}\\p{N}]" : undefined;
   };
   const [before, after] = [edge(text[0]), edge(text.at(-1))];
-  return `${before ? `(?<!${before})` : ""}${escapeRegExp(text)}${after ? `(?!${after})` : ""}`;
+  return `${before ? `(?:(?<!${before})|(?<=${ESCAPE}))` : ""}${escapeRegExp(text)}${after ? `(?!${after})` : ""}`;
 }

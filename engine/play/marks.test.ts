@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { HOLE, Marker } from "./marks.js";
+
+const marker = new Marker([], ["/home/kim/shop", "kim"]);
+
+test.each([
+  ["a colour code", "\u001b[35m"],
+  ["a code that clears the line", "\u001b[01;31m\u001b[K"],
+  ["an escaped line break", "a\\n"],
+  ["a compiler's flag", "cc -I"],
+])("a path or a name of this machine is found after %s", (_, before) => {
+  expect(marker.marked(`${before}/home/kim/shop/a`)).toBe(`${before}${HOLE}/a`);
+  expect(marker.marked(`${before}kim`)).toBe(before + HOLE);
+});
+
+test("neither is found inside a longer one", () => {
+  expect(new Marker([], ["/home"]).marked("/srv/home")).toBe("/srv/home");
+  expect(marker.marked("skim")).toBe("skim");
+});
