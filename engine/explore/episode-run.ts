@@ -16,7 +16,7 @@ import { choicesOf } from "../schema/combinations.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
-import type { Explorer, LearnResult, ToolProgress } from "./explorer.js";
+import { type Explorer, type LearnResult, needsNothing, type ToolProgress } from "./explorer.js";
 import {
   answerFeatures,
   argumentFeatures,
@@ -132,16 +132,20 @@ export class EpisodeRun {
     const ms = performance.now() - started;
     const isRefusal = isLikely(guessError(answer, call), true);
     if (flaw && !guessError(answer, call).value) return undefined;
+    const text = comparableText(answer, call);
+    if (progress.intent === "read" && needsNothing(progress) && this.logsItsOwnCall(call, text)) {
+      // It would seem to show every write, and what it says is often a moment behind. Its first answer is enough.
+      explorer.setDropped(call.tool, true);
+      return undefined;
+    }
 
     const subject = operation?.subject ?? call.tool;
-    const isRestless = explorer.isRestless(call.tool);
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
     const isWrite = progress.intent !== "read";
-    const text = comparableText(answer, call);
     const explored: ExploredStep = {
-      step: isRestless ? sent.step : this.linker.withSaves(sent.step, call.tool, answer),
+      step: this.linker.withSaves(sent.step, call.tool, answer),
       call,
       subject,
       flaw: flaw?.words,
@@ -149,7 +153,7 @@ export class EpisodeRun {
       outcome: !learnt.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
       isWrite,
       changesState: isWrite && !isRefusal && !flaw,
-      showsWrite: !isWrite && !flaw && this.showsWrite(progress, call, text, learnt.isReal && !isEmpty(answer)),
+      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)),
       savers: namesIn(sent.step).flatMap((name) => this.savers.get(name) ?? []),
       files: this.filesNamedIn(JSON.stringify(call.args) + text),
       features,
@@ -162,6 +166,15 @@ export class EpisodeRun {
     if (explored.changesState) this.focus = learnt.about;
     if (isWrite) await nextMillisecond();
     return { ...learnt, explored, answer };
+  }
+
+  /** Whether the same call, made twice in a row, said all that it said before and more, as a log of calls does. */
+  private logsItsOwnCall(call: ToolCall, text: string): boolean {
+    const last = this.steps.at(-1);
+    if (last?.outcome !== "answered" || !isDeepStrictEqual(last.call, call)) return false;
+    const [before = [], now = []] = [last.answer, text].map((one) => outlineOf(one).match(/\p{L}+/gu) ?? []);
+    const words = new Set<string>(now);
+    return now.length > before.length && before.every((word) => words.has(word));
   }
 
   private filesNamedIn(text: string): FilesStep[] {
@@ -231,9 +244,6 @@ export class EpisodeRun {
     const ofAnswer = answerFeatures(tool, answer, (word) => this.dataWords.has(word.toLowerCase()));
     if (isError) return [...ofCode, ...ofAnswer];
     const options = optionsIn(this.state.operations.get(tool)?.tool.inputSchema);
-    // Every answer of such a tool is new, and each step that holds one is a chance of a false red.
-    if (this.state.explorer.isRestless(tool))
-      return [...codeFeatures(ran, false), ...argumentFeatures(tool, call.args, options)];
     const ofHistory = this.historyFeature(call, isEmpty(answer));
     // Arguments show little unless the tool did something with them.
     if (isEmpty(answer)) return [...ofCode, ...ofAnswer, ofHistory];
@@ -276,18 +286,15 @@ export class EpisodeRun {
   }
 
   /** A read shows a write if its answer has changed, or if it finds the thing that was written. */
-  private showsWrite(progress: ToolProgress, call: ToolCall, text: string, hasFound: boolean): boolean {
+  private showsWrite(call: ToolCall, text: string, hasFound: boolean): boolean {
     const key = JSON.stringify(call);
     const [before, now] = [this.lastAnswers.get(key), outlineOf(text)];
     this.lastAnswers.set(key, now);
-    const hasChanged = before !== undefined && before !== now;
-    if (hasChanged && isDeepStrictEqual(this.steps.at(-1)?.call, call)) progress.isRestless = true;
-    if (progress.isRestless) return hasFound && this.writes > 0 && this.isAboutFocus(call);
     if (this.writes === 0) {
       this.state.freshAnswers.set(key, now);
       return false;
     }
-    if (hasChanged) {
+    if (before !== undefined && before !== now) {
       this.hasSeenChange = true;
       return true;
     }

@@ -80,7 +80,7 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     };
     const { sequences } = await explore(server);
     const holding = sequences.filter((one) => callsOf(one).includes("get_log"));
-    expect(holding.map(({ subject }) => subject)).toEqual(["get_log"]);
+    expect(holding.map(callsOf)).toEqual([["get_log"]]);
   });
 
   test("a word of the catalog is sent as it is, even if a reply showed it first", async () => {

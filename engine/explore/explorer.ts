@@ -6,6 +6,7 @@ import { isLikely } from "../guess/guess.js";
 import { hadNoWork, isEmpty, isRealAnswer } from "../guess/reply.js";
 import { guessMakers } from "../guess/together.js";
 import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
+import { requiredOf } from "../schema/shapes.js";
 import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
 import type { GivenFiles } from "./given-files.js";
@@ -45,8 +46,6 @@ export interface ToolProgress {
   /** The calls since it last showed something new. */
   staleCalls: number;
   isDropped: boolean;
-  /** It has answered differently when asked twice in a row. */
-  isRestless?: boolean;
 }
 
 /** What one call showed. */
@@ -113,12 +112,6 @@ export class Explorer {
 
   progressOf(name: string): ToolProgress | undefined {
     return this.progress.get(name);
-  }
-
-  /** Whether it is a read such as a log or a count of calls. That shows no write, and what it says is not there again. */
-  isRestless(name: string): boolean {
-    const { intent, isRestless = false } = this.progress.get(name) ?? {};
-    return intent === "read" && isRestless;
   }
 
   /** A tool that is dropped gets no more calls. */
@@ -204,9 +197,12 @@ export class Explorer {
     const foundNothing = progress?.intent === "read" && isEmpty(answer);
     if (!foundNothing) this.untried.note(call);
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
-    const heard = this.isRestless(call.tool) ? undefined : answer;
-    return { isReal, newFeatures, about: this.values.learn(call, heard, progress?.intent) };
+    return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
   }
+}
+
+export function needsNothing({ tool }: ToolProgress): boolean {
+  return tool !== undefined && requiredOf(Object(tool.inputSchema)).length === 0;
 }
 
 /** What creates, what changes, what lists, what gets, and last what removes. */

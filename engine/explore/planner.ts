@@ -7,10 +7,10 @@ import type { ToolCall } from "../../contracts/core/session.js";
 import { guessIntent, nounsOf } from "../guess/tool.js";
 import { savedFrom } from "../play/judge-step.js";
 import { filled } from "../play/variables.js";
-import { CallBuilder, needsNothing, takesNothing } from "./call-builder.js";
+import { CallBuilder, takesNothing } from "./call-builder.js";
 import { type ExploredStep, withSetup } from "./episode.js";
 import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
-import type { Rounds, ToolProgress } from "./explorer.js";
+import { needsNothing, type Rounds, type ToolProgress } from "./explorer.js";
 import { isOfCode } from "./features.js";
 import { flawedCallsLike } from "./flawed-calls.js";
 import { type Random, Trust } from "./random.js";
@@ -226,10 +226,8 @@ export class Planner {
   private async readBack(run: EpisodeRun, { explored }: CallResult): Promise<boolean> {
     const { random, trust } = this;
     const write = explored.call.tool;
-    const mayShow = (read: string): boolean =>
-      !this.state.explorer.isRestless(read) && this.reads().some(({ name }) => name === read);
     const shows = (way: string, read: string): number =>
-      mayShow(read) ? trust.of(`${way} after ${write}`, read) ** 3 : 0;
+      this.reads().some(({ name }) => name === read) ? trust.of(`${way} after ${write}`, read) ** 3 : 0;
     const isRelated = ({ name }: ToolProgress): boolean => nounsOf(name).some((noun) => nounsOf(write).includes(noun));
     const ways: Record<string, () => ToolCall | undefined> = {
       overview: () =>

@@ -115,6 +115,12 @@ test("among many steps whose die varies, one in which it does not has been lucky
   ]);
 });
 
+test("a zero is not held where other steps give many small measurements, but another constant is", () => {
+  const shares = ["3.5", "7.1", "12.0", "9.4"].map((share) => `Load ${share} percent`);
+  const [, idle, busy] = learn([shares, thrice("Load 0.0 percent"), thrice("Load 100.0 percent")]);
+  expect([idle.expect, busy.expect]).toEqual([{ $like: "Load <number> percent" }, "Load 100.0 percent"]);
+});
+
 test("runs that agree on a duration's usual value may do so by chance", () => {
   const durations = [...Array(11).fill(0), 2];
   const inField = learn([durations.map((ms) => ({ ms })), durations.map(() => ({ ms: 0 }))]);

@@ -6,6 +6,10 @@ const BY_CHANCE = 0.01;
 /** A random value of this many characters does not come twice. */
 const LONG_ENOUGH = 6;
 
+/** As a token of a text, or with its type before it. */
+const ZERO = /^(number )?0(\.0+)?[a-zµ]{0,2}$/;
+const MEASURE = /^(number )?\d{1,4}(\.\d+)?[a-zµ]{0,2}$/;
+
 export function areFewOutcomes(values: unknown[]): boolean {
   return values.some((value) => String(value).length < LONG_ENOUGH) || new Set(values).size < values.length;
 }
@@ -41,6 +45,8 @@ export class Variation {
   agreesByChance(place: string, outcome: string, runs: number, least = 0): boolean {
     const tally = this.tallies.get(place);
     if (!tally || this.isLearning) return false;
+    // Where other steps give many small measurements, a zero is one that was rounded down.
+    if (ZERO.test(outcome) && [...tally.keys()].filter((one) => MEASURE.test(one)).length > 2) return true;
     const seen = sum([...tally.values()]);
     const odds = Math.max((tally.get(outcome) ?? 0) / seen, least);
     // Among many steps that vary here, even a rare agreement is likely to befall one.
