@@ -129,7 +129,7 @@ export const SERVERS = [
     env: { SERPER_API_KEY: KEY },
   },
   { name: "weather", kind: "remote API", heldOut: true, pinned: "@h1deya/mcp-server-weather@0.1.3" },
-  { name: "blizzy-tasks", kind: "tooling", heldOut: true, pinned: "@blizzy/mcp-task-manager@0.12.1", args: ["stdio"] },
+  { name: "blizzy-tasks", kind: "tooling", pinned: "@blizzy/mcp-task-manager@0.12.1", args: ["stdio"] },
   { name: "thinking-tools", kind: "computation", heldOut: true, pinned: "mcp-sequentialthinking-tools@0.0.3" },
   {
     name: "knowledge-graph",
@@ -145,6 +145,29 @@ export const SERVERS = [
     env: { LIBSQL_URL: "file:${scratch}/memory.db" },
   },
   { name: "obsidian", kind: "files or database", pinned: "mcp-obsidian@1.0.0", args: ["${scratch}"] },
+  {
+    name: "movibe",
+    kind: "files or database",
+    heldOut: true,
+    pinned: "@movibe/memory-bank-mcp@0.4.1",
+    entry: "build/index.js",
+    args: ["--path", "${scratch}"],
+  },
+  {
+    name: "sylphx-files",
+    kind: "files or database",
+    heldOut: true,
+    pinned: "@sylphx/filesystem-mcp@0.7.2",
+  },
+  {
+    name: "calculator",
+    kind: "computation",
+    heldOut: true,
+    pinned: "@wrtnlabs/calculator-mcp@0.2.1",
+    entry: "bin/index.js",
+  },
+  { name: "bazi", kind: "computation", heldOut: true, pinned: "bazi-mcp@0.1.0", entry: "dist/stdio.js" },
+  { name: "ripgrep", kind: "tooling", heldOut: true, pinned: "mcp-ripgrep@0.4.0" },
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */

@@ -63,9 +63,11 @@ test("on real data no write is made twice, and where launches cost, few groups n
     [step("add", "b"), step("get_x", "x2", ["x2"]), step("get_y", "y2", ["y2"])],
   ]);
   expect(labelsOf(withoutRepeatedSteps(groups)).sort()).toEqual(["a x y z", "b x2 y2"]);
-  const fewer = withFewerLaunches(groups, 3, () => false);
+  const fewer = withFewerLaunches(groups, { most: 2, keepsSubjects: true }, () => false);
   expect(fewer.map(({ subject }) => subject).sort()).toEqual(["get_x", "get_y", "get_z"]);
   expect(new Set(labelsOf(fewer).join(" ").split(" ")).size).toBe(7);
+  const fewest = withFewerLaunches(groups, { most: 2, keepsSubjects: false }, () => false);
+  expect(labelsOf(fewest).sort()).toEqual(["a x y z", "b x2 y2"]);
 });
 
 test("a group loses the setup that its answers do not depend on, but not what its write acts on", async () => {

@@ -214,13 +214,19 @@ export function withoutRepeatedSteps(groups: StepGroup[]): StepGroup[] {
   }, []);
 }
 
+export interface LaunchBudget {
+  most: number;
+  /** Each subject keeps a group of its own, even if that makes more. */
+  keepsSubjects: boolean;
+}
+
 /**
- * For a server on which each sequence that writes needs a launch. Merges those that overlap most until `most` are left,
- * and keeps one about each subject. Slow steps are not worth repeating, so those with any are merged wherever they can be.
+ * For a server on which each sequence that writes needs a launch. Merges those that overlap most until `most` are left.
+ * Slow steps are not worth repeating, so those with any are merged wherever they can be.
  */
 export function withFewerLaunches(
   groups: StepGroup[],
-  most: number,
+  { most, keepsSubjects }: LaunchBudget,
   isSlow: (group: StepGroup) => boolean,
 ): StepGroup[] {
   const writes = ({ steps }: StepGroup): boolean => steps.some(({ changesState }) => changesState);
@@ -229,7 +235,7 @@ export function withFewerLaunches(
   let writing = groups.filter((group) => writes(group) && !isSlow(group));
   while (writing.length > most) {
     const bySubject = groupBy([...writing, ...reading], ({ subject }) => subject);
-    const guests = writing.filter(({ subject }) => (bySubject.get(subject)?.length ?? 0) > 1);
+    const guests = writing.filter(({ subject }) => !keepsSubjects || (bySubject.get(subject)?.length ?? 0) > 1);
     const pairs = guests.flatMap((guest) =>
       writing
         .filter((host) => host !== guest && host.episode === guest.episode)

@@ -55,9 +55,12 @@ const MOST_OPENINGS = 5;
 const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500 };
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;
-/** For a server that only a launch makes fresh. */
-const LAUNCHES = { toExplore: 8, toExploreIfQuick: 30, toReplay: 15 };
-const QUICK_BOOT_MS = 1000;
+/** For a server that only a launch makes fresh, by what a launch costs. */
+const LAUNCHES = {
+  cheap: { toExplore: 30, forMutants: 16, toReplay: { most: 15, keepsSubjects: true } },
+  dear: { toExplore: 8, forMutants: 4, toReplay: { most: 8, keepsSubjects: false } },
+};
+const CHEAP_BOOT_MS = 1000;
 const STEPS = { forEachTool: 50, least: 200 };
 /** Slow tools, and the shortening of sequences, are shared out among this many launches that run side by side. */
 const WORKERS = 2;
@@ -149,6 +152,11 @@ class Exploration {
     return Object.keys(this.context.settings.services).length > 0;
   }
 
+  private get launches(): typeof LAUNCHES.cheap {
+    const isCheap = this.context.server.bootMs < CHEAP_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
+    return isCheap ? LAUNCHES.cheap : LAUNCHES.dear;
+  }
+
   /** Every tool until it has answered. Outside the sandbox there is no second start, so the same episode goes on. */
   private async open(): Promise<Worker> {
     const { settings } = this.context;
@@ -202,9 +210,7 @@ class Exploration {
     }
     const all = [...chosen, ...(await this.catchMoreMutants(chosen, candidates, fresh.isShared))];
     if (fresh.isShared) return all;
-    // Merged scenarios share their setup, which matters more than their length where tools are slow.
-    const hasSlowTools = this.limits.slow.size > 0;
-    const few = withFewerLaunches(all, hasSlowTools ? 1 : LAUNCHES.toReplay, (one) => !this.isQuick(one));
+    const few = withFewerLaunches(all, this.launches.toReplay, (one) => !this.isQuick(one));
     const isCheap = ({ call }: ExploredStep): boolean => this.limits.costOf(call.tool) === 1;
     return withLongOnesFilled(
       few,
@@ -257,6 +263,7 @@ class Exploration {
         context: this.context,
         session: this.sessionOptions,
         isShared,
+        mostLaunches: isShared ? undefined : this.launches.forMutants,
         signal,
         costOf: (tool) => this.limits.costOf(tool),
       },
@@ -288,8 +295,7 @@ class Exploration {
     const callsMade = (): number => sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
-    const isQuick = this.context.server.bootMs < QUICK_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
-    const mostLaunches = !isShared && isQuick ? LAUNCHES.toExploreIfQuick : LAUNCHES.toExplore;
+    const mostLaunches = (isShared ? LAUNCHES.dear : this.launches).toExplore;
     let next: Promise<Player> | undefined;
     for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
       if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls) break;
