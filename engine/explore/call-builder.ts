@@ -5,12 +5,12 @@ import { labelOf } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
 import { choicesOf } from "../schema/combinations.js";
 import { propertiesOf, requiredOf } from "../schema/shapes.js";
+import { isValid } from "../schema/validator.js";
 import type { ExploredStep } from "./episode.js";
 import { type CallResult, type EpisodeRun, type ExplorationState, MOST_OPTIONS } from "./episode-run.js";
 import type { ToolProgress } from "./explorer.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import type { Random } from "./random.js";
-import { isValid } from "./random-arguments.js";
 import { Variations } from "./vary.js";
 
 const TRIES_TO_VARY = 4;

@@ -1,5 +1,4 @@
 import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
-import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { guessKind, isConfirmation, labelOf } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
@@ -8,7 +7,7 @@ import { choosesAction } from "../guess/together.js";
 import { termsOf } from "../guess/words.js";
 import type { Member, Strategy } from "../schema/build-value.js";
 import { isNumeric, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "../schema/shapes.js";
-import { validatorFor } from "../schema/validator.js";
+import { isValid } from "../schema/validator.js";
 import type { ArgumentRules } from "./argument-rules.js";
 import type { Scalar } from "./memory.js";
 import { type Draw, scalarFor } from "./scalars.js";
@@ -35,16 +34,6 @@ export interface Place {
   only?: string;
   values?: JsonObject;
   isItem?: boolean;
-}
-
-/** A schema that cannot be used is for the catalog checks to report, and the server is then the judge. */
-export function isValid(schema: JsonObject, tool: string, args: JsonObject): boolean {
-  try {
-    return validatorFor(schema, tool)(args) === undefined;
-  } catch (error) {
-    if (error instanceof Skip || error instanceof ServerFault) return error instanceof Skip;
-    throw error;
-  }
 }
 
 /** Makes each decision by chance, weighted by what has worked. */

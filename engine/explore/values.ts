@@ -10,11 +10,12 @@ import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 import { buildValue } from "../schema/build-value.js";
 import { propertiesOf } from "../schema/shapes.js";
+import { isValid } from "../schema/validator.js";
 import { ArgumentRules } from "./argument-rules.js";
 import type { GivenFiles } from "./given-files.js";
 import { Memory, type Scalar } from "./memory.js";
 import { Random, Trust } from "./random.js";
-import { isValid, type Place, randomly } from "./random-arguments.js";
+import { type Place, randomly } from "./random-arguments.js";
 import type { Draw } from "./scalars.js";
 import { Database } from "./sql.js";
 

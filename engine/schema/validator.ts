@@ -36,6 +36,16 @@ export function validatorFor(schema: JsonObject, subject: string, mode: Mode = "
   };
 }
 
+/** A schema that cannot be used is for the catalog checks to report, and the server is then the judge. */
+export function isValid(schema: JsonObject, tool: string, args: JsonObject): boolean {
+  try {
+    return validatorFor(schema, tool)(args) === undefined;
+  } catch (error) {
+    if (error instanceof Skip || error instanceof ServerFault) return error instanceof Skip;
+    throw error;
+  }
+}
+
 function maySpin(schema: JsonObject): boolean {
   const may = spinners.get(schema) ?? usesKeyword(schema, ...MAY_SPIN);
   spinners.set(schema, may);

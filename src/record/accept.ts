@@ -1,9 +1,9 @@
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { EXPECTATION_KEYS, type Scenario, targetOf } from "../../contracts/core/scenario.js";
 import type { Catalog } from "../../contracts/core/session.js";
-import { isValid } from "../../engine/explore/random-arguments.js";
 import type { Failure, ScenarioRun } from "../../engine/play/run-scenarios.js";
 import { filled, namesIn, savedBy } from "../../engine/play/variables.js";
+import { isValid } from "../../engine/schema/validator.js";
 import { type Candidate, mapRequests, type NumberedStep, replayOf, requestsOf, without } from "./candidate.js";
 
 const TAKEN_OVER = [...EXPECTATION_KEYS, "elicit", "http"] as const;
