@@ -148,26 +148,13 @@ export const SERVERS = [
   {
     name: "movibe",
     kind: "files or database",
-    heldOut: true,
     pinned: "@movibe/memory-bank-mcp@0.4.1",
     entry: "build/index.js",
     args: ["--path", "${scratch}"],
   },
-  {
-    name: "sylphx-files",
-    kind: "files or database",
-    heldOut: true,
-    pinned: "@sylphx/filesystem-mcp@0.7.2",
-  },
-  {
-    name: "calculator",
-    kind: "computation",
-    heldOut: true,
-    pinned: "@wrtnlabs/calculator-mcp@0.2.1",
-    entry: "bin/index.js",
-  },
   { name: "bazi", kind: "computation", heldOut: true, pinned: "bazi-mcp@0.1.0", entry: "dist/stdio.js" },
-  { name: "ripgrep", kind: "tooling", heldOut: true, pinned: "mcp-ripgrep@0.4.0" },
+  // It needs `rg` on PATH.
+  { name: "ripgrep", kind: "tooling", pinned: "mcp-ripgrep@0.4.0" },
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */

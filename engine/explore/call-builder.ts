@@ -142,6 +142,10 @@ function optionalKeysOf(progress: ToolProgress): string[] {
   return keysOf(progress).filter((key) => !required.includes(key) && guessNumberForm(key).value !== "deadline");
 }
 
+export function needsNothing(progress: ToolProgress): boolean {
+  return progress.tool !== undefined && requiredOf(schemaOf(progress)).length === 0;
+}
+
 export function takesNothing(progress: ToolProgress): boolean {
   return progress.tool !== undefined && keysOf(progress).length === 0;
 }

@@ -16,7 +16,7 @@ import { choicesOf } from "../schema/combinations.js";
 import { optionsIn } from "../schema/walk.js";
 import { comparableText, outlineOf } from "./comparable.js";
 import type { ExploredStep } from "./episode.js";
-import { type Explorer, type LearnResult, needsNothing, type ToolProgress } from "./explorer.js";
+import type { Explorer, LearnResult, ToolProgress } from "./explorer.js";
 import {
   answerFeatures,
   argumentFeatures,
@@ -133,11 +133,6 @@ export class EpisodeRun {
     const isRefusal = isLikely(guessError(answer, call), true);
     if (flaw && !guessError(answer, call).value) return undefined;
     const text = comparableText(answer, call);
-    if (progress.intent === "read" && needsNothing(progress) && this.logsItsOwnCall(call, text)) {
-      // It would seem to show every write, and what it says is often a moment behind. Its first answer is enough.
-      explorer.setDropped(call.tool, true);
-      return undefined;
-    }
 
     const subject = operation?.subject ?? call.tool;
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
@@ -168,21 +163,13 @@ export class EpisodeRun {
     return { ...learnt, explored, answer };
   }
 
-  /** Whether the same call, made twice in a row, said all that it said before and more, as a log of calls does. */
-  private logsItsOwnCall(call: ToolCall, text: string): boolean {
-    const last = this.steps.at(-1);
-    if (last?.outcome !== "answered" || !isDeepStrictEqual(last.call, call)) return false;
-    const [before = [], now = []] = [last.answer, text].map((one) => outlineOf(one).match(/\p{L}+/gu) ?? []);
-    const words = new Set<string>(now);
-    return now.length > before.length && before.every((word) => words.has(word));
-  }
-
   private filesNamedIn(text: string): FilesStep[] {
     const given = this.state.explorer.files?.all ?? [];
     const named = given.filter(({ relativePath }) => text.includes(relativePath));
     // A search may find nothing, or give only a count.
-    const { toSearch = [] } = this.state.explorer.files ?? {};
-    const searched = toSearch.filter(({ relativePath }) => text.includes(dirname(relativePath)));
+    const searched = (this.state.explorer.files?.toSearch ?? []).filter(({ relativePath }) =>
+      text.includes(dirname(relativePath)),
+    );
     return [...named, ...searched].flatMap(({ step }) => step ?? []);
   }
 
@@ -192,6 +179,14 @@ export class EpisodeRun {
     progress.intent = intent;
     for (const step of this.steps.filter((one) => one.call.tool === progress.name && one.isWrite !== isWrite))
       Object.assign(step, { isWrite, changesState: isWrite && step.outcome !== "refused", showsWrite: false });
+  }
+
+  /** A log of calls would seem to show every write, and is often a moment behind. Only its first answer may be kept. */
+  dropAsLog({ name }: ToolProgress): void {
+    this.state.explorer.setDropped(name, true);
+    this.state.limits.troubles.set(name, "all but its first answer, since it tells of the calls that were made");
+    for (const step of this.steps.filter(({ call }) => call.tool === name).slice(1))
+      Object.assign(step, { features: [], showsWrite: false });
   }
 
   /** Whether the same call has been made since the last write, so that it could show nothing new. */
@@ -222,7 +217,7 @@ export class EpisodeRun {
     if (!reply) return undefined;
     if (!(reply instanceof Error)) return { step: elicit ? { ...step, elicit } : step, answer: answerOf(reply) };
     if (!limits.noteFailure(call, reply, flaw)) explorer.setDropped(call.tool, true);
-    // Once the tool has worked, a text of the call may be the only id that there is.
+    // A tool that has not worked yet gets other texts next. One that has may need this very id again.
     if (explorer.progressOf(call.tool)?.answers === 0) explorer.values.avoid(call);
     this.isBroken ||= reply instanceof ServerFault;
     if (reply instanceof ServerFault && reply.code !== "timeout") this.crash = { tool: call.tool, step };

@@ -83,6 +83,17 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     expect(holding.map(callsOf)).toEqual([["get_log"]]);
   });
 
+  test("a list that says when it is cached is no log, and still gets its filter", async () => {
+    const server = () => {
+      let calls = 0;
+      const list = ({ kind }) => json({ items: [kind ?? "all"], ...(calls++ > 0 && { cached: true }) });
+      const inputSchema = { type: "object", properties: { kind: { enum: ["tea"] } } };
+      return { tools: { list_items: { inputSchema, call: list } } };
+    };
+    const steps = (await explore(server)).sequences.flatMap(({ steps }) => steps);
+    expect(steps.map(({ args }) => args)).toContainEqual({ kind: "tea" });
+  });
+
   test("a word of the catalog is sent as it is, even if a reply showed it first", async () => {
     const tools = {
       get_settings: writer({}, () => json({ mode: "detailed" })),

@@ -47,7 +47,7 @@ import { shortened } from "./shorten.js";
 import { samplesOf } from "./tool-access.js";
 import { ToolLimits } from "./tool-limits.js";
 
-// Budgets are counts of calls and launches, so that load changes how long this takes and not what it finds.
+// Budgets are counts of calls and launches. So load changes what this finds only if it makes a tool or a boot seem slow.
 
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
@@ -61,6 +61,8 @@ const LAUNCHES = {
   dear: { toExplore: 8, forMutants: 4, toReplay: { most: 8, keepsSubjects: false } },
 };
 const CHEAP_BOOT_MS = 1000;
+/** Any other server is launched again only after a crash or a hang. */
+const MOST_RESTARTS = 8;
 const STEPS = { forEachTool: 50, least: 200 };
 /** Slow tools, and the shortening of sequences, are shared out among this many launches that run side by side. */
 const WORKERS = 2;
@@ -295,7 +297,7 @@ class Exploration {
     const callsMade = (): number => sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
-    const mostLaunches = (isShared ? LAUNCHES.dear : this.launches).toExplore;
+    const mostLaunches = isShared ? MOST_RESTARTS : this.launches.toExplore;
     let next: Promise<Player> | undefined;
     for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
       if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls) break;
@@ -363,6 +365,7 @@ class Exploration {
     if (run.crash && this.context.settings.sandbox && !(await this.crashesAgain(run.steps, run.crash.step))) {
       this.limits.forgetCrash(run.crash.tool);
       worker.state.explorer.setDropped(run.crash.tool, false);
+      values.avoidNothing(run.crash.tool);
     }
     return run;
   }

@@ -6,7 +6,6 @@ import { isLikely } from "../guess/guess.js";
 import { hadNoWork, isEmpty, isRealAnswer } from "../guess/reply.js";
 import { guessMakers } from "../guess/together.js";
 import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
-import { requiredOf } from "../schema/shapes.js";
 import { isValid } from "../schema/validator.js";
 import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
@@ -199,10 +198,6 @@ export class Explorer {
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
     return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
   }
-}
-
-export function needsNothing({ tool }: ToolProgress): boolean {
-  return tool !== undefined && requiredOf(Object(tool.inputSchema)).length === 0;
 }
 
 /** What creates, what changes, what lists, what gets, and last what removes. */

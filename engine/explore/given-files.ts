@@ -88,7 +88,7 @@ export class GivenFiles {
   /** Present for a server that is about binaries. */
   binaries?: GivenBinaries;
   /** Our files for a tool that searches. One step writes them all, since a result also says which are not in it. */
-  toSearch: GivenFile[] = [];
+  toSearch?: GivenFile[];
   private taken?: Set<string>;
   private present: GivenFile[] = [];
 
@@ -130,7 +130,7 @@ export class GivenFiles {
 
   /** The steps that write the copies into a fresh state. */
   setUp(): FilesStep[] {
-    this.present = [...[...this.byType.values()].flat(), ...this.toSearch];
+    this.present = [...[...this.byType.values()].flat(), ...(this.toSearch ?? [])];
     return [...new Set(this.present.flatMap(({ step }) => step ?? []))];
   }
 
@@ -171,7 +171,8 @@ export class GivenFiles {
     // A tool that names no type most likely takes those that its neighbours name.
     const asked = reading.flatMap(({ types }) => types);
     this.choose(asked.length > 0 || canWrite || reading.length === 0 ? asked : ["code", "markdown"]);
-    if (!canWrite && reading.length > 0 && tools.some(searches)) this.toSearch = this.filesToSearch();
+    // The first call has the whole catalog.
+    this.toSearch ??= !canWrite && reading.length > 0 && tools.some(searches) ? this.filesToSearch() : [];
     return this;
   }
 

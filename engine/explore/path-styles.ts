@@ -1,4 +1,4 @@
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { guessPathSpelling, mayBeEither, mayBeFolder, namesSomethingNew, type PathSpelling } from "../guess/field.js";
 import { extensionOf, guessFileTypes } from "../guess/file-types.js";
@@ -21,7 +21,8 @@ interface Places {
 /** The paths for a slot in the sandbox: of files that exist, and of files and folders that calls may make. */
 export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }: ValueContext): Style[] {
   // A server that names its own folder may refuse any other.
-  const [base] = folders ? [...(memory?.folders ?? []), ...folders] : [];
+  const ours = folders ? [...(memory?.folders ?? []), ...folders] : [];
+  const [base] = ours;
   const spelling = guessPathSpelling(slot.key, `${slot.complaints} ${slot.description}`).value;
   const isPath = slot.kind === "path" || slot.kind === "folder" || (slot.kind === "url" && spelling === "uri");
   if (base === undefined || !isPath) return [];
@@ -51,7 +52,7 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
     existing(
       "searched folder",
       isFolder || mayBeEither(slot.description) ? 12 : 0,
-      usable?.toSearch.slice(0, 1) ?? [],
+      usable?.toSearch?.slice(0, 1) ?? [],
       true,
     ),
     under("folder", isFolder ? 2 : 0.2, FOLDERS),
@@ -77,9 +78,12 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
   // A write to the folder itself would be one that is refused, or one that empties it.
   const takesBase = intent === "read" || (isFolder && intent === "change");
   // Elsewhere, a folder may be missing, or on another device.
-  const source = taken.findLast((value) => typeof value === "string" && value.includes("/"));
-  const beside =
-    source !== undefined && namesSomethingNew(slot) && !isFolder && typed.length === 0 ? besideOf(String(source)) : [];
+  const isOurFile = (path: string): boolean =>
+    extname(path) !== "" &&
+    !path.includes("://") &&
+    (!isAbsolute(path) || [...ours, files?.project].some((one) => path.startsWith(`${one}/`)));
+  const source = namesSomethingNew(slot) && !isFolder && typed.length === 0 && taken.map(String).findLast(isOurFile);
+  const beside = source ? besideOf(source).filter((path) => !files?.isTaken(path)) : [];
   return [
     ...styles,
     { name: "beside", weight: 4, values: beside },

@@ -7,14 +7,14 @@ import type { ToolCall } from "../../contracts/core/session.js";
 import { guessIntent, nounsOf } from "../guess/tool.js";
 import { savedFrom } from "../play/judge-step.js";
 import { filled } from "../play/variables.js";
-import { CallBuilder, takesNothing } from "./call-builder.js";
+import { CallBuilder, needsNothing, takesNothing } from "./call-builder.js";
 import { type ExploredStep, withSetup } from "./episode.js";
 import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js";
-import { needsNothing, type Rounds, type ToolProgress } from "./explorer.js";
+import type { Rounds, ToolProgress } from "./explorer.js";
 import { isOfCode } from "./features.js";
 import { flawedCallsLike } from "./flawed-calls.js";
 import { type Random, Trust } from "./random.js";
-import { dataFilesOf, effectsOf } from "./seen-effects.js";
+import { dataFilesOf, effectsOf, logsItsOwnCalls } from "./seen-effects.js";
 
 /** A tool that has refused this often without ever answering no longer comes first. */
 const MOST_REFUSALS = 25;
@@ -140,6 +140,7 @@ export class Planner {
         results.push(again);
       }
       run.setIntent(progress, guessIntent(tool, effectsOf(results, dataFilesOf(run) !== filesBefore)).value);
+      if (progress.intent === "read" && needsNothing(progress) && logsItsOwnCalls(results)) run.dropAsLog(progress);
     }
     if (first?.explored.changesState && progress.intent !== "read") await this.readBack(run, first);
   }

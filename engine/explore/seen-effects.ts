@@ -29,6 +29,14 @@ export function effectsOf(results: CallResult[], wroteFiles: boolean): SeenEffec
   };
 }
 
+/** Whether the same call, made three times, first said all that it had and more, and then something else again. */
+export function logsItsOwnCalls(results: CallResult[]): boolean {
+  const [first = "", second = "", third = second] = results.map(({ explored }) => explored.answer);
+  const [before = [], after = []] = [first, second].map((text) => outlineOf(text).match(/\p{L}+/gu) ?? []);
+  const words = new Set<string>(after);
+  return third !== second && after.length > before.length && before.every((word) => words.has(word));
+}
+
 /** Whether a number moves by the same step from each text to the next, which a random one hardly does. */
 function counts(texts: string[]): boolean {
   if (texts.length < 3 || new Set(texts.map(outlineOf)).size > 1) return false;

@@ -113,7 +113,7 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
     {
       name: "findable",
       weight: 8,
-      values: slot.kind === "query" && context.files?.toSearch.length ? WORDS_TO_SEARCH : [],
+      values: slot.kind === "query" && context.files?.toSearch?.length ? WORDS_TO_SEARCH : [],
     },
     ...pathStyles(slot, context),
   ];

@@ -1,7 +1,7 @@
 import type { Context } from "../../contracts/core/context.js";
 import { at, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
-import type { Named, ToolCall, Traffic } from "../../contracts/core/session.js";
+import type { Named, ToolCall } from "../../contracts/core/session.js";
 
 /** Only the first three get generated arguments. The rest say why not. */
 export type Access =
@@ -112,9 +112,4 @@ export function samplesOf({ settings }: Pick<Context, "settings">): ToolCall[] {
 /** A binding's own checks speak for such a tool, so that no made-up call gets through to it is no gap. */
 export function isLeftToBinding(name: string, target: Pick<Context, "settings" | "binding">): boolean {
   return boundTools(target).has(name) && !Object.hasOwn(target.settings.samples, name);
-}
-
-/** The tools that have done their work in some call. */
-export function answeredTools({ heard }: Pick<Traffic, "heard">): Set<string> {
-  return new Set(heard.flatMap(({ tool, answered }) => (tool !== undefined && answered ? [tool] : [])));
 }

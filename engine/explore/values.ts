@@ -177,6 +177,10 @@ export class Values {
     this.harmful.set(tool, new Set([...(this.harmful.get(tool) ?? []), ...texts]));
   }
 
+  avoidNothing(tool: string): void {
+    this.harmful.delete(tool);
+  }
+
   private newMemory(): Memory {
     return new Memory((path) => {
       const ours = [...(this.folders ?? [""]), this.files?.project];

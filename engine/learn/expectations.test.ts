@@ -121,6 +121,14 @@ test("a zero is not held where other steps give many small measurements, but ano
   expect([idle.expect, busy.expect]).toEqual([{ $like: "Load <number> percent" }, "Load 100.0 percent"]);
 });
 
+test("an empty list and a count of zero are held, though other steps have more by chance", () => {
+  const [, none] = learn([
+    [2, 3, 4].map((total) => ({ total, rows: Array(total).fill("a") })),
+    thrice({ total: 0, rows: [] }),
+  ]);
+  expect(none.expect).toEqual({ total: 0, rows: [] });
+});
+
 test("runs that agree on a duration's usual value may do so by chance", () => {
   const durations = [...Array(11).fill(0), 2];
   const inField = learn([durations.map((ms) => ({ ms })), durations.map(() => ({ ms: 0 }))]);

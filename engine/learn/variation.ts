@@ -8,7 +8,8 @@ const LONG_ENOUGH = 6;
 
 /** As a token of a text, or with its type before it. */
 const ZERO = /^(number )?0(\.0+)?[a-zµ]{0,2}$/;
-const MEASURE = /^(number )?\d{1,4}(\.\d+)?[a-zµ]{0,2}$/;
+/** It has a fraction or a unit, which a count has not. */
+const MEASURE = /^(number )?\d{1,4}(\.\d+[a-zµ]{0,2}|[mµn]?s)$/;
 
 export function areFewOutcomes(values: unknown[]): boolean {
   return values.some((value) => String(value).length < LONG_ENOUGH) || new Set(values).size < values.length;

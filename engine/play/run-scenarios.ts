@@ -47,6 +47,8 @@ export interface RunOptions extends PlayOptions {
   stopsAtFailure?: boolean;
   /** Goes on after a write that differs even on real data, as an update must to see every change. */
   playsOn?: boolean;
+  /** Gives a few failures in the sandbox more launches, to see whether they are flakes. */
+  retries?: boolean;
 }
 
 /** Runs scenarios as the gate does. A failure in a shared process counts only if a launch of its own shows it too. */
@@ -120,18 +122,21 @@ export async function runScenarios(
   const inOrder = unconfirmed.sort((one, other) => scenarios.indexOf(one.scenario) - scenarios.indexOf(other.scenario));
   await allEnded([...groupBy(inOrder, kindOfFailure).values()].map(confirmAlike));
   const all = scenarios.flatMap((scenario) => runs.get(scenario) ?? []);
-  if (options.stopsAtFailure || all.filter(isRed).length > FLAKES.mostScenarios) return all;
+  if (!options.retries || all.filter(isRed).length > FLAKES.mostScenarios) return all;
   return allEnded(all.map((run) => inTurn(retried, context, run, options)));
 }
 
 /** A value can agree in all the replays of a recording, and still vary. A crash or a hang gets no second try. */
 async function retried(context: PlayContext, run: ScenarioRun, options: RunOptions): Promise<ScenarioRun> {
   const { scenario, failures } = run;
-  const mayBeFlake = scenario.recorded && failures.length > 0 && failures.every(({ answer }) => answer);
+  const hasBroken = (one: ScenarioRun): boolean =>
+    one.fault !== undefined || one.failures.some(({ answer }) => !answer);
+  const mayBeFlake = scenario.recorded && failures.length > 0 && !hasBroken(run);
   // On real data, no call is made more often than it must be.
   if (!mayBeFlake || !context.settings.sandbox) return run;
   for (let tries = 0; tries < FLAKES.tries; tries++) {
     const again = await runScenario(context, scenario, newLaunch(context), options);
+    if (hasBroken(again)) return again;
     if (again.played.length >= run.played.length && !isRed(again)) return { ...again, flake: failures[0] };
   }
   return run;

@@ -94,20 +94,26 @@ export async function mutantJudge(context: Context): Promise<MutantJudge> {
   const { runs, scenariosOf } = await measureScenarios(context, code);
   const lines = code.lines(scenariosOf.keys());
   if ("reason" in lines) throw new UsageError(`no mutant can be planted, because ${lines.reason}`);
-  // A scenario that fails anyway would seem to catch every mutant.
-  // The instrument changes the server's timing, and a mutant runs without it.
+  // A scenario that fails anyway would seem to catch every mutant. The instrument's pauses alone may have upset it,
+  // and a mutant runs without those, so it is tried again as the gate would.
   const suspects = runs.filter(isRed).map(({ scenario }) => scenario);
-  const red = (await runScenarios(context, suspects)).find(isRed);
+  const again = await runScenarios(context, suspects, { retries: true });
+  const red = again.find(isRed);
   if (red)
     throw new UsageError(`the scenarios must pass in the sandbox before a mutant is planted, but ${whyRed(red)}`);
-  const [first] = scenariosOf.values().next().value ?? [];
+  const flaky = again.flatMap(({ scenario, flake }) => (flake ? scenario : []));
+  const steady = context.settings.scenarios.filter((one) => !flaky.includes(one));
+  const first = [...(scenariosOf.values().next().value ?? [])].find((one) => steady.includes(one));
   const control = first && (await runScenarios(code.unmutated(context), [first])).find(isRed);
   if (control) throw new UsageError(`no mutant can be planted: with its files loaded by our hooks, ${whyRed(control)}`);
   const judge = async (mutant: Mutant): Promise<Judgement> => {
     const running = scenariosOf.get(mutant.block);
-    return running
-      ? replayWith(mutant, running, code, context)
-      : { verdict: "not-run", reason: "no scenario runs this code" };
+    if (!running) return { verdict: "not-run", reason: "no scenario runs this code" };
+    // What also runs at start-up runs for every scenario.
+    const scenarios = steady.filter((one) => running.has(one) || code.runsAtStartUp(mutant));
+    return scenarios.length > 0
+      ? replayWith(mutant, scenarios, code, context)
+      : { verdict: "not-run", reason: "only a scenario that differs now and then runs this code" };
   };
   return { code, lines, judge };
 }
@@ -120,12 +126,10 @@ function whyRed({ scenario, failures: [failure], fault }: ScenarioRun): string {
 
 async function replayWith(
   mutant: Mutant,
-  running: Set<Scenario>,
+  scenarios: Scenario[],
   code: InstrumentedCode,
   context: Context,
 ): Promise<Judgement> {
-  // What also runs at start-up runs for every scenario.
-  const scenarios = context.settings.scenarios.filter((one) => running.has(one) || code.runsAtStartUp(mutant));
   const mutated = code.mutated(context, mutant);
   const runs: ScenarioRun[] = [];
   // Those that share a process come first. Each of the others costs a launch, which a catch before it saves.

@@ -47,12 +47,13 @@ describe("a Node server", () => {
   });
 
   test("has no lines in a file that only its start-up would load, nor in what that file imports", async () => {
-    const starting = `async function start() {\n  if (process.argv[9]) await import("./http.js");\n}\nawait start();\n`;
+    const starting = `async function start() {\n  if (process.argv[9]) await import("./http.js");\n}\nawait start();\nif (process.argv[9]) await import("./sse.js");\n`;
     const cwd = shopProject(
       {},
       {
         "src/server.js": SHOP + starting,
         "src/http.js": `import "./routes.js";\nexport function listen() {\n  return 1;\n}\n`,
+        "src/sse.js": "export function stream() {\n  return 3;\n}\n",
         "src/routes.js": "export function route() {\n  return 2;\n}\n",
       },
     );

@@ -16,9 +16,12 @@ export function startUpBlocks(outlines: Outline[], atStartUp: Set<BlockId>, inCa
   }
   const mayLoad = new Set(outlines.filter(({ importers }) => !importers));
   // The set grows as it is walked.
-  for (const loading of mayLoad)
+  for (const loading of mayLoad) {
+    // An import at the top of a loaded file has had its turn.
+    const isStillToRun = (block?: BlockId): boolean => (block ? !found.has(block) : loading.importers !== undefined);
     for (const one of outlines)
-      if (one.importers?.some(({ outline, block = "" }) => outline === loading && !found.has(block))) mayLoad.add(one);
+      if (one.importers?.some(({ outline, block }) => outline === loading && isStillToRun(block))) mayLoad.add(one);
+  }
   for (const { functions } of outlines.filter((one) => !mayLoad.has(one)))
     for (const block of functions.flatMap(({ blocks }) => blocks)) found.add(block);
   return found;

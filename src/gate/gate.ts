@@ -111,7 +111,8 @@ async function reportOf(
   listenForCoverage(target);
   if (options.endsIfInferred && checks.some((check) => needsInference(check, target)))
     await Promise.race([inferBinding(target), whenAborted(target.setup.stop)]);
-  const results = (await runChecks(target, target.chosen.inferred ? [] : checks, options.onProgress))
+  const isOver = options.endsIfInferred && target.chosen.inferred !== undefined;
+  const results = (await runChecks(target, isOver ? [] : checks, options.onProgress))
     .map((result) => withNoToolAnswered(result, target))
     .map((result) => tightened(result, config.strict ?? false, required.has(result.id)))
     .map((result) => withRepeat(result, resolved));

@@ -3,7 +3,7 @@ import { groupBy } from "../../contracts/core/lists.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { Catalog, Named } from "../../contracts/core/session.js";
 import type { Profile } from "../../contracts/rea/types/profiles.js";
-import { answeredTools, isReadOnly } from "../../engine/explore/tool-access.js";
+import { isReadOnly } from "../../engine/explore/tool-access.js";
 import { CHECKS } from "../../suites/index.js";
 import type { AnsweredTool } from "../baseline/baseline.js";
 import type { Run } from "../baseline/record.js";
@@ -75,7 +75,7 @@ function withheldTools({ probed, setup: { settings, limits } }: Target, { denyTo
 
 function answeredBy({ pool: { traffic } }: Target): AnsweredTool[] {
   const all = byCheck(traffic.heard).flatMap(([id, heard]) =>
-    [...answeredTools({ ...traffic, heard })].map((tool) => ({ tool, shownBy: id || undefined })),
+    heard.flatMap(({ tool, answered }) => (tool !== undefined && answered ? { tool, shownBy: id || undefined } : [])),
   );
   return [...groupBy(all, ({ tool }) => tool).values()].flatMap((entries) => entries.slice(0, 1));
 }

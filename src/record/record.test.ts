@@ -111,3 +111,15 @@ test("a search of the project for a sampled phrase is left out too", async () =>
   const { path } = await record(server, more, join(folder, "scenarios.json"));
   expect(await isRed(server, path, more)).toBe(false);
 });
+
+test("starting over for one tool records again another whose only steps were in its scenarios", async () => {
+  const server = { tools: { get_tea: tool({}, () => text("tea")), get_cup: tool({}, () => text("cup")) } };
+  const steps = ["tea", "cup"].map((word) => ({ call: `get_${word}`, expect: word }));
+  const path = join(scratchFolder(), "scenarios.json");
+  writeFileSync(
+    path,
+    JSON.stringify({ formatVersion: 2, scenarios: { both: { about: "get_tea", recorded: true, steps } } }),
+  );
+  const { tools } = await record(server, { onlyTools: ["get_tea"] }, path, true);
+  expect(tools).toEqual({ listed: 2, recorded: 2 });
+});

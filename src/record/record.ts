@@ -62,7 +62,11 @@ export async function recordScenarios(
     const kept = before.filter((scenario) => !replaced.includes(scenario));
     const keptRecorded = kept.filter(({ recorded }) => recorded);
     const missing = keptRecorded.length > 0 ? missingSubjects(keptRecorded, context) : undefined;
-    const isWanted = isChosen ?? ((subject: string): boolean => missing?.includes(subject) ?? true);
+    // A replaced scenario may have held the only steps of another tool.
+    const missingBefore = missingSubjects(before, context);
+    const lost = missingSubjects(kept, context).filter((one) => !missingBefore.includes(one));
+    const isWanted = (subject: string): boolean =>
+      isChosen ? isChosen(subject) || lost.includes(subject) : (missing?.includes(subject) ?? true);
     const { scenarios: added, ...rest } =
       !isChosen && missing?.length === 0
         ? NOTHING_NEW

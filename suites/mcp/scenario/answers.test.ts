@@ -82,3 +82,20 @@ test.runIf(installed("bwrap", "bubblewrap")).for([
   writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios }));
   expect(codes(await checkInMemory({ tools }, ID, { scenarios: [path], sandbox }))[0]).toBe(expected);
 });
+
+test.runIf(installed("bwrap", "bubblewrap")).for([0, 1])(
+  "a crash on launch %i is not excused by a later pass",
+  async (crashing) => {
+    const folder = scratchFolder();
+    const path = join(folder, "scenarios.json");
+    const scenarios = { one: { about: "ask", recorded: true, steps: [{ call: "ask", expect: "right" }] } };
+    writeFileSync(path, JSON.stringify({ formatVersion: 2, scenarios }));
+    let calls = 0;
+    const ask = (_, { exit }) => {
+      const call = calls++;
+      return call === crashing ? exit(1) : text(call < crashing ? "wrong" : "right");
+    };
+    const { status } = await checkInMemory({ tools: { ask: tool({}, ask) } }, ID, { scenarios: [path], sandbox: true });
+    expect(status).toBe("fail");
+  },
+);
