@@ -147,7 +147,7 @@ export class ReplayPlan {
     const replayMore = (isShared: boolean, surroundings?: Surroundings): Promise<Map<string, Replay[]>> => {
       const some = wanted.filter(({ shared = false }) => shared === isShared);
       const repeated = Array.from({ length: MORE_ROUNDS[isShared ? "shared" : "alone"] }, () => some).flat();
-      return this.replayer.replayByName(repeated, { isShared, surroundings, signal, underLoad: true });
+      return this.replayer.replayByName(repeated, { isShared, surroundings, signal });
     };
     const more = await allEnded(
       [true, false].flatMap((isShared) => [undefined, EAST, WEST].map((where) => replayMore(isShared, where))),

@@ -12,7 +12,7 @@ import { type Candidate, type Replay, replayOf, requestsOf } from "./candidate.j
 import { type Clock, clocksFor, EAST, type Surroundings, variablesFor, WEST } from "./surroundings.js";
 
 export const ROOTS_WAIT_MS = 1000;
-const MOST_AT_ONCE = 4;
+const MOST_AT_ONCE = 6;
 const MOST_PAUSES = 2;
 
 export interface ReplayOptions {
@@ -22,8 +22,6 @@ export interface ReplayOptions {
   signal?: AbortSignal;
   /** By `performance.now()`. After it, none is started but the first. */
   startsUntil?: number;
-  /** More run at once than there are cores, as in a gate. Some races and durations show only then. */
-  underLoad?: boolean;
 }
 
 /** Plays scenarios here and in other surroundings, whatever the answers are. */
@@ -33,11 +31,11 @@ export class Replayer {
   private pauses = 0;
   /** Aborted when the server crashes or hangs under another clock. */
   private fault?: AbortController;
-  private readonly turns: Record<"calm" | "loaded", LimitFunction>;
+  private readonly inTurn: LimitFunction;
 
   constructor(private readonly context: Context) {
-    const calm = pLimit(canOverlap(context) ? Math.min(availableParallelism(), MOST_AT_ONCE) : 1);
-    this.turns = { calm, loaded: canOverlap(context) ? pLimit(2 * calm.concurrency) : calm };
+    // More than there are cores, as in a gate. Some races and durations show only under load.
+    this.inTurn = pLimit(canOverlap(context) ? Math.min(2 * availableParallelism(), MOST_AT_ONCE) : 1);
   }
 
   /** The clock that the server gets elsewhere, unless that is the real one. */
@@ -48,10 +46,9 @@ export class Replayer {
   /** A replay for each candidate. It is undefined for those that there was no time for. */
   async replay(
     candidates: Candidate[],
-    { isShared, surroundings, signal, startsUntil = Infinity, underLoad }: ReplayOptions,
+    { isShared, surroundings, signal, startsUntil = Infinity }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
-    const inTurn = this.turns[underLoad ? "loaded" : "calm"];
     const env = surroundings && variablesFor(surroundings, this.clock, context);
     const options = { recorded: false, env, idOffset: surroundings?.idOffset };
     const inTime = async (one: Candidate, fresh: FreshState): Promise<Replay | undefined> =>
@@ -60,9 +57,9 @@ export class Replayer {
         : undefined;
     if (!isShared) {
       const alone = newLaunch(context, options);
-      return allEnded(candidates.map((one) => inTurn(inTime, one, alone)));
+      return allEnded(candidates.map((one) => this.inTurn(inTime, one, alone)));
     }
-    return inTurn(async () => {
+    return this.inTurn(async () => {
       const shared = sharedLaunch(context, options);
       const replays: (Replay | undefined)[] = [];
       try {
