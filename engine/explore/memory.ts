@@ -82,9 +82,14 @@ export class Memory {
     );
   }
 
-  /** It was deleted or moved away, and has not been seen since. */
+  /** It was deleted, moved away or not found, and has not been seen since. */
   isGone(value: Scalar): boolean {
     return this.gone.has(value);
+  }
+
+  /** A refusal has said that it is not there. */
+  noteGone(value: Scalar): void {
+    this.gone.add(value);
   }
 
   /** What was last seen long ago may be gone. */

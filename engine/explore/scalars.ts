@@ -213,7 +213,10 @@ function madeUp(slot: Slot, fits: (value: Scalar) => boolean, draw: Draw): Sourc
     const isUsed = (value: Scalar): boolean =>
       typeof value === "string" &&
       (taken.includes(value) || (slot.kind !== "label" && draw.memory?.has(value) === true));
-    const weightOf = (value: Scalar): number => trustIn(slot, value, draw) * (isUsed(value) ? 0.25 : 1);
+    // While nothing works no value is blamed, so each must get its turn.
+    const isSpent = (value: Scalar): boolean => !draw.hasWorked && draw.trust.tally(slot.id, value).tries > 0;
+    const weightOf = (value: Scalar): number =>
+      trustIn(slot, value, draw) * (isUsed(value) ? 0.25 : 1) * (isSpent(value) ? 0.1 : 1);
     return fitting.length > 0
       ? [{ name, weight: weight * dueness(slot, { name, weight }, draw), take: () => random.pick(fitting, weightOf) }]
       : [];

@@ -49,7 +49,8 @@ export function affinity(slot: Slot, seen: Label): number {
   if (slot.words.includes(found)) return 1.5;
   // Such as "the reference from the snapshot" for a `ref`, or "array of task IDs" for the `id` of a task.
   const isDescribed = (word: string): boolean => (found === "id" ? about(seen).includes(word) : word.startsWith(found));
-  if (slot.kind === "id" && seen.kind === "id" && termsOf(slot.description).some(isDescribed)) return 4;
+  if (slot.kind === "id" && seen.kind === "id" && termsOf(slot.description).some(isDescribed))
+    return found === "id" ? 2.5 : 4;
   if (slot.kind === "id" && found === "id" && termsOf(slot.description).includes("id")) return 2;
   if (isNaming(slot) && names) return sameThing ? 1.5 : 0.3;
   const isPlace = (kind: Kind): boolean => kind === "path" || kind === "folder";

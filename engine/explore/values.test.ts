@@ -166,6 +166,18 @@ test("a token that a reply shows in prose reaches its argument", () => {
   expect(accepted([tool("get_page", {}, () => page), click]).length).toBeGreaterThan(15);
 });
 
+test("an id that was not found is seldom sent again, by any tool", () => {
+  const values = new Values({ seed: 1, folders: ["/data"] });
+  const said = (text: string, isError = false) => answerOf({ result: { isError, content: [{ type: "text", text }] } });
+  values.learn({ tool: "get_page", args: {} }, said("- link [ref=e1]\n- link [ref=e2]"));
+  const draw = (name: string) => values.argumentsFor(tool(name, { ref: string }), { fedBack: true }) as JsonObject;
+  const stale = Array.from({ length: 20 }, () => draw("click")).find(({ ref }) => ref === "e1") as JsonObject;
+  values.hearRefusal({ tool: "click", args: stale }, said("Ref e1 not found", true));
+  const sent = Array.from({ length: 40 }, () => draw("hover").ref);
+  expect(sent.filter((ref) => ref === "e1").length).toBeLessThan(6);
+  expect(sent).toContain("e2");
+});
+
 test("files are read and written in a folder that the server names as its own", () => {
   const listing = [
     tool("list_allowed_folders", {}, () => "Allowed:\n/srv/notes"),

@@ -155,6 +155,10 @@ export class Values {
     const blamed = echoed.length > 0 ? echoed : named;
     if (blamed.length === 0) this.credit(args, 0);
     for (const choice of blamed.flatMap(({ choices }) => choices)) this.trust.note(choice, 0, true);
+    const missed = picks.filter(
+      ({ slot, value }) => slot.kind === "id" && text.split(/[^\w-]+/).includes(String(value)),
+    );
+    if (isLikely(guessCause(text), "not-found")) for (const { value } of missed) this.memory.noteGone(value);
 
     // An error of the back end mentions URLs and JSON without asking for any.
     if (isLikely(guessCause(own), "network", "internal", "bug")) return;
