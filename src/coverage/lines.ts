@@ -1,6 +1,6 @@
 import type { BlockId, LineCoverage } from "../../contracts/core/code.js";
 import { groupBy, sum } from "../../contracts/core/lists.js";
-import type { Outline, OutlinedFunction } from "./outline.js";
+import type { ImportPlace, Outline, OutlinedFunction } from "./outline.js";
 
 const MOST_UNREACHED = 20;
 
@@ -18,9 +18,10 @@ export function startUpBlocks(outlines: Outline[], atStartUp: Set<BlockId>, inCa
   // The set grows as it is walked.
   for (const loading of mayLoad) {
     // An import at the top of a loaded file has had its turn.
-    const isStillToRun = (block?: BlockId): boolean => (block ? !found.has(block) : loading.importers !== undefined);
+    const isStillToRun = ({ block, isInFunction }: ImportPlace): boolean =>
+      block ? !found.has(block) : isInFunction || loading.importers !== undefined;
     for (const one of outlines)
-      if (one.importers?.some(({ outline, block }) => outline === loading && isStillToRun(block))) mayLoad.add(one);
+      if (one.importers?.some((place) => place.outline === loading && isStillToRun(place))) mayLoad.add(one);
   }
   for (const { functions } of outlines.filter((one) => !mayLoad.has(one)))
     for (const block of functions.flatMap(({ blocks }) => blocks)) found.add(block);

@@ -14,13 +14,19 @@ export interface OutlinedLine extends Position {
   blocks: BlockId[];
 }
 
+export interface ImportPlace {
+  /** Absent outside a function, and in code that is not the server's own. */
+  block?: BlockId;
+  isInFunction: boolean;
+}
+
 /** What one loaded file holds of the server's own code, in any language. */
 export interface Outline {
   functions: OutlinedFunction[];
   lines: OutlinedLine[];
   hints: SourceHint[];
-  /** Set while no launch has loaded it: the places that would. One with no block does so when its own file is loaded. */
-  importers?: { outline: Outline; block?: BlockId }[];
+  /** Set while no launch has loaded it: the places that would. */
+  importers?: (ImportPlace & { outline: Outline })[];
   /** Why its lines cannot be counted. */
   problem?: string;
 }

@@ -56,7 +56,7 @@ export class JavaScriptReader implements CodeReader {
     }
     // A file that is only imported when some tool is called is the server's code too. This list grows as it is walked.
     for (const script of scripts) {
-      for (const { path: imported, block } of script?.imports ?? []) {
+      for (const { path: imported, ...place } of script?.imports ?? []) {
         const base = resolve(dirname(script?.path ?? ""), imported);
         const paths = /\.[cm]?js$/.test(base) ? [base] : [`${base}.js`, `${base}/index.js`];
         for (const path of paths.filter((one) => !this.files.has(one) && this.own.mayHold(one))) {
@@ -64,7 +64,7 @@ export class JavaScriptReader implements CodeReader {
           if (text !== null) scripts.push(await this.read(path, text, false, probe));
         }
         const outline = this.files.get(script?.path ?? "")?.outline as Outline;
-        for (const path of paths) this.files.get(path)?.outline.importers?.push({ outline, block });
+        for (const path of paths) this.files.get(path)?.outline.importers?.push({ outline, ...place });
       }
     }
   }

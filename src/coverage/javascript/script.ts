@@ -3,7 +3,7 @@ import { type AnyNode, type Function as FunctionNode, type Program, parse } from
 import { fullAncestor } from "acorn-walk";
 import type { BlockCounts, BlockId, Position } from "../../../contracts/core/code.js";
 import { groupBy } from "../../../contracts/core/lists.js";
-import type { OutlinedFunction, OutlinedLine } from "../outline.js";
+import type { ImportPlace, OutlinedFunction, OutlinedLine } from "../outline.js";
 import type { OriginOf } from "./origins.js";
 
 /** A function, or a loop at the top of a module that waits for requests. Other code only runs at start-up. */
@@ -31,8 +31,8 @@ export class Script {
   readonly tree: Program;
   /** In source order. */
   readonly sites: Site[] = [];
-  /** The relative paths that it imports or requires. Only an import inside a function has a block. */
-  readonly imports: { path: string; block?: BlockId }[] = [];
+  /** The relative paths that it imports or requires. */
+  readonly imports: (ImportPlace & { path: string })[] = [];
   private readonly scopes = new Map<AnyNode, Scope>();
   private readonly scopesByEnd: Map<string, Scope[]>;
   private readonly blocks = new Map<number, BlockId>();
@@ -50,7 +50,8 @@ export class Script {
       const site = this.siteOf(node, ancestors);
       if (site) this.sites.push(site);
       const path = importedBy(node);
-      if (path?.startsWith(".")) this.imports.push({ path, block: site?.block });
+      if (path?.startsWith("."))
+        this.imports.push({ path, block: site?.block, isInFunction: ancestors.some(isFunction) });
     });
     this.sites.sort(({ node: one }, { node: other }) => one.start - other.start || other.end - one.end);
     const outermostFirst = this.functions().sort((one, other) => one.node.start - other.node.start);
