@@ -182,7 +182,9 @@ export class EpisodeRun {
   }
 
   /** A log of calls would seem to show every write, and is often a moment behind. Only its first answer may be kept. */
-  dropAsLog({ name }: ToolProgress): void {
+  dropAsLog(progress: ToolProgress): void {
+    const { name } = progress;
+    this.setIntent(progress, "read");
     this.state.explorer.setDropped(name, true);
     this.state.limits.troubles.set(name, "all but its first answer, since it tells of the calls that were made");
     for (const step of this.steps.filter(({ call }) => call.tool === name).slice(1))

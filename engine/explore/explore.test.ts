@@ -72,11 +72,15 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     });
   });
 
-  test("a log of all calls is not taken to show what a write did", async () => {
+  test.each([
+    ["log", (log) => text([...log, "end"].join("\n"))],
+    ["count", (log) => json({ calls: log.length })],
+  ])("a %s of all calls is not taken to show what a write did", async (_, show) => {
     const server = () => {
       const log = [];
       const { tools } = notes(() => void log.push("call"));
-      return { tools: { ...tools, get_log: writer({}, () => text([...log, log.push("log") && "end"].join("\n"))) } };
+      const getLog = writer({}, () => log.push("log") && show(log));
+      return { tools: { ...tools, get_log: { ...getLog, annotations: { readOnlyHint: true } } } };
     };
     const { sequences } = await explore(server);
     const holding = sequences.filter((one) => callsOf(one).includes("get_log"));

@@ -15,6 +15,7 @@ import { isOfCode } from "./features.js";
 import { flawedCallsLike } from "./flawed-calls.js";
 import { type Random, Trust } from "./random.js";
 import { dataFilesOf, effectsOf, logsItsOwnCalls } from "./seen-effects.js";
+import { onlyReads } from "./tool-access.js";
 
 /** A tool that has refused this often without ever answering no longer comes first. */
 const MOST_REFUSALS = 25;
@@ -134,13 +135,16 @@ export class Planner {
     if (isWatched && first?.isReal) {
       this.done.effects.add(name);
       const results = [first];
-      while (results.length < 3 && !this.state.limits.isSlow(name)) {
+      const mayBeLog = (): boolean => needsNothing(progress) && results[1]?.explored.answer !== first.explored.answer;
+      while (results.length < 3 && (!this.state.limits.isSlow(name) || mayBeLog())) {
         const again = await this.make(run, first.explored.call);
         if (!again?.isReal) break;
         results.push(again);
       }
       run.setIntent(progress, guessIntent(tool, effectsOf(results, dataFilesOf(run) !== filesBefore)).value);
-      if (progress.intent === "read" && needsNothing(progress) && logsItsOwnCalls(results)) run.dropAsLog(progress);
+      // Any other tool that counts may be handing out numbers, which is a write.
+      const isRead = progress.intent === "read" || onlyReads(tool);
+      if (isRead && needsNothing(progress) && logsItsOwnCalls(results)) run.dropAsLog(progress);
     }
     if (first?.explored.changesState && progress.intent !== "read") await this.readBack(run, first);
   }

@@ -29,19 +29,25 @@ export function effectsOf(results: CallResult[], wroteFiles: boolean): SeenEffec
   };
 }
 
-/** Whether the same call, made three times, first said all that it had and more, and then something else again. */
+/** Whether the same call, made three times, told of the calls before it: it said more each time, or counted them. */
 export function logsItsOwnCalls(results: CallResult[]): boolean {
   const [first = "", second = "", third = second] = results.map(({ explored }) => explored.answer);
+  if (first === second || second === third) return false;
   const [before = [], after = []] = [first, second].map((text) => outlineOf(text).match(/\p{L}+/gu) ?? []);
   const words = new Set<string>(after);
-  return third !== second && after.length > before.length && before.every((word) => words.has(word));
+  if (after.length > before.length && before.every((word) => words.has(word))) return true;
+  // The first answer may have no count yet, or have it in another place.
+  const [ones = [], twos = [], threes = []] = [first, second, third].map(numbersIn);
+  return twos.some((number, index) => threes[index] === number + 1 && (number === 1 || ones.includes(number - 1)));
+}
+
+function numbersIn(text: string): number[] {
+  return (text.match(/(?<![\w.])\d{1,9}(?![\w.])/g) ?? []).map(Number);
 }
 
 /** Whether a number moves by the same step from each text to the next, which a random one hardly does. */
 function counts(texts: string[]): boolean {
   if (texts.length < 3 || new Set(texts.map(outlineOf)).size > 1) return false;
-  const [first = [], second = [], third = []] = texts.map((text) =>
-    (text.match(/(?<![\w.])\d{1,9}(?![\w.])/g) ?? []).map(Number),
-  );
+  const [first = [], second = [], third = []] = texts.map(numbersIn);
   return first.some((number, index) => second[index] === number + 1 && third[index] === number + 2);
 }
