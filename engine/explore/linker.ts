@@ -31,6 +31,8 @@ export class Linker {
   spelt(step: RequestStep): RequestStep {
     const spell = (value: unknown, key: string): unknown => {
       this.seen.add(value);
+      // Prose gives a number back as a text. A short one may well be a new id.
+      if (typeof value === "number" && String(value).length >= 4) this.seen.add(String(value));
       const isSmall = String(value).length < 4 && !["id", "cursor"].includes(labelOf(key, []).kind);
       // An id is sent as the type that the tool wants, and a short one that changed its type is taken to be a count.
       const name = isSmall ? undefined : this.names.get(String(value));
