@@ -115,10 +115,11 @@ test("among many steps whose die varies, one in which it does not has been lucky
   ]);
 });
 
-test("a zero is not held where other steps give many small measurements, but another constant is", () => {
+test("a small measurement is not held where other steps give many that vary, but a large one is", () => {
   const shares = ["3.5", "7.1", "12.0", "9.4"].map((share) => `Load ${share} percent`);
-  const [, idle, busy] = learn([shares, thrice("Load 0.0 percent"), thrice("Load 100.0 percent")]);
-  expect([idle.expect, busy.expect]).toEqual([{ $like: "Load <number> percent" }, "Load 100.0 percent"]);
+  const [, ...others] = learn([shares, ...["0.0", "0.1", "100.0"].map((share) => thrice(`Load ${share} percent`))]);
+  const gap = { $like: "Load <number> percent" };
+  expect(others.map((one) => one.expect)).toEqual([gap, gap, "Load 100.0 percent"]);
 });
 
 test("an empty list and a count of zero are held, though other steps have more by chance", () => {

@@ -11,6 +11,14 @@ const ZERO = /^(number )?0(\.0+)?[a-zµ]{0,2}$/;
 /** It has a fraction or a unit, which a count has not. */
 const MEASURE = /^(number )?\d{1,4}(\.\d+[a-zµ]{0,2}|[mµn]?s)$/;
 
+/** Where other steps give many measurements, a small one is rounded to one of so few values that runs easily agree. */
+function isSmallMeasure(outcome: string, others: string[]): boolean {
+  if (!ZERO.test(outcome) && !MEASURE.test(outcome)) return false;
+  const sizeOf = (text: string): number => Number.parseFloat(text.replace("number ", ""));
+  const sizes = others.filter((one) => MEASURE.test(one)).map(sizeOf);
+  return sizes.length > 2 && sizes.filter((size) => size >= sizeOf(outcome)).length > sizes.length / 2;
+}
+
 export function areFewOutcomes(values: unknown[]): boolean {
   return values.some((value) => String(value).length < LONG_ENOUGH) || new Set(values).size < values.length;
 }
@@ -46,8 +54,7 @@ export class Variation {
   agreesByChance(place: string, outcome: string, runs: number, least = 0): boolean {
     const tally = this.tallies.get(place);
     if (!tally || this.isLearning) return false;
-    // Where other steps give many small measurements, a zero is one that was rounded down.
-    if (ZERO.test(outcome) && [...tally.keys()].filter((one) => MEASURE.test(one)).length > 2) return true;
+    if (isSmallMeasure(outcome, [...tally.keys()])) return true;
     const seen = sum([...tally.values()]);
     const odds = Math.max((tally.get(outcome) ?? 0) / seen, least);
     // Among many steps that vary here, even a rare agreement is likely to befall one.
