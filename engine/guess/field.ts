@@ -56,9 +56,7 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   const named = guessFromKey(key);
   const description = startOf(String(schema.description ?? ""));
   if (named.value === "query" && /\b(sql|select)\b/i.test(description)) return likely("sql");
-  const saysText =
-    /\b(regex|regular expression|text|content)/i.test(description) && !/\b(glob|file)/i.test(description);
-  if (named.value === "glob" && saysText) return likely("query");
+  if (named.value === "glob" && saysText(description)) return likely("query");
   const takesSql = /\b(sql|sqlite|postgres(ql)?|mysql|select query)\b/i.test(startOf(`${description} ${toolProse}`));
   if (takesSql && /^(query|queries|statements?)$/i.test(key) && !/search/i.test(description)) return likely("sql");
   if (named.sure !== "unsure") return named;
@@ -72,6 +70,11 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   if (/\bpath\b/i.test(description)) return unsure("path");
   const isEnd = /^(source|src|destination|dest|target|from|to)$/.test(termsOf(key).join(" "));
   return isEnd && /\b(file|path|folder|director)/i.test(toolProse) ? unsure("path") : named;
+}
+
+/** Whether a pattern is for what files hold, and not for their names. */
+function saysText(description: string): boolean {
+  return /\b(regex|regular expression|text|content)/i.test(description) && !/\b(glob|file)/i.test(description);
 }
 
 export function labelOf(key: string, owner: string[]): Label {

@@ -117,9 +117,9 @@ export function listsValues(refusal: string): boolean {
 const LIST =
   /(?:e\.g\.|such as|one of|for example|must be|expected|:)[,:]? [([]?((?:[\w./+-]+(?:,? or |, | ?\| ?))+[\w./+-]*\w)/gi;
 
-export function valuesListedIn(prose: string): string[] {
-  return [...startOf(prose).matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/));
-}
+export const valuesListedIn = remembering((prose: string): string[] =>
+  [...startOf(prose).matchAll(LIST)].flatMap(([, list = ""]) => list.split(/,? or |, | ?\| ?/)),
+);
 
 /** The values that a description or a refusal quotes or lists. */
 export const valuesIn = remembering((whole: string): string[] => {

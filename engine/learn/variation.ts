@@ -12,10 +12,10 @@ const ZERO = /^(number )?0(\.0+)?[a-zµ]{0,2}$/;
 const MEASURE = /^(number )?\d{1,4}(\.\d+[a-zµ]{0,2}|[mµn]?s)$/;
 
 /** Where other steps give many measurements, a small one is rounded to one of so few values that runs easily agree. */
-function isSmallMeasure(outcome: string, others: string[]): boolean {
+function isSmallMeasure(outcome: string, others: Iterable<string>): boolean {
   if (!ZERO.test(outcome) && !MEASURE.test(outcome)) return false;
   const sizeOf = (text: string): number => Number.parseFloat(text.replace("number ", ""));
-  const sizes = others.filter((one) => MEASURE.test(one)).map(sizeOf);
+  const sizes = [...others].filter((one) => MEASURE.test(one)).map(sizeOf);
   return sizes.length > 2 && sizes.filter((size) => size >= sizeOf(outcome)).length > sizes.length / 2;
 }
 
@@ -54,7 +54,7 @@ export class Variation {
   agreesByChance(place: string, outcome: string, runs: number, least = 0): boolean {
     const tally = this.tallies.get(place);
     if (!tally || this.isLearning) return false;
-    if (isSmallMeasure(outcome, [...tally.keys()])) return true;
+    if (isSmallMeasure(outcome, tally.keys())) return true;
     const seen = sum([...tally.values()]);
     const odds = Math.max((tally.get(outcome) ?? 0) / seen, least);
     // Among many steps that vary here, even a rare agreement is likely to befall one.

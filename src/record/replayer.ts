@@ -108,13 +108,15 @@ export class Replayer {
   ): Promise<Replay | undefined> {
     const { server } = this.context;
     const writes = requestsOf(candidate).filter((step) => !isRead(step, server.catalog));
+    const isReadBack = ({ index, step, answer }: Played): boolean => {
+      const next = candidate.steps[index + 1];
+      return next !== undefined && !answer?.refused && isRead(next, server.catalog) && !isRead(step, server.catalog);
+    };
     const afterStep = async ([played]: Played[], player: Player): Promise<void> => {
       if (played) this.clocks ??= clocksFor(player.session.child, this.context);
       if (player.isBroken) this.fault?.abort();
       if (!played && player.session.capabilities.roots) await pause(ROOTS_WAIT_MS);
-      const next = played && candidate.steps[played.index + 1];
-      const isReadBack = played && next && isRead(next, server.catalog) && !isRead(played.step, server.catalog);
-      if (surroundings?.pauseMs && isReadBack && !played.answer?.refused) await pause(surroundings.pauseMs);
+      if (surroundings?.pauseMs && played && isReadBack(played)) await pause(surroundings.pauseMs);
       // A list that is sorted by whole seconds shows that only if one passes between two writes.
       const isFirstOfSeveral = played && writes.length > 1 && played.step === writes[0] && !played.answer?.refused;
       const gainsSeconds = this.clock?.preload?.runtime === "node" && this.clock.movesDate;
