@@ -12,6 +12,8 @@ export interface Answer {
   result?: JsonObject;
   /** The code of a JSON-RPC error. */
   errorCode?: unknown;
+  /** The text of the file that the step names, if that is there. */
+  content?: string;
 }
 
 /** An integer above 2^53 is in the answer as its digits, since a number would round it. */

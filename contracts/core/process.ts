@@ -36,6 +36,8 @@ export interface LaunchSandbox {
   projectFiles(): ProjectFile[];
   /** Puts a file where the server will see it. It throws if the place is read-only, or behind a link. */
   write(path: string, content: Uint8Array): void;
+  /** Undefined unless a plain file of at most 1 MiB is there, with no link on the way to it. */
+  readText(path: string): string | undefined;
   /** Every place where it can write, as the gate reaches it. */
   writableAreas(): WritableArea[];
   /** By path, each file that was changed, deleted, made or copied in. */

@@ -22,6 +22,8 @@ export interface Expectation {
   readonly textIs?: string;
   /** Matched against the whole result, for what the value leaves out, such as an image or a message's role. */
   readonly result?: unknown;
+  /** Matched against the text of the step's `file`. */
+  readonly content?: unknown;
 }
 
 /** One request, and what must come of it. It has one of `call`, `read`, `prompt` and `complete`. */
@@ -35,6 +37,8 @@ export interface RequestStep extends Expectation {
   readonly complete?: string;
   readonly argument?: string;
   readonly args?: JsonObject;
+  /** A file in the sandbox that must be there once the answer has come. */
+  readonly file?: string;
   /** The server must ask the user, who answers this. */
   readonly elicit?: ElicitAnswer;
   /** The requests that the server must send to its API, and the responses that they get. */
@@ -73,7 +77,7 @@ export interface ScenarioFile {
 
 export const REQUEST_KINDS = ["call", "read", "prompt", "complete"] as const;
 export const STEP_KEYS = [...REQUEST_KINDS, "args", "elicit", "refused", "expect", "save", "parallel"] as const;
-export const EXPECTATION_KEYS = ["refused", "code", "says", "expect", "text", "textIs", "result"] as const;
+export const EXPECTATION_KEYS = ["refused", "code", "says", "expect", "text", "textIs", "result", "content"] as const;
 
 export function isSetup(step: Step): step is SetupStep {
   return "roots" in step || "files" in step;

@@ -55,7 +55,7 @@ export function stepsWithSetupIn(episodes: readonly Episode[]): StepWithSetup[] 
 /** What a write did is worth far more once a read has shown it, so that counts as a feature of its own. */
 function featuresOf({ target, shown }: StepWithSetup): Feature[] {
   const readBacks = target.isWrite ? shown.filter(({ showsWrite }) => showsWrite) : [];
-  const seen = readBacks.length > 0 ? target.features.map((feature) => feature + READ_BACK) : [];
+  const seen = readBacks.length > 0 || target.step.file ? target.features.map((feature) => feature + READ_BACK) : [];
   // Another tool may show another part of what was written.
   const seenBy = target.features
     .filter(isOfHistory)

@@ -14,11 +14,16 @@ const LONGEST_TEXT = 20_000;
 export function comparableText(answer: Answer, call: ToolCall): string {
   if (isLikely(guessError(answer, call), true))
     return `refused ${answer.refused ? "" : "in a success"} ${isLikely(guessCause(answer.text), "bug") ? "by a bug" : ""}`;
-  const { value, text, result } = answer;
+  const { value, text, result, content } = answer;
   const others = [result?.content, result?.contents, result?.messages]
     .flatMap(objectsIn)
     .map((block) => ({ ...block, text: undefined }));
-  const whole = JSON.stringify([others, result?.structuredContent && (jsonIn(text) ?? text), value]);
+  const whole = JSON.stringify([
+    others,
+    result?.structuredContent && (jsonIn(text) ?? text),
+    value,
+    ...(content === undefined ? [] : [jsonIn(content) ?? content]),
+  ]);
   // A copy, since a slice of a string keeps the whole string alive.
   return withoutTimes(structuredClone(whole.slice(0, LONGEST_TEXT)), "");
 }

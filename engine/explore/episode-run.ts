@@ -1,14 +1,12 @@
-import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
-import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { ElicitAnswer, ToolCall } from "../../contracts/core/session.js";
 import { isLikely } from "../guess/guess.js";
-import { guessError, isEmpty } from "../guess/reply.js";
+import { guessError, isEmpty, isRealAnswer } from "../guess/reply.js";
 import type { Intent } from "../guess/tool.js";
 import { nextMillisecond, type Player } from "../play/player.js";
 import { namesIn } from "../play/variables.js";
@@ -28,6 +26,7 @@ import {
 import { Linker } from "./linker.js";
 import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import { callStep, type Operation } from "./operations.js";
+import { OutputFiles } from "./output-files.js";
 import { endIfRateLimited } from "./rate-limit.js";
 import { onlyReads } from "./tool-access.js";
 import type { ToolLimits } from "./tool-limits.js";
@@ -83,6 +82,7 @@ export class EpisodeRun {
   /** What no earlier episode had shown. */
   readonly newFeatures: Feature[] = [];
   private readonly linker: Linker;
+  private readonly outputs?: OutputFiles;
   private readonly savers = new Map<string, ExploredStep>();
   private readonly lastAnswers: Map<string, string>;
   /** The words that we sent, and the ids that the server made up. */
@@ -99,6 +99,8 @@ export class EpisodeRun {
         (state.explorer.files?.all ?? []).some(({ relativePath }) => `/${relativePath}/`.includes(`/${word}/`)),
     );
     this.lastAnswers = new Map(state.freshAnswers);
+    const sandbox = player.session.child?.sandbox;
+    this.outputs = sandbox && new OutputFiles(sandbox, (path) => state.explorer.files?.isTaken(path) ?? true);
   }
 
   get isOver(): boolean {
@@ -116,6 +118,8 @@ export class EpisodeRun {
     if (progress && !limits.allows(progress)) explorer.setDropped(call.tool, true);
     if (this.isOver || !progress || progress.isDropped) return undefined;
     const operation = operations.get(call.tool);
+    const outputs = flaw || onlyReads(operation?.tool) ? undefined : this.outputs;
+    outputs?.lookAt(call.args);
     const started = performance.now();
     const sent = await this.send(
       call,
@@ -127,7 +131,11 @@ export class EpisodeRun {
       this.isBroken = true;
       return undefined;
     }
-    const { answer } = sent;
+    const output = isRealAnswer(sent.answer, call)
+      ? outputs?.writtenBy(call.args, progress.intent === "read" ? undefined : sent.answer)
+      : undefined;
+    const answer = { ...sent.answer, content: output?.content };
+    const step = output ? { ...sent.step, ...this.linker.spelt({ file: output.path }) } : sent.step;
     const ran: BlockCounts = (await code?.ran(this.player.session)) ?? new Map();
     const ms = performance.now() - started;
     const isRefusal = isLikely(guessError(answer, call), true);
@@ -138,9 +146,9 @@ export class EpisodeRun {
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
-    const isWrite = progress.intent !== "read";
+    const isWrite = progress.intent !== "read" || output !== undefined;
     const explored: ExploredStep = {
-      step: this.linker.withSaves(sent.step, call.tool, answer),
+      step: this.linker.withSaves(step, call.tool, answer),
       call,
       subject,
       flaw: flaw?.words,
@@ -149,8 +157,8 @@ export class EpisodeRun {
       isWrite,
       changesState: isWrite && !isRefusal && !flaw,
       showsWrite: !isWrite && !flaw && this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)),
-      savers: namesIn(sent.step).flatMap((name) => this.savers.get(name) ?? []),
-      files: this.filesNamedIn(JSON.stringify(call.args) + text),
+      savers: namesIn(step).flatMap((name) => this.savers.get(name) ?? []),
+      files: explorer.files?.stepsFor(JSON.stringify(call.args) + text) ?? [],
       features,
       ran,
       answer: text,
@@ -161,16 +169,6 @@ export class EpisodeRun {
     if (explored.changesState) this.focus = learnt.about;
     if (isWrite) await nextMillisecond();
     return { ...learnt, explored, answer };
-  }
-
-  private filesNamedIn(text: string): FilesStep[] {
-    const given = this.state.explorer.files?.all ?? [];
-    const named = given.filter(({ relativePath }) => text.includes(relativePath));
-    // A search may find nothing, or give only a count.
-    const searched = (this.state.explorer.files?.toSearch ?? []).filter(({ relativePath }) =>
-      text.includes(dirname(relativePath)),
-    );
-    return [...named, ...searched].flatMap(({ step }) => step ?? []);
   }
 
   /** Corrects what a tool is taken to do, also in the steps that it has had. */

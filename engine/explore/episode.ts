@@ -80,7 +80,7 @@ export function asReads(episode: Episode): Episode {
 }
 
 /** A step that needs no earlier one, since it has the very values that were sent. */
-export function asSent({ step: { save, ...step }, call, savers }: ExploredStep): RequestStep {
+export function asSent({ step: { save, file, ...step }, call, savers }: ExploredStep): RequestStep {
   if (savers.length === 0 || step.args === undefined) return step;
   return {
     ...step,

@@ -298,6 +298,9 @@ class Exploration {
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
     const mostLaunches = isShared ? MOST_RESTARTS : this.launches.toExplore;
+    const [opening = []] = episodes;
+    if (hasWrites && wanted.length > 0 && !this.isStopped && (isShared || this.launches === LAUNCHES.cheap))
+      await this.episode(worker, await fresh([]), (run) => planner.callTooEarly(run, opening));
     let next: Promise<Player> | undefined;
     for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
       if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls) break;

@@ -72,7 +72,7 @@ export class Explorer {
   readonly untried: UntriedCombinations;
   private readonly progress = new Map<string, ToolProgress>();
   private readonly features = new Set<Feature>();
-  private readonly soleValues = new SoleValues();
+  private readonly soleValues: SoleValues;
   private readonly makers = new Map<string, Set<string>>();
   readonly isSandboxed: boolean;
   readonly files?: GivenFiles;
@@ -80,6 +80,7 @@ export class Explorer {
   constructor(tools: Named[], { seed, folders, files, samples = [] }: ExplorerOptions) {
     this.values = new Values({ seed, folders, files });
     this.untried = new UntriedCombinations(tools);
+    this.soleValues = new SoleValues(tools);
     this.files = files;
     this.isSandboxed = folders !== undefined;
     for (const name of new Set([...tools.map((tool) => tool.name), ...samples.map(({ tool }) => tool)])) {
@@ -168,7 +169,7 @@ export class Explorer {
     const fedBack = this.mayFeedBack(tool);
     const args = tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack });
     if (!args || !fedBack) return args;
-    const sole = this.soleValues.among(args, this.values.random);
+    const sole = this.soleValues.among(args, this.values.random, this.values.folder);
     // The same object, by which `values` knows what to credit.
     return isValid(Object(tool.inputSchema), tool.name, { ...args, ...sole }) ? Object.assign(args, sole) : args;
   }

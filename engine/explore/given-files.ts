@@ -123,6 +123,18 @@ export class GivenFiles {
     return this.taken.has(resolve(project, path));
   }
 
+  /** The steps that write the copies which a call and its answer speak of, by their own names or by their folder's. */
+  stepsFor(text: string): FilesStep[] {
+    const isNamed = (file: GivenFile): boolean => {
+      const folder = dirname(file.relativePath);
+      // A search may find nothing, or give only a count.
+      if (this.toSearch?.includes(file)) return text.includes(folder);
+      const namesFolder = folder !== "." && [`${folder}"`, `${folder}/"`].some((end) => text.includes(end));
+      return namesFolder || text.includes(file.relativePath);
+    };
+    return this.all.filter(isNamed).flatMap(({ step }) => step ?? []);
+  }
+
   /** For a fresh state that gets no copies. */
   setUpNone(): void {
     this.present = [];

@@ -46,6 +46,7 @@ export class Linker {
       ...step,
       ...(step.args && { args: mapJson(step.args, { leaf: spell }) }),
       ...(step.read && { read: spell(step.read, "") }),
+      ...(step.file && { file: spell(step.file, "") }),
     } as RequestStep;
   }
 

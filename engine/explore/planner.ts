@@ -111,6 +111,22 @@ export class Planner {
     if (isSandboxed) await this.tryFlaws(run);
   }
 
+  /**
+   * Calls each tool before those that it may depend on: last the one that answered first in the `opening`. Other episodes
+   * fill the store first, and so never meet the code that says "there is none yet".
+   */
+  async callTooEarly(run: EpisodeRun, opening: readonly ExploredStep[]): Promise<void> {
+    const firstAnswerOf = ({ name }: ToolProgress): number =>
+      opening.findIndex(({ call, outcome }) => call.tool === name && outcome === "answered");
+    const answering = this.tools().filter((one) => firstAnswerOf(one) >= 0);
+    const backwards = answering.sort((one, other) => firstAnswerOf(other) - firstAnswerOf(one));
+    const readsFirst = backwards.sort((one, other) => Number(one.intent !== "read") - Number(other.intent !== "read"));
+    for (const progress of readsFirst) {
+      const call = this.calls.plain(progress, []);
+      if (call) await this.make(run, call);
+    }
+  }
+
   private async make(run: EpisodeRun, call: ToolCall): Promise<CallResult | undefined> {
     const result = await run.make(call);
     if (!result) return undefined;

@@ -1,5 +1,7 @@
 import type { JsonObject } from "../../contracts/core/json.js";
+import type { Named } from "../../contracts/core/session.js";
 import { labelOf } from "../guess/field.js";
+import { guessStoreFolders } from "../guess/folders.js";
 import type { Random } from "./random.js";
 
 /** One other value may be refused by chance. */
@@ -13,10 +15,16 @@ interface Seen {
 
 /**
  * Finds the arguments for which a server accepts just one value, such as the name of its only vault or workspace. All
- * tools that have an argument of that name then get that value, so that their calls get past it.
+ * tools that have an argument of that name then get that value, so that their calls get past it. So it is with the
+ * folder of a store: any would do, but only calls that name the same one see each other's writes.
  */
 export class SoleValues {
   private readonly byKey = new Map<string, Seen>();
+  private readonly storeKeys: string[];
+
+  constructor(tools: Named[]) {
+    this.storeKeys = guessStoreFolders(tools).value;
+  }
 
   /** `refusal` is absent if the call worked. */
   note(args: JsonObject, refusal?: string): void {
@@ -31,9 +39,14 @@ export class SoleValues {
   }
 
   /** The values to put in `args`. Now and then it leaves one out, which may show that a second value works. */
-  among(args: JsonObject, random: Random): JsonObject {
+  among(args: JsonObject, random: Random, folder?: string): JsonObject {
     const sole = Object.keys(args).flatMap((key) => {
       const seen = this.byKey.get(key);
+      if (folder !== undefined && this.storeKeys.includes(key)) {
+        const [first] = seen?.accepted ?? [];
+        const store = seen?.accepted.has(folder) ? folder : (first ?? folder);
+        return random.chance(first === undefined ? 0.7 : 0.98) ? [[key, store]] : [];
+      }
       const isSole =
         seen?.accepted.size === 1 &&
         seen.refused.size >= FEWEST_REFUSED &&

@@ -68,6 +68,11 @@ export class Values {
     this.folders = folders;
   }
 
+  /** Where paths are made up first. */
+  get folder(): string | undefined {
+    return this.folders?.[0];
+  }
+
   /** For a new launch. Which kinds of value work is still known. */
   forget(folders = this.folders): void {
     this.memory = this.newMemory();

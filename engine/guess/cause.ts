@@ -23,7 +23,9 @@ const CAUSES: [Guess<Cause>, ...RegExp[]][] = [
   ],
   [
     likely("bug"),
-    /is not (a function|defined|iterable|subscriptable)|cannot (read propert|destructure|convert undefined)/i,
+    /is not (a function|a constructor|defined|iterable|subscriptable)|cannot ((read|set) propert|destructure|convert undefined)/i,
+    /cannot use 'in' operator|assignment to constant|' before initialization|maximum (call stack|recursion depth)/i,
+    /argument must be .{1,120}Received (undefined|null)|'NoneType' object|cannot access local variable/,
     /has no attribute|nil pointer|unsupported operand type|object is not callable|index out of range|NullPointerException/i,
   ],
   [likely("internal"), /internal (server )?error|\b50[0-4]\b|not implemented/i],

@@ -1,8 +1,14 @@
 import { basename, extname, resolve } from "node:path";
+import { at } from "../../contracts/core/json.js";
+import { groupBy } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
 import type { Launch } from "../../contracts/core/process.js";
 import type { Named } from "../../contracts/core/session.js";
+import { guessKind, labelOf, mayBeFolder } from "./field.js";
+import { type Guess, likely } from "./guess.js";
+import { guessIntent } from "./tool.js";
 
+const FEWEST_TOOLS_OF_A_STORE = 3;
 /** These name folders of code, not of data. */
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
@@ -17,6 +23,20 @@ export function folderOf({ command, env, cwd = ".", placeholders }: Launch, file
     return path && isFolder(resolve(cwd, path), files) ? [resolve(cwd, path)] : [];
   });
   return named[0] ?? scratch;
+}
+
+/** The arguments that say in which folder a server is to keep its things: most tools take them, and some of those write. */
+export function guessStoreFolders(tools: Named[]): Guess<string[]> {
+  const uses = tools.flatMap((tool) =>
+    Object.entries(Object(at(tool.inputSchema, "properties"))).flatMap(([key, schema]) => {
+      const label = { ...labelOf(key, []), kind: guessKind(key, Object(schema)).value };
+      return mayBeFolder(label, String(at(schema, "description") ?? "")) ? [{ key, tool }] : [];
+    }),
+  );
+  const isOfStore = (same: { tool: Named }[]): boolean =>
+    same.length >= Math.max(FEWEST_TOOLS_OF_A_STORE, tools.length / 2) &&
+    same.some(({ tool }) => guessIntent(tool).value === "create");
+  return likely([...groupBy(uses, ({ key }) => key)].flatMap(([key, same]) => (isOfStore(same) ? key : [])));
 }
 
 /** Whether a tool's name or description speaks of folders, so that its answer may show a client's roots. */

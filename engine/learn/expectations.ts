@@ -30,20 +30,21 @@ export interface Learnt {
   needsMoreRuns: boolean;
 }
 
-type Part = "says" | "expect" | "text" | "result";
+type Part = "says" | "expect" | "text" | "result" | "content";
 
 /** What each step can be held to. The steps are studied together, because one can show what varies in another. */
 export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes?: LocalTimes): Learnt[] {
   const makerFor = remembering((variables: string) => new TreeMaker(masks, JSON.parse(variables)));
   const studied = steps.map(({ step, runs }) => {
     const makers = runs.map(({ answer, variables }) => {
-      const spelt = JSON.stringify(answer.result) ?? answer.text;
+      const spelt = (JSON.stringify(answer.result) ?? answer.text) + JSON.stringify(answer.content ?? "");
       return makerFor(JSON.stringify(variables.filter(([, value]) => spelt.includes(inJson(value)))));
     });
     const { fixed, parts } = partsOf(
       step,
       runs.map(({ answer }) => answer),
     );
+    if (step.file !== undefined) parts.push(["content", runs.map(({ answer }) => answer.content)]);
     const observed = parts.map(([part, values]): [Part, Observed, unknown] => {
       const trees = values.map((value, run) => makers[run]?.tree(value));
       return [part, { trees, place: `${placeOf(step)} ${part}`, pageSize: pageSizeOf(step) }, values[0]];

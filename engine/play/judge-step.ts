@@ -51,6 +51,8 @@ export function judgeStep(
     return { code: "wrong-answer", problem: 'gave its text in a block whose type is not "text"' };
   if (step.elicit && !asked?.some(({ method }) => method === "elicitation/create"))
     return { code: "user-not-asked", problem: "did not ask the user, as it must" };
+  if (step.file !== undefined && answer.content === undefined)
+    return { code: "wrong-answer", problem: `left no file at ${step.file}` };
   for (const { part, expected, actual } of comparisonsOf(step, answer, variables)) {
     const difference = wrongAnswer(part, expected, actual);
     if (difference) return difference;
@@ -60,11 +62,14 @@ export function judgeStep(
 
 /** Each expectation of a step, filled in, with the part of the answer that it is matched against. */
 export function comparisonsOf(step: RequestStep, answer: Answer, variables: Variables): Comparison[] {
-  const [expect, text, result] = [step.expect, step.text, step.result].map((one) => filled(one, variables));
+  const [expect, text, result, content] = [step.expect, step.text, step.result, step.content].map((one) =>
+    filled(one, variables),
+  );
   return [
     { part: "value", expected: expect, actual: expect === undefined ? undefined : valueFor(expect, answer) },
     { part: "text", expected: text, actual: answer.text },
     { part: "result", expected: result, actual: answer.result },
+    { part: "file content", expected: content, actual: answer.content },
   ].filter(({ expected }) => expected !== undefined);
 }
 

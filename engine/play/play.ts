@@ -28,7 +28,9 @@ export async function play(steps: readonly Step[], fresh: FreshState, options: P
   try {
     for (const [index, step] of steps.entries()) {
       const requests = requestsIn(step);
-      const isCutOff = requests.some(({ args, read }) => namesIn([args, read]).some((name) => unsaved.has(name)));
+      const isCutOff = requests.some(({ args, read, file }) =>
+        namesIn([args, read, file]).some((name) => unsaved.has(name)),
+      );
       const played = isCutOff ? [] : await unlessAborted(signal, () => player.play(step, index));
       if (!played) break;
       all.push(...played);

@@ -142,7 +142,8 @@ export class Player {
         return { index, step, wrong: { code: "not-listed", problem } };
       }
       const reply = await this.send(step);
-      const answer = answerOf(reply);
+      const content = step.file && this.session.child?.sandbox?.readText(filledText(step.file, this.variables));
+      const answer = { ...answerOf(reply), content };
       const wrong = unlessTooSlow(() => judgeStep(step, reply, answer, this.variables));
       return { index, step, answer, exchange: reply.exchange, wrong };
     } catch (error) {

@@ -237,11 +237,13 @@ function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Sce
   return async (steps) => {
     const player = await fresh(steps);
     const paths = steps.flatMap((step) => ("files" in step ? Object.keys(step.files) : []));
-    const lacksSandbox = paths.length > 0 && !player.session.child?.sandbox;
+    const usesFiles = paths.length > 0 || steps.flatMap(requestsIn).some((step) => step.file !== undefined);
+    const lacksSandbox = usesFiles && !player.session.child?.sandbox;
     const absent = absentVariable(steps.flatMap(requestsIn), paths, new Map([...player.variables, ...env]));
     if (absent === undefined && !lacksSandbox) return player;
     player.release();
-    if (lacksSandbox) throw new ConfigError(`${file}: "${name}" writes files, which it may only do with --sandbox`);
+    if (lacksSandbox)
+      throw new ConfigError(`${file}: "${name}" writes or reads files, which it may only do with --sandbox`);
     throw new ConfigError(`${file}: "${name}" uses \${${absent}}, which this target does not have`);
   };
 }

@@ -52,7 +52,7 @@ export function savedBy(step: Step): string[] {
 export function withSavers(indices: number[], steps: readonly Step[]): number[] {
   const all = new Set(indices);
   for (const index of all) {
-    const sent = namesIn(requestsIn(steps[index] as Step).map(({ args, read }) => [args, read]));
+    const sent = namesIn(requestsIn(steps[index] as Step).map(({ args, read, file }) => [args, read, file]));
     for (const name of sent) all.add(steps.slice(0, index).findLastIndex((step) => savedBy(step).includes(name)));
     all.delete(-1);
   }

@@ -49,6 +49,7 @@ const request = keys(
     complete: text.optional(),
     argument: text.optional(),
     args: object.optional(),
+    file: text.regex(/^(\/|\$\{)/, "expected an absolute path, such as ${folder}/report.md").optional(),
     elicit: keys({ action: oneOf(["accept", "decline", "cancel"]), content: object.optional() }).optional(),
     refused: z.literal([true, false, "as-success"], 'expected true, false or "as-success"').optional(),
     code: z.number().optional(),
@@ -57,6 +58,7 @@ const request = keys(
     textIs: pointer.optional(),
     expect: z.unknown().optional(),
     result: z.unknown().optional(),
+    content: z.unknown().optional(),
     http: z
       .array(keys({ request: object, response: apiResponse.optional(), optional: z.boolean().optional() }))
       .optional(),
@@ -150,7 +152,9 @@ function validateRequest(step: RequestStep, known: Set<string>, where: string): 
     validated(typeof save === "string" ? pointer : search, save, `${where}: save.${name}`);
   if (!step.refused && (step.says !== undefined || step.code !== undefined))
     throw new UsageError(`${where}: "says" and "code" go with "refused"`);
-  for (const key of ["expect", "text", "says", "result"] as const)
+  if (step.content !== undefined && step.file === undefined)
+    throw new UsageError(`${where}: "content" goes with "file"; to match the answer, use "expect"`);
+  for (const key of ["expect", "text", "says", "result", "content"] as const)
     validateExpectation(step[key], `${where}: ${key}`, []);
   for (const [index, stub] of (step.http ?? []).entries()) {
     validated(stubRequest, stub.request, `${where}: http.${index}.request`);

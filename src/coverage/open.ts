@@ -35,6 +35,8 @@ export async function openServerCode(context: Context): Promise<InstrumentedCode
     return { reason: `the server does not start with our instrument in it: ${session.message}` };
   try {
     await session.firstCatalog();
+    // These lists declare things too. The baseline holds them, and no scenario does.
+    for (const list of ["resources", "resourceTemplates"] as const) await session.list(list).catch(caught(ServerFault));
     const probe = folder.connect(session.child);
     if (!probe) return { reason: "the server runs on neither Node nor Python, or ignores NODE_OPTIONS or PYTHONPATH" };
     return await codeBehind(probe, context);

@@ -6,7 +6,7 @@ import { filled, namesIn, savedBy } from "../../engine/play/variables.js";
 import { isValid } from "../../engine/schema/validator.js";
 import { type Candidate, mapRequests, type NumberedStep, replayOf, requestsOf, without } from "./candidate.js";
 
-const TAKEN_OVER = [...EXPECTATION_KEYS, "elicit", "http"] as const;
+const TAKEN_OVER = [...EXPECTATION_KEYS, "file", "elicit", "http"] as const;
 
 export interface Acceptance {
   /** The run that showed the changes. Its scenario has numbered steps. */

@@ -123,7 +123,16 @@ function stepsText(steps: readonly Step[], text: string, stored?: Node): string 
   });
 }
 
-const KEY_ORDER: string[] = [...REQUEST_KINDS, "argument", "args", "elicit", "http", ...EXPECTATION_KEYS, "save"];
+const KEY_ORDER: string[] = [
+  ...REQUEST_KINDS,
+  "argument",
+  "args",
+  "file",
+  "elicit",
+  "http",
+  ...EXPECTATION_KEYS,
+  "save",
+];
 
 /** With its keys in the order in which they are read, and without its id. */
 function asStored(step: Step): object {

@@ -41,9 +41,13 @@ export function withoutUnsteadySteps(candidate: Candidate, catalog: Catalog): Ca
   });
   const wasNotAsked = ({ id }: NumberedStep): boolean =>
     candidate.replays.every(({ played }) => played.get(id)?.wrong?.code === "user-not-asked");
-  return mapRequests(withoutFailedSaves(steady), (step) =>
-    step.elicit && wasNotAsked(step) ? { ...step, elicit: undefined } : step,
-  );
+  const lacksFile = (step: NumberedStep): boolean =>
+    answersTo(step, candidate).some((answer) => answer?.content === undefined);
+  return mapRequests(withoutFailedSaves(steady), (step) => ({
+    ...step,
+    ...(step.elicit && wasNotAsked(step) && { elicit: undefined }),
+    ...(step.file && lacksFile(step) && { file: undefined }),
+  }));
 }
 
 /** An error says something only beside a real answer: a tool that lacks its back end here may have it elsewhere. */
@@ -73,8 +77,8 @@ export function withoutPrivateArguments(
   names: string[],
 ): Candidate {
   const marker = new Marker([], names);
-  return without(candidate, catalog, ({ args, read, elicit, http }) => {
-    const sent = { actual: [args, read, elicit, http] };
+  return without(candidate, catalog, ({ args, read, file, elicit, http }) => {
+    const sent = { actual: [args, read, file, elicit, http] };
     const spelt = JSON.stringify(sent);
     if (JSON.stringify(redact(sent)) !== spelt) return "it would send a secret";
     // In JSON, the `n` of a line break would seem to be part of a name that follows it.

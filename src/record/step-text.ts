@@ -4,7 +4,7 @@ import { oneLine } from "../../engine/play/compact-json.js";
 
 const WIDTH = 140;
 const STEP_INDENT = 6;
-const QUESTION_KEYS: string[] = [...REQUEST_KINDS, "argument", "args"];
+const QUESTION_KEYS: string[] = [...REQUEST_KINDS, "argument", "args", "file"];
 
 /**
  * A step in few lines: an object's members share lines, and a list that is too long has a line for each item. The

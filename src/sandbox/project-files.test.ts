@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -8,7 +9,8 @@ import { git, repository } from "../../fixtures/test-support/sandbox.js";
 import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { gateOn } from "../../fixtures/test-support/servers.js";
 import { validateScenarios } from "../config/scenario-schema.js";
-import { projectFilesOf, writeUnder } from "./project-files.js";
+import { projectFilesOf } from "./project-files.js";
+import { readUnder, writeUnder } from "./under-root.js";
 
 const inSandbox = test.runIf(installed("git", "git") && installed("bwrap", "bubblewrap"));
 
@@ -34,6 +36,31 @@ test("writing follows no link and no .. out of the root", () => {
   writeUnder(root, "/file", Buffer.from("a"));
   writeUnder(root, "/../../deep/er", Buffer.from("a"));
   expect([readdirSync(outside), existsSync(join(root, "deep/er"))]).toEqual([[], true]);
+});
+
+test("reading follows no link, and waits for no pipe", () => {
+  const [root, outside] = [folderWith({ "in/a.txt": "é", big: "x".repeat(2 ** 20 + 1) }), folderWith({ private: "b" })];
+  symlinkSync(outside, join(root, "folder"));
+  symlinkSync(join(outside, "private"), join(root, "file"));
+  execFileSync("mkfifo", [join(root, "pipe")]);
+  expect(readUnder(root, "/../in/a.txt")).toBe("é");
+  for (const path of ["/folder/private", "/file", "/pipe", "/in", "/big", "/absent/a"])
+    expect(readUnder(root, path), path).toBeUndefined();
+});
+
+const WRITER = `
+  import { writeFileSync } from "node:fs";
+  serve({ tools: { save: tool({ path: { type: "string" } }, ({ path }) => (writeFileSync(path, "total: 7"), text("Saved"))) } });`;
+
+inSandbox.each([
+  ["${scratch}/a.txt", "total: 7", undefined],
+  ["${scratch}/a.txt", "total: 8", "step 1, save, gave another file content"],
+  ["${scratch}/b.txt", undefined, "step 1, save, left no file at ${scratch}/b.txt"],
+])("a step holds the file %s to %s", async (file, content, message) => {
+  const scenarios = { given: [{ call: "save", args: { path: "${scratch}/a.txt" }, file, content }] };
+  const report = await gateOn(WRITER, ["scenario.*"], { sandbox: true, scenarios });
+  const { compared, findings } = row(report, "scenario.answers");
+  expect([compared.count, findings[0]?.message]).toEqual([1, message]);
 });
 
 const READER = `

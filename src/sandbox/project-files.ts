@@ -1,16 +1,5 @@
-import {
-  closeSync,
-  constants,
-  fchmodSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { SANDBOX_SCRATCH } from "../../contracts/core/placeholders.js";
 import type { ProjectFile } from "../../contracts/core/project-file.js";
 import { isSourceFolder } from "../../engine/guess/file-types.js";
@@ -52,32 +41,4 @@ function filesUnder(top: string, hidden: Set<string>): [name: string, size: numb
     names.push(...children.slice(0, MOST_ENTRIES - names.length).map((child) => join(name, child)));
   }
   return files;
-}
-
-/**
- * Writes a file under a launch's root, making its folders. It follows no link: the server can make one anywhere, and
- * from out here it would lead to this machine's own files.
- */
-export function writeUnder(root: string, path: string, content: Uint8Array): void {
-  const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW } = constants;
-  const opened = [openSync(root, O_RDONLY | O_DIRECTORY)];
-  const inLast = (name: string): string => `/proc/self/fd/${opened.at(-1)}/${name}`;
-  try {
-    // Joining it to "/" takes out every "..".
-    for (const name of dirname(join("/", path)).split("/").filter(Boolean)) {
-      const isNew = !lstatSync(inLast(name), { throwIfNoEntry: false });
-      if (isNew) mkdirSync(inLast(name));
-      opened.push(openSync(inLast(name), O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
-      if (isNew) fchmodSync(opened.at(-1) as number, 0o755);
-    }
-    const file = inLast(basename(join("/", path)));
-    rmSync(file, { force: true });
-    const descriptor = openSync(file, "wx");
-    opened.push(descriptor);
-    // The modes must not depend on this machine's umask.
-    fchmodSync(descriptor, 0o644);
-    writeFileSync(descriptor, content);
-  } finally {
-    opened.forEach(closeSync);
-  }
 }

@@ -14,7 +14,8 @@ import { type Layer, layersFor } from "./layers.js";
 import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
 import { findPrograms, onlyPipes } from "./programs.js";
-import { projectFilesOf, writeUnder } from "./project-files.js";
+import { projectFilesOf } from "./project-files.js";
+import { readUnder, writeUnder } from "./under-root.js";
 import { shownIn, type View, viewOf } from "./view.js";
 
 /** Runs each launch on files that are thrown away, among its own processes, with no network but the run's loopback. */
@@ -65,6 +66,7 @@ export class Sandbox implements Machine {
       project,
       projectFiles: () => projectFilesOf(plan, project),
       write: (path, content) => writeUnder(cell.root(), path, content),
+      readText: (path) => readUnder(cell.root(), path),
       writableAreas: () => cell.writableAreas(),
       writtenFiles: () => cell.writtenFiles(),
       networkAttempts: () => this.network.attempts(),

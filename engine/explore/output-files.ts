@@ -1,0 +1,56 @@
+import { isAbsolute, resolve } from "node:path";
+import type { Answer } from "../../contracts/core/answer.js";
+import { type JsonObject, leavesOf } from "../../contracts/core/json.js";
+import type { LaunchSandbox } from "../../contracts/core/process.js";
+import { guessFileRole, isSystemPath } from "../guess/file-role.js";
+import { startOf } from "../guess/words.js";
+
+const MOST_NAMES = 4;
+const FILE_NAME = /^[^\n\0]{1,300}\.[a-z]\w{0,7}$/i;
+/** A name with digits may hold a date or an id, and so be another one tomorrow. */
+const PATH_IN_PROSE = /(?<![\w/:.])(\/[\w.@-]{1,100}){1,20}?\/[a-z_.-]{1,100}\.[a-z]{1,8}(?![\w/-]|\.\w)/gi;
+
+export interface OutputFile {
+  path: string;
+  content: string;
+}
+
+/** Finds the text file that a call has written, among those that it names. An export's answer says little else. */
+export class OutputFiles {
+  private readonly contents = new Map<string, string | undefined>();
+
+  /** `isTaken` tells the project's own files, which may change. */
+  constructor(
+    private readonly sandbox: LaunchSandbox,
+    private readonly isTaken: (path: string) => boolean,
+  ) {}
+
+  /** Before a call, so that a file which it only reads is not taken for its work. */
+  lookAt(args: JsonObject): void {
+    for (const path of this.namedIn(args)) this.contents.set(path, this.sandbox.readText(path));
+  }
+
+  /** Give the `answer` only for a write, since a read may name any file that it has found. */
+  writtenBy(args: JsonObject, answer?: Answer): OutputFile | undefined {
+    const announced = startOf(answer?.text ?? "").match(PATH_IN_PROSE) ?? [];
+    for (const path of [...this.namedIn(args), ...announced.filter((one) => this.mayHold(one)).slice(0, MOST_NAMES)]) {
+      const [before, content] = [this.contents.get(path), this.sandbox.readText(path)];
+      this.contents.set(path, content);
+      if (content !== undefined && content !== before && !content.includes("\0")) return { path, content };
+    }
+    return undefined;
+  }
+
+  private namedIn(args: JsonObject): string[] {
+    const texts = leavesOf(args).filter((value) => typeof value === "string");
+    const names = texts.filter((text) => FILE_NAME.test(text)).slice(0, MOST_NAMES);
+    const bases = [...texts.filter((text) => isAbsolute(text) && !FILE_NAME.test(text)), ...this.sandbox.folders];
+    const paths = names.flatMap((name) => bases.map((base) => resolve(base, name)));
+    return [...new Set(paths)].filter((path) => this.mayHold(path));
+  }
+
+  private mayHold(path: string): boolean {
+    const isOurs = this.sandbox.folders.some((folder) => path.startsWith(`${folder}/`));
+    return isOurs && !isSystemPath(path) && guessFileRole(path).value === "data" && !this.isTaken(path);
+  }
+}

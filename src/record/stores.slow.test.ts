@@ -1,0 +1,82 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { crosscheck } from "../../fixtures/test-support/gate.js";
+import { installed } from "../../fixtures/test-support/programs.js";
+
+const LIBRARY = new URL("../../fixtures/test-support/small-server.mjs", import.meta.url);
+
+/** Each call says in which folder the board is. Its report is written to a file that no tool reads. */
+const BOARD = `import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { json, serve, text } from "./small-server.mjs";
+const string = { type: "string" };
+const no = (why) => ({ ...text(why), isError: true });
+const taking = (own, call) => {
+  const properties = { workingDirectory: { ...string, description: "The directory of the JSON store" }, ...own };
+  return { inputSchema: { type: "object", properties, required: Object.keys(properties) }, call(args) {
+    if (Object.keys(properties).some((key) => typeof args[key] !== "string")) return no("Invalid arguments");
+    if (!existsSync(args.workingDirectory)) return no("No such directory: " + args.workingDirectory);
+    const file = join(args.workingDirectory, "board.db");
+    const store = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+    try {
+      const reply = call(store, args);
+      writeFileSync(file, JSON.stringify(store));
+      return reply;
+    } catch (error) {
+      return no(error.code ?? error.message);
+    }
+  } };
+};
+serve({ tools: {
+  create_board: taking({}, (store) => ((store.board ??= { cards: [] }), text("Ready"))),
+  add_card: taking({ title: string }, ({ board }, { title }) => {
+    if (!board) return no("There is no board yet");
+    board.cards.push({ id: randomUUID(), title, done: false });
+    return json(board.cards.at(-1));
+  }),
+  complete_card: taking({ cardId: string }, ({ board }, { cardId }) => {
+    const card = board?.cards.find(({ id }) => id === cardId);
+    if (!card) return no("Card not found");
+    card.done = true;
+    return json(card);
+  }),
+  write_report: taking({ outputPath: string }, ({ board }, { workingDirectory, outputPath }) => {
+    if (!outputPath.startsWith(workingDirectory + "/")) return no("The path must be absolute, and inside the directory");
+    writeFileSync(outputPath, "Cards on the board: " + (board?.cards.length ?? 0));
+    return text("Written");
+  }),
+} });
+`;
+
+describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording of a server whose calls name their store", () => {
+  const cwd = mkdtempSync(join(tmpdir(), "crosscheck-test-"));
+  const run = async (source, ...words) => {
+    writeFileSync(join(cwd, "server.mjs"), source);
+    return crosscheck([...words, "--scenarios", "s.json", "--", process.execPath, "server.mjs"], { cwd });
+  };
+  const gate = async (source) => (await run(source, "--only", "scenario")).exitCode;
+  let recording: Awaited<ReturnType<typeof run>>;
+  beforeAll(async () => {
+    writeFileSync(join(cwd, "small-server.mjs"), readFileSync(LIBRARY));
+    recording = await run(BOARD, "record", "--source", "server.mjs");
+  }, 240_000);
+  afterAll(() => rmSync(cwd, { recursive: true }));
+
+  test("calls every tool, and is green", async () => {
+    expect(recording.stdout).toContain("They call 4 of 4 tools");
+    expect(await gate(BOARD)).toBe(0);
+  });
+
+  test.each([
+    ["a change that needs two earlier calls on the same store", "card.done = true", "card.done = false"],
+    ["another text in a file that a tool writes", "Cards on the board", "Cards"],
+    ["a file that is no longer written", "writeFileSync(outputPath,", "String(outputPath,"],
+    ["a lost guard against a call that comes too early", "if (!board) return", "if (false) return"],
+    ["a lost guard before an assignment", "if (!card) return", "if (false) return"],
+  ])("catches %s", async (_, from, to) => {
+    expect(await gate(BOARD.replace(from, to))).toBe(1);
+  });
+});
