@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
-import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
+import { at, isObject, type JsonObject, leavesOf } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { isNaming, type Label, labelOf, mayBeFolder, mayHoldAnyRows, namesOldPlace } from "../guess/field.js";
@@ -18,6 +18,8 @@ const MOST_LINES = 2000;
 const MOST_ROWS_OF_A_REPLY = 80;
 const LONGEST_VALUE = 2000;
 const DEEPEST = 6;
+/** A reply says this early what it is about. */
+const FIRST_ROWS = 4;
 
 export type Scalar = string | number;
 
@@ -25,6 +27,8 @@ export interface Field extends Label {
   /** The same for all values that were seen in the same kind of place. */
   origin: string;
   value: Scalar;
+  /** It is the id that a tool gave to the thing which it made. */
+  isMade?: boolean;
 }
 
 /** Values that were seen together, and so are likely to belong together in a call. */
@@ -127,6 +131,7 @@ export class Memory {
     if (intent === "read" && mayBeFolder(labelOf("path", owner), "")) this.learnFolders(asked, heard);
     if (startsProcess(tool))
       this.started.push(...heard.flatMap(({ fields }) => fields.filter(isPid).map(({ value }) => Number(value))));
+    if (intent === "create") this.markMade(heard, owner, leavesOf(args));
     const given = heard[0]?.fields.filter(({ kind }) => kind === "id") ?? [];
     const sent = rowsIn(args, "", owner, given, true);
     const isShown = intent !== "remove" && !(intent === "read" && answer && isEmpty(answer));
@@ -137,8 +142,18 @@ export class Memory {
     const isMovedAway = (one: Field): boolean => movesThings(tool) && namesOldPlace(one);
     for (const one of sent.flatMap(({ fields }) => fields))
       if ((intent === "remove" && isIdentity(one)) || isMovedAway(one)) this.gone.add(one.value);
-    const made = heard.slice(0, 4).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
+    const made = heard.slice(0, FIRST_ROWS).flatMap(({ fields }) => fields.filter(({ kind }) => kind === "id"));
     return [...sent.flatMap(({ fields }) => fields.filter(isIdentity)), ...made].map(({ value }) => value);
+  }
+
+  /** A reply may show many ids, and numbers that pass for ids. The first new one in that of `create_task` is a task's. */
+  private markMade(heard: Found[], owner: string[], sent: unknown[]): void {
+    const isNew = ({ kind, value }: Field): boolean => kind === "id" && !sent.includes(value) && !this.has(value);
+    const ids = heard.slice(0, FIRST_ROWS).flatMap((row) => row.fields.filter(isNew).map((id) => ({ row, id })));
+    const { row, id } = ids.find((one) => isLongId(one.id)) ?? ids[0] ?? {};
+    if (!row || !id) return;
+    const made = field(id.words.join(" "), owner, id.value);
+    row.fields.push({ ...made, origin: `made ${made.origin}`, isMade: true });
   }
 
   /** A tool about folders names the server's own, or lists one of those. Each name in that list then gives a path. */
@@ -242,7 +257,10 @@ function rowsIn(value: unknown, key: string, owner: string[], above: Field[], is
 
 function rowsInProse(text: string, owner: string[], above: Field[]): Found[] {
   return variedRows(text.split("\n", MOST_LINES), MOST_ITEMS).flatMap((line) => {
-    const fields = tokensIn(line).map((token) => field(token.key, [...termsOf(token.owner), ...owner], token.value));
+    // The 3 of "priority 3" is no id of the thing that the tool is about.
+    const fields = tokensIn(line).map(({ key, owner: word, value }) =>
+      field(key, [...termsOf(word), ...(word !== "" && /^[\d-]{1,5}$/.test(value) ? [] : owner)], value),
+    );
     // Prose often repeats what was sent, of which a pattern may see only a piece.
     const own = fields.filter(
       ({ value }) =>

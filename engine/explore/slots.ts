@@ -2,7 +2,7 @@ import { isNaming, type Kind, type Label, namesAnEnd } from "../guess/field.js";
 import { guessPagingRole } from "../guess/paging.js";
 import { haveOneStem, termsOf } from "../guess/words.js";
 import { isNumeric, type Shape } from "../schema/shapes.js";
-import type { Seen } from "./memory.js";
+import type { Field, Seen } from "./memory.js";
 
 /** A place in a tool's arguments that takes one value. */
 export interface Slot extends Label {
@@ -33,12 +33,13 @@ function about({ words, owner }: Label): string[] {
   return words.length > 1 ? words.slice(0, -1) : owner;
 }
 
-/** How likely it is that a value seen under `seen` belongs in the slot, from 0 to 4. */
-export function affinity(slot: Slot, seen: Label): number {
+/** How likely it is that a value seen under `seen` belongs in the slot, from 0 to 8. */
+export function affinity(slot: Slot, seen: Omit<Field, "origin" | "value">): number {
   const [wanted = "", found = ""] = [slot.words.at(-1), seen.words.at(-1)];
   const sameThing = about(slot).some((word) => about(seen).some((other) => haveOneStem(word, other)));
   const names = isNaming(seen);
   if (seen.kind === "excerpt") return 0;
+  if (seen.isMade) return slot.kind === "id" && sameThing ? 8 : 0;
   if (slot.kind === "cursor" || seen.kind === "cursor") return slot.kind === seen.kind ? 4 : 0;
   // A URL, an address or a date has a look of its own, and is no branch or title.
   if (["url", "email", "date"].includes(seen.kind) && slot.kind !== seen.kind && wanted !== found) return 0;

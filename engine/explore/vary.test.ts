@@ -58,7 +58,7 @@ test("a text of an earlier call is tried under another name, beside what the two
 });
 
 test("the one value that a server accepts is offered until a second one works", () => {
-  const sole = new SoleValues();
+  const sole = new SoleValues([]);
   const offered = () => sole.among({ vault: "other" }, new Random(1));
   sole.note({ vault: "main" });
   expect(offered()).toEqual({});

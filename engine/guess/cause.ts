@@ -1,4 +1,4 @@
-import { type Guess, isLikely, likely, unsure } from "./guess.js";
+import { type Guess, likely, unsure } from "./guess.js";
 import { startOf } from "./words.js";
 
 /** Why a call failed. `bug` is a handler that tripped over a value, and `output` a result that broke its own schema. */
@@ -85,7 +85,7 @@ export function showsLostValue(message: string): boolean {
   const text = startOf(message);
   return (
     text.includes("[object Object]") ||
-    (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !isLikely(guessCause(text), "arguments"))
+    (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !/receiv|\bgot\b|actual|expect|must |requir/i.test(text))
   );
 }
 

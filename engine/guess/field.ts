@@ -18,7 +18,10 @@ const KINDS = [
   ],
   ["sql", /\bsql\b/],
   ["glob", /\b(pattern|glob|exclude|include|ignore)$/],
-  ["excerpt", /^(old|find|search|original|target) (text|string|str|content)$/],
+  [
+    "excerpt",
+    /^(old|find|search|original|target) (text|string|str|content)$|^((str|string|text|regex) )?match( text| string)?$/,
+  ],
   ["query", /\b(query|q|search|term|keyword|filter|prefix|contain|find|regex)$/],
   ["folder", /\b(dir|directory|folder|root|cwd|workdir)( path| name)?$/],
   ["path", /(path|(?<!pro)file|filename|file name)$/],

@@ -11,3 +11,16 @@ test.each([
   const step = { call: "ask", refused: true, code, says: "no user" };
   expect(judgeStep(step, {}, answerOf({ error: { code: now, message } }), new Map())?.code).toBe(wrong);
 });
+
+test.each([
+  ['No match for "beta" on line 3', 'No match for "beta" on line 4', "wrong-answer"],
+  ['No match for "beta" on line 3', 'No match for "3" on line 3', "wrong-answer"],
+  ["Invalid arguments: no name", "Invalid arguments: undefined", "internal-error"],
+  ['No match for "beta" on line 3', "No match for 'beta' on line 3.", undefined],
+  ['No match for "beta" on line 3', 'Nothing matches "beta" at line 4', undefined],
+  ["Taken: 1, 2.", "Taken: 2, 1.", undefined],
+  ["Name is required", "Expected a string, but received: undefined", undefined],
+])("a refusal that said %j and now says %j", (says, message, wrong) => {
+  const step = { call: "find", args: { text: "beta" }, refused: true, says };
+  expect(judgeStep(step, {}, answerOf({ error: { code: -32602, message } }), new Map())?.code).toBe(wrong);
+});

@@ -17,7 +17,7 @@ import { guessCause, hasStackTrace, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { linesOf } from "./lines.js";
-import { Marker, SHORTEST_VARIABLE } from "./marks.js";
+import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
 import { matches, mismatch } from "./match.js";
 import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
@@ -37,6 +37,7 @@ export interface Comparison {
 }
 
 const INTERNAL_ERROR = -32603;
+const LONE_NUMBER = /^["'(]?\d{1,9}["').,;]{0,2}$/;
 
 export function judgeStep(
   step: RequestStep,
@@ -103,15 +104,30 @@ function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): 
   return { code: "internal-error", problem: `had a clean refusal, and now has an internal error: ${said}`, whole };
 }
 
-/** Whether two refusals differ only in which of the `given` values they name. That is a wrong fact, and no rewording. */
+/**
+ * Whether two refusals differ only in a number, or in what stands where they named one of the `given` values. That is a
+ * wrong fact, and no rewording.
+ */
 function namesOtherValues(before: unknown, now: string, given: unknown): boolean {
+  if (typeof before !== "string" || hasStackTrace(before)) return false;
   const values = leavesOf(given)
     .filter((leaf) => typeof leaf === "string")
     .filter(({ length }) => length >= SHORTEST_VARIABLE);
   const marker = new Marker([], values);
-  if (typeof before !== "string" || marker.marked(before) !== marker.marked(now)) return false;
-  // A list of them may come in any order.
-  return values.some((value) => before.includes(value) !== now.includes(value));
+  const [old = [], words = []] = [before, now].map((text) => marker.marked(text).split(/\s+/));
+  if (old.length !== words.length) return false;
+  const changes = old.flatMap((word, index) => (word === words[index] ? [] : [[word, words[index] ?? ""] as const]));
+  const isOfNumber = (pair: readonly string[]): boolean => pair.every((word) => LONE_NUMBER.test(word));
+  if (!changes.every((pair) => pair[0].includes(HOLE) || isOfNumber(pair))) return false;
+  // A list of values or numbers may come in any order.
+  const numbersOn = (side: 0 | 1): string =>
+    String(
+      changes
+        .filter(isOfNumber)
+        .map((pair) => pair[side].replace(/\D/g, ""))
+        .sort(),
+    );
+  return numbersOn(0) !== numbersOn(1) || values.some((value) => before.includes(value) !== now.includes(value));
 }
 
 function showsBug(error: string): boolean {
