@@ -103,3 +103,40 @@ test("an id is known as one under any key of a reply", () => {
   const fields = fieldsOfAnswer("list_tasks", answerOf({ result: { structuredContent } }));
   expect(fields.find(({ words }) => words[0] === "children")).toMatchObject({ kind: "id", value: "wzpt7m" });
 });
+
+test("settings are changed only once the other tools have answered", () => {
+  let isSpoilt = false;
+  const spoil = () => {
+    isSpoilt = true;
+    return "Saved";
+  };
+  const calls = explore(
+    {
+      set_config_value: [{ key: string }, spoil],
+      read_note: [{ name: string }, () => (isSpoilt ? new Error("Not allowed") : "Tea")],
+    },
+    { calls: 8 },
+  );
+  expect(calls.map(({ tool }) => tool)).toEqual([...Array(3).fill("read_note"), "set_config_value"]);
+});
+
+test("the id of a new thing is told from the other numbers and ids in its prose", () => {
+  const [tasks, project] = [[], "5819775b-ad5e-4852-b77f-8f4416b44771"];
+  const create = () => {
+    tasks.push(`8c059f42-429b-442e-b60f-9a37e09e94${10 + tasks.length}`);
+    const facts = [
+      "Level 0",
+      "Priority 5 of 10",
+      "Takes 30-60 minutes",
+      "Step 1",
+      "Step 2",
+      `In project (ID: ${project})`,
+    ];
+    return [`Created (ID: ${tasks.at(-1)})`, ...facts].join("\n");
+  };
+  const calls = explore({
+    create_task: [{ name: string }, create],
+    get_task: [{ id: string }, ({ id }) => (tasks.includes(id) ? "Open" : new Error("No such task"))],
+  });
+  expect(calls.filter(({ tool }) => tool === "get_task").length).toBeGreaterThan(32);
+});

@@ -5,7 +5,7 @@ import { guessCause } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { hadNoWork, isEmpty, isRealAnswer } from "../guess/reply.js";
 import { guessMakers } from "../guess/together.js";
-import { guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
+import { changesSettings, guessIntent, guessReadStyle, type Intent } from "../guess/tool.js";
 import { isValid } from "../schema/validator.js";
 import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
@@ -127,9 +127,15 @@ export class Explorer {
       if (round > least && open.every(({ answers }) => answers > 0)) return;
       // A tool that has not answered may lack something that the others make, so they run again now and then.
       const isForAll = round <= least || (this.isSandboxed && round % 4 === 0);
+      // The others get their chance before the settings change, and again after it.
+      const waits = (tool: ToolProgress): boolean => this.isSandboxed && changesSettings(tool);
+      const isLate =
+        round >= (least + most) / 2 || (round > least && open.every((one) => one.answers > 0 || waits(one)));
       // A tool that removes things stops early, so that later calls find something in the store.
-      const isDue = ({ answers, intent }: ToolProgress): boolean =>
-        answers === 0 || (intent === "remove" ? round === 1 : isForAll);
+      const isDue = (tool: ToolProgress): boolean =>
+        waits(tool)
+          ? tool.answers === 0 && isLate
+          : tool.answers === 0 || (tool.intent === "remove" ? round === 1 : isForAll);
       const withMakers = (tool: ToolProgress): ToolProgress[] =>
         tool.answers > 0 ? [tool] : [...this.makersOf(tool).filter(mayCall), tool];
       yield [...new Set(inWorkingOrder(open.filter(isDue)).flatMap(withMakers))];

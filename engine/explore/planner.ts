@@ -4,7 +4,7 @@
 
 import type { JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { guessIntent, nounsOf } from "../guess/tool.js";
+import { changesSettings, guessIntent, nounsOf } from "../guess/tool.js";
 import { savedFrom } from "../play/judge-step.js";
 import { filled } from "../play/variables.js";
 import { CallBuilder, needsNothing, takesNothing } from "./call-builder.js";
@@ -203,7 +203,8 @@ export class Planner {
   private nextWrite(run: EpisodeRun, isFilling: boolean): ToolProgress | undefined {
     const writes = this.tools().filter(({ intent }) => intent !== "read");
     return this.random.pick(writes, ({ name, intent }) => {
-      const works = this.trust.of(`write after ${lastWriteOf(run)}`, name) ** 2;
+      // The rest of the episode may be refused after a change of settings.
+      const works = this.trust.of(`write after ${lastWriteOf(run)}`, name) ** 2 * (changesSettings({ name }) ? 0.2 : 1);
       return works * (isFilling && intent === "create" ? 10 : this.promise(name));
     });
   }

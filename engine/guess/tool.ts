@@ -99,6 +99,13 @@ export function endsTheServer({ name }: { name: string }): boolean {
   );
 }
 
+/** Whether a tool changes how the server works, so that a made-up value may leave every other tool refusing. */
+export function changesSettings({ name }: { name: string }): boolean {
+  return /^(\w+ )?(set|update|change|edit) (server )?(config|configuration|settings?)( value| option)?$/.test(
+    phraseOf(name),
+  );
+}
+
 /** Whether errors are a tool's subject, as they are a log reader's, a linter's or a test runner's. */
 export function reportsErrors(tool: string): boolean {
   return /\b(error|exception|failure|crash|log|console|stderr|trace|diagnostic|\w*lint|validate|verify|check|compile|test|explain)s?\b/.test(

@@ -18,7 +18,7 @@ import { planFor } from "../../../engine/explore/tool-plan.js";
 import { isLikely } from "../../../engine/guess/guess.js";
 import { whyFilesAreNotShared } from "../../../engine/guess/relays.js";
 import { variedRows } from "../../../engine/guess/rows.js";
-import { endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
+import { changesSettings, endsTheServer, guessIntent, guessReadStyle } from "../../../engine/guess/tool.js";
 import { smallPrograms } from "../../../fixtures/artifacts/index.js";
 import { type Attempt, outcomeOf, succeeded, wasAnswered } from "./attempt.js";
 import { Caller, SLOW_MS } from "./caller.js";
@@ -65,7 +65,8 @@ export class ValidCaller {
     readonly caller: Caller,
   ) {}
 
-  async run(tools: Named[]): Promise<void> {
+  /** None of the texts of the calls that have `hung` in another session is sent to their tools again. */
+  async run(tools: Named[], hung: ToolCall[] = []): Promise<void> {
     const samples = samplesOf(this.context);
     if (samples.length + tools.length === 0) return;
     const { seed, sandbox } = this.context.settings;
@@ -84,6 +85,7 @@ export class ValidCaller {
     const files = inside || binaries ? given : undefined;
     const explorer = new Explorer(tools, { seed, folders, files, samples });
     this.explorer = explorer;
+    for (const call of hung) explorer.values.avoid(call);
     for (const call of samples) this.learn(await this.send(call, { isSample: true }));
     const unsampled = explorer.tools.filter((one) => one.samples.length === 0);
     const usual = unsampled.filter((one) => !endsTheServer(one));
@@ -95,7 +97,7 @@ export class ValidCaller {
     await this.round(openers, (tool) => this.anotherCall(tool, pathKeyOf(tool) ?? ""), false);
     this.hasWritten ||= openers.length > 0;
     await this.round(
-      [...reads, ...writes].filter((one) => !openers.includes(one)),
+      [...reads, ...writes].filter((one) => !openers.includes(one) && !(sandbox && changesSettings(one))),
       smallest,
       false,
     );

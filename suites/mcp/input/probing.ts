@@ -22,7 +22,7 @@ import {
   samplesOf,
 } from "../../../engine/explore/tool-access.js";
 import { type Probe, planFor } from "../../../engine/explore/tool-plan.js";
-import { endsTheServer } from "../../../engine/guess/tool.js";
+import { changesSettings, endsTheServer } from "../../../engine/guess/tool.js";
 import { succeeded, wasAnswered } from "../../kit/calls/attempt.js";
 import { Caller, slowToolsNote } from "../../kit/calls/caller.js";
 import { type PreparedSession, prepareSession } from "../../kit/calls/prepared-session.js";
@@ -61,7 +61,11 @@ export async function probeTools(context: Context, round: ProbeRound): Promise<O
   const probe = (tool: Named): Promise<Outcome> => probeTool(tool, context, prepared, round);
   const outcome = combined([
     await judgeTogether(reads, ({ name }) => name, probe),
-    await judgeEach(writes, ({ name }) => name, probe),
+    await judgeEach(
+      writes.toSorted((one, other) => Number(changesSettings(one)) - Number(changesSettings(other))),
+      ({ name }) => name,
+      probe,
+    ),
     await probeWithResponses(apiSteps, context, prepared.caller, round),
   ]);
   return combined([outcome, bound, { ...judged(0), notes: slowToolsNote(prepared.caller.spent, context) }]);

@@ -7,6 +7,7 @@ import { pause } from "../../../../contracts/core/time.js";
 import { hint, isReadOnly, listedTool } from "../../../../engine/explore/tool-access.js";
 import { endsTheServer } from "../../../../engine/guess/tool.js";
 import { keptExchange, succeeded, wasAnswered } from "../../../kit/calls/attempt.js";
+import { SLOW_MS } from "../../../kit/calls/caller.js";
 import { validCalls } from "../../../kit/calls/valid-calls.js";
 import { type Effect, fileEffects, isGrowth, looksLikeLog, networkEffects, withoutNumbers } from "./effects.js";
 
@@ -41,6 +42,7 @@ class Watcher {
   private constructor(
     readonly session: Session,
     private readonly sandbox: LaunchSandbox,
+    private readonly patienceMs: number,
   ) {
     session.child?.launch.api?.answerWith((request) => {
       const host = hostOf(request).replace(/:\d+$/, "");
@@ -55,7 +57,12 @@ class Watcher {
     await session.greet();
     await session.firstCatalog();
     if (!session.child?.sandbox) throw new Skip("needs --sandbox");
-    const watcher = new Watcher(session, session.child.sandbox);
+    // Each of these calls has been answered before. In another state it may hang, and nothing else runs meanwhile.
+    const slowestMs = Math.max(
+      ...(await context.observe(validCalls)).filter(wasAnswered).map(({ outcome }) => outcome.ms),
+    );
+    const patienceMs = Math.min(context.settings.timeoutMs, SLOW_MS + 2 * slowestMs);
+    const watcher = new Watcher(session, session.child.sandbox, patienceMs);
     await watcher.look();
     return watcher;
   }
@@ -71,7 +78,9 @@ class Watcher {
 
   async step(call: ToolCall, aftermathMs = 0): Promise<Step> {
     // A crash or a hang is for other checks to report.
-    const outcome = await this.session.call(call.tool, call.args, { mayWait: true }).catch(caught(ServerFault, Skip));
+    const outcome = await this.session
+      .call(call.tool, call.args, { mayWait: true, timeoutMs: this.patienceMs })
+      .catch(caught(ServerFault, Skip));
     const effects = await (aftermathMs > 0 ? this.idle(aftermathMs) : this.look());
     const reply = outcome instanceof Error ? undefined : { isError: outcome.isError, exchange: keptExchange(outcome) };
     return { call, reply, effects, endedAt: performance.now() };
