@@ -6,14 +6,14 @@ import { fieldsOfAnswer } from "./memory.js";
 const string = { type: "string" };
 
 /** The calls that were not refused. A handler returns its reply's text, or an `Error` to refuse. */
-function explore(handlers, { calls = 80, sandboxed = true } = {}) {
+function explore(handlers, { calls = 80, sandboxed = true, least = 0 } = {}) {
   const tools = Object.entries(handlers).map(([name, [properties, , required = Object.keys(properties)]]) => ({
     name,
     inputSchema: { type: "object", properties, required },
   }));
   const explorer = new Explorer(tools, { seed: 1, folders: sandboxed ? ["/data"] : undefined });
   const accepted = [];
-  for (const due of explorer.rounds({ least: calls / tools.length, most: calls / tools.length }))
+  for (const due of explorer.rounds({ least: least || calls / tools.length, most: calls / tools.length }))
     for (const progress of due) {
       const call = { tool: progress.name, args: explorer.argumentsFor(progress) };
       if (!call.args) continue;
@@ -139,4 +139,19 @@ test("the id of a new thing is told from the other numbers and ids in its prose"
     get_task: [{ id: string }, ({ id }) => (tasks.includes(id) ? "Open" : new Error("No such task"))],
   });
   expect(calls.filter(({ tool }) => tool === "get_task").length).toBeGreaterThan(32);
+});
+
+test("tools that all lack the same thing get few calls, and answer once it is there", () => {
+  let [refusals, isOpen, tries] = [0, false, 0];
+  const answer = () => {
+    refusals += Number(!isOpen);
+    return isOpen ? "Tea" : new Error("No provider");
+  };
+  const needy = [{ name: string }, answer];
+  const open = () => {
+    isOpen ||= ++tries === 15;
+    return isOpen ? "Open" : new Error(`Try ${tries} failed`);
+  };
+  const calls = explore({ start: [{ name: string }, open], get_a: needy, get_b: needy, get_c: needy }, { least: 2 });
+  expect([refusals < 20, new Set(calls.map(({ tool }) => tool)).size]).toEqual([true, 4]);
 });

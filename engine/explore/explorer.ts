@@ -11,6 +11,7 @@ import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
 import type { GivenFiles } from "./given-files.js";
 import type { Scalar } from "./memory.js";
+import { SharedRefusals } from "./shared-refusals.js";
 import { SoleValues } from "./sole-values.js";
 import { onlyReads } from "./tool-access.js";
 import { UntriedCombinations } from "./untried.js";
@@ -70,6 +71,7 @@ export interface Rounds {
 export class Explorer {
   readonly values: Values;
   readonly untried: UntriedCombinations;
+  readonly sharedRefusals = new SharedRefusals();
   private readonly progress = new Map<string, ToolProgress>();
   private readonly features = new Set<Feature>();
   private readonly soleValues: SoleValues;
@@ -131,11 +133,12 @@ export class Explorer {
       const waits = (tool: ToolProgress): boolean => this.isSandboxed && changesSettings(tool);
       const isLate =
         round >= (least + most) / 2 || (round > least && open.every((one) => one.answers > 0 || waits(one)));
-      // A tool that removes things stops early, so that later calls find something in the store.
-      const isDue = (tool: ToolProgress): boolean =>
-        waits(tool)
-          ? tool.answers === 0 && isLate
-          : tool.answers === 0 || (tool.intent === "remove" ? round === 1 : isForAll);
+      const isDue = (tool: ToolProgress): boolean => {
+        if (waits(tool)) return tool.answers === 0 && isLate;
+        if (tool.answers === 0) return isForAll || !this.sharedRefusals.holdsUp(tool.name);
+        // A tool that removes things stops early, so that later calls find something in the store.
+        return tool.intent === "remove" ? round === 1 : isForAll;
+      };
       const withMakers = (tool: ToolProgress): ToolProgress[] =>
         tool.answers > 0 ? [tool] : [...this.makersOf(tool).filter(mayCall), tool];
       yield [...new Set(inWorkingOrder(open.filter(isDue)).flatMap(withMakers))];
@@ -194,6 +197,7 @@ export class Explorer {
       if (progress.answers === 0 && progress.offlineCalls >= MOST_OFFLINE_CALLS) progress.isDropped = true;
     }
     this.soleValues.note(call.args, isReal ? undefined : answer.text);
+    this.sharedRefusals.note(call, isReal ? undefined : answer.text);
     if (!isReal) {
       this.values.hearRefusal(call, answer);
       if (progress?.answers === 0 && progress.calls > REFUSALS_TO_READ) this.addDemanded(progress, call, answer.text);

@@ -2,13 +2,14 @@ import type { BlockId, Mutant, ServerCode, SourceHint } from "../../contracts/co
 import { groupBy, inChunks } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import { within } from "../../contracts/core/time.js";
 import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
 import type { StepGroup, StepWithSetup } from "./choose.js";
 import { comparableText, differsFromBoth } from "./comparable.js";
-import type { ExploredStep } from "./episode.js";
+import type { Episode, ExploredStep } from "./episode.js";
 import { Random } from "./random.js";
 import { endIfRateLimited } from "./rate-limit.js";
 
@@ -32,7 +33,7 @@ export interface MutantSearchOptions {
   session?: SessionOptions;
   /** A fresh state costs no launch. Otherwise mutants are tried only on reads, which leave the state as it is. */
   isShared: boolean;
-  /** Each mutant that crashes or hangs the server costs one. */
+  /** Each mutant that crashes or hangs the server costs one. By default `MOST_LAUNCHES`. */
   mostLaunches?: number;
   signal?: AbortSignal;
   ask?: Ask;
@@ -187,14 +188,17 @@ class MutantServer {
   private played = new Set<ExploredStep>();
   private lastSession?: Player["session"];
   private readonly files: Set<FilesStep>;
+  private readonly episodes: Map<ExploredStep, Episode>;
+  private readonly saversIn = remembering((episode: Episode) => new Set(episode.flatMap((step) => step.savers)));
   private calls = 0;
   private launches = 0;
 
   constructor(
     private readonly fresh: FreshState,
     private readonly options: MutantSearchOptions,
-    private readonly candidates: StepWithSetup[],
+    candidates: StepWithSetup[],
   ) {
+    this.episodes = new Map(candidates.map(({ target, episode }) => [target, episode]));
     this.files = new Set(candidates.flatMap(({ target }) => target.files));
   }
 
@@ -275,9 +279,9 @@ class MutantServer {
 
   /** Where going back costs a launch, every value that a later trial of the episode may use is saved on the way. */
   private setupFor({ setup, steps: [first] }: Trial): ExploredStep[] {
-    const episode = !this.options.isShared && this.candidates.find(({ target }) => target === first)?.episode;
+    const episode = !this.options.isShared && first && this.episodes.get(first);
     if (!episode || !first) return setup;
-    const savers = new Set(episode.flatMap((step) => step.savers));
+    const savers = this.saversIn(episode);
     return episode.slice(0, episode.indexOf(first)).filter((step) => step.changesState || savers.has(step));
   }
 

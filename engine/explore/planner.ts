@@ -338,7 +338,8 @@ export class Planner {
   private promise(tool: string): number {
     const progress = this.state.explorer.progressOf(tool);
     if (!progress || progress.isDropped) return 0;
-    if (progress.answers === 0) return progress.calls < MOST_REFUSALS ? 2 : 0.1;
+    const isHopeless = progress.calls >= MOST_REFUSALS || this.state.explorer.sharedRefusals.holdsUp(tool);
+    if (progress.answers === 0) return isHopeless ? 0.1 : 2;
     const untried = this.state.explorer.untried.countFor(tool);
     return Math.min(untried, STALE_CALLS) / 5 + 1 / (1 + progress.staleCalls / STALE_CALLS);
   }
