@@ -3,6 +3,12 @@
 export const SITE = { host: "127.0.0.1", port: 18_427 };
 export const SITE_ORIGIN = `http://${SITE.host}:${SITE.port}`;
 
+/** Two fields of the first page's form: how to find each, what an outline of the page calls it, and what it takes. */
+export const SITE_FIELDS = {
+  text: { selector: "#name", role: /textbox|input/i, values: [] },
+  choice: { selector: "#fruit", role: /combobox|select/i, values: ["beta"] },
+};
+
 function page(title: string, body: string): string {
   // With an icon of its own, a browser does not ask for one at a moment of its choosing.
   return `<!doctype html>

@@ -57,8 +57,8 @@ const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500
 const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh, by what a launch costs. */
 const LAUNCHES = {
-  cheap: { toExplore: 30, forMutants: undefined, toReplay: { most: 15, keepsSubjects: true } },
-  dear: { toExplore: 8, forMutants: 4, toReplay: { most: 8, keepsSubjects: false } },
+  cheap: { toExplore: 30, shareForMutants: 1, toReplay: { most: 15, keepsSubjects: true } },
+  dear: { toExplore: 8, shareForMutants: 0.25, toReplay: { most: 8, keepsSubjects: false } },
 };
 const CHEAP_BOOT_MS = 1000;
 /** Any other server is launched again only after a crash or a hang. */
@@ -154,7 +154,7 @@ class Exploration {
     return Object.keys(this.context.settings.services).length > 0;
   }
 
-  private get launches(): (typeof LAUNCHES)["cheap" | "dear"] {
+  private get launches(): typeof LAUNCHES.cheap {
     const isCheap = this.context.server.bootMs < CHEAP_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
     return isCheap ? LAUNCHES.cheap : LAUNCHES.dear;
   }
@@ -265,7 +265,7 @@ class Exploration {
         context: this.context,
         session: this.sessionOptions,
         isShared,
-        mostLaunches: isShared ? undefined : this.launches.forMutants,
+        share: isShared ? 1 : this.launches.shareForMutants,
         signal,
         costOf: (tool) => this.limits.costOf(tool),
       },

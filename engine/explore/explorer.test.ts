@@ -155,3 +155,24 @@ test("tools that all lack the same thing get few calls, and answer once it is th
   const calls = explore({ start: [{ name: string }, open], get_a: needy, get_b: needy, get_c: needy }, { least: 2 });
   expect([refusals < 20, new Set(calls.map(({ tool }) => tool)).size]).toEqual([true, 4]);
 });
+
+test.each([
+  ["a selector", "selector", "#name", "#fruit"],
+  ["a reference from an outline", "ref", "e7", "e8"],
+])("a browser's tools get the fields of our site that suit them, by %s", (_, key, textbox, combobox) => {
+  const roles = ["generic", "heading", "paragraph", "link", "list", "form", "textbox", "combobox", "button"];
+  const outline = roles.map((role, index) => `- ${role} "Some words" [ref=e${index + 1}]`).join("\n");
+  const doneIf = (isRight) => (isRight ? "Done" : new Error("It cannot be done"));
+  const calls = explore(
+    {
+      get_snapshot: [{}, () => outline],
+      type_text: [{ [key]: string, text: string }, (args) => doneIf(args[key] === textbox)],
+      select_option: [
+        { [key]: string, value: string },
+        (args) => doneIf(args[key] === combobox && args.value === "beta"),
+      ],
+    },
+    { calls: 15 },
+  );
+  expect(new Set(calls.map(({ tool }) => tool)).size).toBe(3);
+});

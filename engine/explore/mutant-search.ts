@@ -18,6 +18,7 @@ const MOST_CALLS = 3500;
 const COST_OF_A_RESET = 25;
 /** The search ends for these before the next begin, so that the calls are not all spent on finding survivors. */
 const MUTANTS_AT_A_TIME = 200;
+/** Each mutant that crashes or hangs the server costs one. */
 const MOST_LAUNCHES = 16;
 /** A mutant hangs if a step takes this many times as long as the steps just did without it, and this much more. */
 const HANG = { factor: 20, ms: 300 };
@@ -33,8 +34,8 @@ export interface MutantSearchOptions {
   session?: SessionOptions;
   /** A fresh state costs no launch. Otherwise mutants are tried only on reads, which leave the state as it is. */
   isShared: boolean;
-  /** Each mutant that crashes or hangs the server costs one. By default `MOST_LAUNCHES`. */
-  mostLaunches?: number;
+  /** The part of the usual calls and launches that it gets. By default all. */
+  share?: number;
   signal?: AbortSignal;
   ask?: Ask;
   /** How many calls of the budget one call of a tool counts as. */
@@ -203,8 +204,8 @@ class MutantServer {
   }
 
   get isSpent(): boolean {
-    const { signal, mostLaunches = MOST_LAUNCHES } = this.options;
-    return signal?.aborted === true || this.calls > MOST_CALLS || this.launches > mostLaunches;
+    const { signal, share = 1 } = this.options;
+    return signal?.aborted === true || this.calls > MOST_CALLS * share || this.launches > MOST_LAUNCHES * share;
   }
 
   async caughtAmong(mutants: Mutant[], trial: Trial): Promise<Mutant[]> {

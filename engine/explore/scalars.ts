@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type { JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
+import { siteFieldFor } from "../guess/browser.js";
 import { isNaming, type Label, namesAnEnd, namesSomethingNew, refersToAnother } from "../guess/field.js";
 import { isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
@@ -167,6 +168,7 @@ function kindsAskedBy({ tool, key }: Slot): string {
 /** Each kind of row gets its turn. After that, the kinds that the tool has accepted come first. */
 function favourOfKind(slot: Slot, kind: string | undefined, { trust }: Draw): number {
   if (kind === undefined) return 1;
+  if (siteFieldFor(slot.tool, slot.siblings)?.role.test(kind)) return DUE ** 2;
   return trust.tally(kindsAskedBy(slot), kind).tries === 0 ? DUE : trust.of(kindsAskedBy(slot), kind) ** 2;
 }
 

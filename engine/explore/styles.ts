@@ -1,5 +1,6 @@
 import { remembering } from "../../contracts/core/remembering.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
+import { siteFieldFor } from "../guess/browser.js";
 import { guessKind, isDocument, isLocator, type Kind, mayBeFolder } from "../guess/field.js";
 import {
   type Form,
@@ -115,8 +116,15 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
       weight: 8,
       values: slot.kind === "query" && context.files?.toSearch?.length ? WORDS_TO_SEARCH : [],
     },
+    { name: "site", weight: 20, values: folders ? ofTheSite(slot) : [] },
     ...pathStyles(slot, context),
   ];
+}
+
+function ofTheSite({ tool, key, siblings, description }: Slot): string[] {
+  const field = siteFieldFor(tool, siblings);
+  if (field && /\bselector/i.test(`${key} ${description}`)) return [field.selector];
+  return field && /^(value|option)s?$/.test(key) ? field.values : [];
 }
 
 /** By the name of each style, how well it suits the slot. */

@@ -16,8 +16,8 @@ const CALLS_TO_SEE_SLOWNESS = 2;
 const WAITS = { ms: 3000, most: 2 };
 /** A tool that never answers sooner than this counts as several calls of a budget. */
 const COSTS = [
-  { ms: 60, calls: 10 },
-  { ms: 20, calls: 4 },
+  { ms: 60, calls: 10, answersToSee: 3 },
+  { ms: 20, calls: 4, answersToSee: 5 },
 ];
 /** One odd value may crash or hang a tool that is otherwise worth exploring. */
 const MOST_CRASHES = 2;
@@ -68,7 +68,7 @@ export class ToolLimits {
 
   costOf(tool: string): number {
     const { answers, quickestMs } = this.useOf(tool);
-    return (answers > 2 * CALLS_TO_SEE_SLOWNESS && COSTS.find(({ ms }) => quickestMs > ms)?.calls) || 1;
+    return COSTS.find(({ ms, answersToSee }) => answers >= answersToSee && quickestMs > ms)?.calls ?? 1;
   }
 
   noteAnswer({ tool }: ToolCall, isReal: boolean, text: string, ms: number): void {

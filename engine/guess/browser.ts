@@ -1,4 +1,6 @@
 import type { Named } from "../../contracts/core/session.js";
+import { SITE_FIELDS } from "../../contracts/core/site.js";
+import { phraseOf } from "./words.js";
 
 /** How a PNG, a JPEG and a WebP begin in base64. */
 const IMAGE = /^(iVBORw0KGgo|\/9j\/|UklGR)[\w+/=]{20}/;
@@ -6,6 +8,13 @@ const VERSION = /\b(\w{0,8}Chrome|Chromium|Firefox|Edg)\/[\d.]{1,20}/g;
 
 export function drivesABrowser(tools: Named[]): boolean {
   return tools.some(({ name }) => /screenshot|browser|navigate/i.test(name));
+}
+
+/** The field of our site that a tool can work on, if one of these arguments names an element. Most elements would refuse it. */
+export function siteFieldFor(tool: string, keys: string[]): (typeof SITE_FIELDS)["text" | "choice"] | undefined {
+  if (!keys.some((key) => /^(css )?(selector|ref|uid|target|element)$/.test(phraseOf(key)))) return undefined;
+  if (/\b(type|fill|input)\b/.test(phraseOf(tool))) return SITE_FIELDS.text;
+  return /\bselect\b/.test(phraseOf(tool)) ? SITE_FIELDS.choice : undefined;
 }
 
 /** Puts `mask` in place of a screenshot, and of the version in a user agent. Both depend on the installed browser. */

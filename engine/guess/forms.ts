@@ -23,6 +23,7 @@ const BY_KEY = [
   ["mimeType", /^(mime|media|content) ?type$/],
   ["extension", /\b(extension|ext)$/],
   ["selector", /\bselector$/],
+  ["keyboardKey", /^key$/, /\b(press|keyboard)/i],
   ["command", /^(shell |bash )?(command|cmd)( line)?$/],
   ["program", /^(source code|script|snippet|program)$/],
   ["program", /^(code|source|function)$/, /script|=>|\b(source|snippet|program|python|component|code to)/i],
