@@ -32,7 +32,7 @@ export function coverageRow(baseline: Baseline, run: Run, changes: CatalogChange
     run.succeeded.includes(tool) || (run.withheld.includes(tool) && !decidesCalls(tool));
   const lostTools = silent.map((tool) => ({
     code: "tool-lost",
-    subject: `tool ${tool}`,
+    subject: toolSubject(tool),
     ...(isUpgraded && mayBeOurs(tool) ? afterUpgrade(baseline, NO_LONGER) : underSeed(baseline, run, NO_LONGER)),
   }));
   const answeredEarlier = new Set(baseline.answeredOffers?.map(offerKey));
@@ -54,4 +54,20 @@ export function coverageRow(baseline: Baseline, run: Run, changes: CatalogChange
   });
   const count = tools.length + offers.length + checks.length;
   return row(COVERAGE_ROW, count, "recorded checks and tools", [...lostTools, ...lostOffers, ...lostChecks]);
+}
+
+function toolSubject(tool: string): string {
+  return `tool ${tool}`;
+}
+
+/** For a second run on the same server: what it did not cover again was covered by chance. */
+export function withoutLost(baseline: Baseline, results: CheckResult[]): Baseline {
+  const lost = new Set(results.find(({ id }) => id === COVERAGE_ROW)?.findings.map(({ subject }) => subject));
+  const skipped = new Set(results.flatMap(({ id, status }) => (status === "skip" ? id : [])));
+  return {
+    ...baseline,
+    passed: baseline.passed.filter((id) => !skipped.has(id)),
+    answered: baseline.answered.filter(({ tool }) => !lost.has(toolSubject(tool))),
+    answeredOffers: baseline.answeredOffers?.filter((offer) => !lost.has(offerKey(offer))),
+  };
 }

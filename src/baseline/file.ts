@@ -73,10 +73,14 @@ function fromShortForm(stored: unknown): unknown {
 }
 
 export function writeBaseline(path: string, baseline: Baseline): void {
+  writeWhole(path, baselineText(baseline));
+}
+
+export function baselineText(baseline: Baseline): string {
   const plain = JSON.stringify(baseline, null, 2);
   // A server's own key of that name would be read as ours.
   const staysPlain = plain.length <= LONGEST_PLAIN_FILE || plain.includes(`"${SHARED}":`);
-  writeWhole(path, `${staysPlain ? plain : shortForm(JSON.parse(plain))}\n`);
+  return `${staysPlain ? plain : shortForm(JSON.parse(plain))}\n`;
 }
 
 function shortForm(baseline: Baseline): string {

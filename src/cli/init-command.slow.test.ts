@@ -213,3 +213,16 @@ test("where there is no sandbox, init offers to record on the runner, and then s
     `${STARTER.scenarios}\n${STARTER.baseline}`,
   ]);
 });
+
+test("init does not require a tool that answered only in the first of its two runs", async () => {
+  const cwd = folderWith({});
+  const server = smallServer(`import { existsSync } from "node:fs";
+    const reading = { annotations: { readOnlyHint: true, openWorldHint: false } };
+    const once = () => (existsSync("${STARTER.baseline}") ? refusal() : text("Tea"));
+    serve({ tools: { steady: tool({}, () => text("Tea"), reading), lucky: tool({}, once, reading) } });`);
+  const args = ["init", "--only", "output.valid-calls", "--no-sandbox", "--no-record", "--", ...server];
+  const { exitCode, stdout } = await crosscheck(args, { cwd });
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining("does not require tool lucky")]);
+  const { answered } = JSON.parse(readFileSync(join(cwd, STARTER.baseline), "utf8"));
+  expect(answered.map(({ tool }) => tool)).toEqual(["steady"]);
+});

@@ -2,6 +2,9 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { familyOf } from "../../contracts/core/check.js";
 import { counted, firstFew } from "../../contracts/core/wording.js";
+import { type Baseline, COVERAGE_ROW } from "../baseline/baseline.js";
+import { withoutLost } from "../baseline/coverage-row.js";
+import { baselineText, readBaseline } from "../baseline/file.js";
 import { type Invocation, type Resolved, resolveConfig } from "../config/resolve.js";
 import { atExit } from "../driver/at-exit.js";
 import { runResolved } from "../gate/gate.js";
@@ -197,7 +200,8 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
       return makeGreen(init);
     }
     if (text !== undefined) files.write(plan.config.baseline, text);
-    const last = first?.verdict === "pass" && text !== undefined ? await run(resolved) : first;
+    let last = first?.verdict === "pass" && text !== undefined ? await run(resolved) : first;
+    if (last && last !== first && forgetChanceCoverage(init, last)) last = await run(resolved);
     if (last !== first && last?.verdict === "pass") return { report: first, isGreen: true };
     // The failures in the baseline must be shown, whether or not the second run got to them.
     if (first && last?.verdict !== "fail" && stop.aborted)
@@ -207,6 +211,17 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
     if (attempt === MOST_ATTEMPTS || !prepareRetry(init, resolved, last, hasPassedBefore))
       return { report: last, isGreen: false };
   }
+}
+
+/** Takes out of the baseline what only the first of two runs covered. False if more than that is red. */
+function forgetChanceCoverage({ plan, files, leftOut }: Init, { checks }: GateReport): boolean {
+  const [failed, ...others] = checks.filter(({ status }) => status === "fail");
+  if (failed?.id !== COVERAGE_ROW || others.length > 0) return false;
+  const path = plan.config.baseline;
+  files.write(path, baselineText(withoutLost(readBaseline(path, false) as Baseline, checks)));
+  const subjects = failed.findings.map(({ subject }) => subject);
+  leftOut.push(`  The baseline does not require ${firstFew(subjects, 4)}, which only one of two runs covered.`);
+  return true;
 }
 
 /** Takes out the scenarios that failed on the very server they were recorded from. False if more than luck is wrong. */

@@ -69,6 +69,8 @@ export const concurrentWrites = defineCheck({
   source: POLICY,
   needs: ["sandbox"],
   counts: "writes whose effect a read shows",
+  // A number may grow with each write in one run and lag behind in the next.
+  dependsOnTiming: true,
   run: (context) =>
     withWriters(context, (writers, caller) =>
       judgeEach(
