@@ -14,6 +14,13 @@ export interface Position {
   line: number;
 }
 
+/** A field that the server's source takes from a variable, as in `params.title`. */
+export interface FieldRead {
+  object: string;
+  key: string;
+  block: BlockId;
+}
+
 /** Something that the server's source tests a value for. */
 export interface SourceHint {
   /**
@@ -73,6 +80,8 @@ export interface ServerCode {
   ran(session: Session): Promise<BlockCounts>;
   /** What these blocks test for, in source order. By default all blocks that are known so far. */
   hints(blocks?: Iterable<BlockId>): SourceHint[];
+  /** Empty for Python. */
+  fieldsRead(blocks: BlockId[]): FieldRead[];
 
   /** In an order that the seed fixes. By default those of all code that a call could run. Python has none. */
   mutants(seed: number, blocks?: Iterable<BlockId>): Mutant[];

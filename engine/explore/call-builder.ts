@@ -30,7 +30,10 @@ export class CallBuilder {
 
   noteCodeRun({ call, ran }: ExploredStep): void {
     const blocks = this.blocks.get(call.tool) ?? new Set();
-    for (const block of ran.keys()) blocks.add(block);
+    const added = [...ran.keys()].filter((block) => !blocks.has(block));
+    for (const block of added) blocks.add(block);
+    const { code, explorer } = this.state;
+    if (code && added.length > 0) explorer.values.openObjectsOf(call.tool).note(code.fieldsRead(added));
     this.blocks.set(call.tool, blocks);
   }
 

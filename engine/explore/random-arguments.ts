@@ -44,8 +44,11 @@ export function randomly(draw: Draw): Strategy<Place> {
     description: `${place.description} ${shape.description ?? ""}`,
   });
   return {
-    branches(shapes) {
+    branches(shapes, place) {
       const shape = random.pick(shapes, ({ type }) => (type === "null" ? 0.15 : 1));
+      const takesAnything = shape && ["type", "enum", "const", "properties"].every((keyword) => !(keyword in shape));
+      const properties = takesAnything && propertiesRead(place, draw, { mayBeAny: place.isItem === true });
+      if (properties && random.chance(0.6)) return [{ type: "object", properties, required: Object.keys(properties) }];
       return shape ? [shape] : [];
     },
     option: (options) => random.pick(options),
@@ -54,6 +57,11 @@ export function randomly(draw: Draw): Strategy<Place> {
     items: (shape, place) => itemsOf(shape, described(shape, place), draw),
     members: (shape, place, built) => membersOf(shape, described(shape, place), built, draw),
   };
+}
+
+/** The variable that holds an argument may be named after its key, or after the action that `membersOf` has put in its id. */
+function propertiesRead({ key, id }: Place, draw: Draw, { mayBeAny }: { mayBeAny: boolean }): JsonObject | undefined {
+  return draw.openObjects?.propertiesFor({ id, names: [key, ...(id.match(/(?<=:)[^/]+/g) ?? [])], mayBeAny }, draw);
 }
 
 function textOrNumberFor(shape: Shape, place: Place, draw: Draw): Scalar | undefined {
@@ -142,9 +150,17 @@ function itemsOf(shape: Shape, place: Place, draw: Draw): Place[] {
 function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): Generator<Member<Place>> {
   const { random } = draw;
   const required = requiredOf(shape);
-  const isFreeForm = place.depth > 0 && !shape.properties && shape.additionalProperties !== false;
+  const isFreeForm =
+    place.depth > 0 && Object.keys(propertiesOf(shape)).length === 0 && shape.additionalProperties !== false;
   const free = isObject(shape.additionalProperties) ? shape.additionalProperties : { type: "string" };
-  const properties = isFreeForm ? { name: free, [random.pick(SLUGS) ?? ""]: free } : propertiesOf(shape);
+  const takesAnyValue = isFreeForm && Object.keys(Object(shape.additionalProperties)).length === 0;
+  const read = takesAnyValue ? propertiesRead(place, draw, { mayBeAny: false }) : undefined;
+  const properties =
+    read && random.chance(0.7)
+      ? read
+      : isFreeForm
+        ? { name: free, [random.pick(SLUGS) ?? ""]: free }
+        : propertiesOf(shape);
   const keys = [...new Set([...required, ...Object.keys(properties)])];
   const earlier = earlierObject(keys, required, place, draw);
   const owner = place.key ? termsOf(place.key) : place.owner;

@@ -9,6 +9,7 @@ import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
 import type { ArgumentRules } from "./argument-rules.js";
 import type { Field, Scalar, Seen } from "./memory.js";
+import type { OpenObjects } from "./open-objects.js";
 import type { Choice, Random, Trust } from "./random.js";
 import { affinity, isPaging, type Origin, originsFor, type Slot } from "./slots.js";
 import { formsOf, namesAPlace, numberStyles, textStyles } from "./styles.js";
@@ -42,6 +43,8 @@ export interface Draw extends ValueContext {
   takesAnyName: boolean;
   /** Each object of the arguments, with the rules for its members. */
   objects: { rules: ArgumentRules; built: JsonObject }[];
+  /** Absent outside the sandbox, where a tool gets only what it advertises. */
+  openObjects?: OpenObjects;
   /** The one place in a file that the call is about, once an argument has needed it. */
   position?: Position;
 }
@@ -179,7 +182,9 @@ function pickSeen(slot: Slot, seen: Seen[], draw: Draw, isCut = false): Seen | u
     const recency = draw.memory?.recency(one.row) ?? 0;
     // An excerpt is found only in the latest text.
     const weight = closeness(one, draw) * (slot.kind === "excerpt" ? recency ** 4 : recency);
-    const favoured = isCut ? weight : weight * favourOfKind(slot, one.row.kind, draw);
+    // A `projectName` is likely to be that of a row whose type is "project".
+    const isOfItsType = slot.words.length > 1 && one.row.values.has(slot.words[0] as string);
+    const favoured = isCut ? weight : weight * favourOfKind(slot, one.row.kind, draw) * (isOfItsType ? 10 : 1);
     if (favoured > (best.get(one.field.value)?.weight ?? 0)) best.set(one.field.value, { ...one, weight: favoured });
   }
   const weightOf = ({ field: { value }, weight }: Seen & { weight: number }): number =>

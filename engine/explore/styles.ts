@@ -1,7 +1,7 @@
 import { remembering } from "../../contracts/core/remembering.js";
 import { SITE_ORIGIN } from "../../contracts/core/site.js";
 import { siteFieldFor } from "../guess/browser.js";
-import { guessKind, isDocument, isLocator, type Kind, mayBeFolder } from "../guess/field.js";
+import { guessKind, isDocument, isLocator, isNaming, type Kind, mayBeFolder } from "../guess/field.js";
 import {
   type Form,
   formsIn,
@@ -138,7 +138,7 @@ function weightsFor(slot: Slot, intent: Intent): Record<string, number> {
     return { ...always, slug: 0.05, digits: 0.02, suffixed: 0.3, ...weighing(asked.value, 8) };
   return {
     ...always,
-    ...(intent === "read" && ["text", "name"].includes(slot.kind) && { part: 5 }),
+    ...(intent === "read" && ["text", "name"].includes(slot.kind) && { part: isNaming(slot) ? 1 : 5 }),
     ...SUITED[mayBeFolder(slot, slot.description) ? "folder" : slot.kind],
     ...(isDocument(slot) && { text: 5, awkward: 0.4, marked: 0.6 }),
     ...weighing(formsIn(slot.complaints), slot.kind === "date" ? 6 : 1),

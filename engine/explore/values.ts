@@ -1,5 +1,6 @@
 import type { Answer } from "../../contracts/core/answer.js";
 import { isObject, type JsonObject, leavesOf } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessCause } from "../guess/cause.js";
 import { guessFileTypes } from "../guess/file-types.js";
@@ -14,6 +15,7 @@ import { isValid } from "../schema/validator.js";
 import { ArgumentRules } from "./argument-rules.js";
 import type { GivenFiles } from "./given-files.js";
 import { Memory, type Scalar } from "./memory.js";
+import { OpenObjects } from "./open-objects.js";
 import { Random, Trust } from "./random.js";
 import { type Place, randomly } from "./random-arguments.js";
 import type { Draw } from "./scalars.js";
@@ -58,6 +60,7 @@ export class Values {
   private readonly refusals = new Map<string, number>();
   private readonly complaints = new Map<string, Set<string>>();
   private readonly harmful = new Map<string, Set<Scalar>>();
+  readonly openObjectsOf = remembering((_tool: string) => new OpenObjects());
   private readonly draws = new WeakMap<JsonObject, Draw>();
 
   /** Paths are made up in `folders`. Without it there is no sandbox, and no path, host or URL is invented. */
@@ -112,6 +115,7 @@ export class Values {
         harmful: this.harmful.get(tool.name),
         takesAnyName: isStuck && !isPlain && random.chance(0.7),
         objects: [],
+        openObjects: folders && this.openObjectsOf(tool.name),
       };
       const density = wished ?? (isPlain ? DENSITIES[0] : random.pick(DENSITIES)) ?? 0;
       const prose = `${tool.name} ${tool.description ?? ""}`;

@@ -98,6 +98,7 @@ export const FORMS = {
   sheet: ["Sheet1", "Budget"],
   cells: ["A1:B3", "A1:A1", "B2"],
   selector: ["h1", "a", "input", "button", "body"],
+  httpMethod: ["GET", "POST", "get", "DELETE"],
   keyboardKey: ["a", "Tab", "ArrowDown"],
   program: ["1 + 2", "() => 1 + 2", "print(1 + 2)", "function add(a, b) {\n  return a + b;\n}\n"],
 };

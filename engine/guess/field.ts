@@ -80,6 +80,14 @@ function saysText(description: string): boolean {
   return /\b(regex|regular expression|text|content)/i.test(description) && !/\b(glob|file)/i.test(description);
 }
 
+/** The schema of an argument of which only the name is known. */
+export function guessSchemaByName(key: string): JsonObject {
+  const words = wordsOf(key);
+  if (/^(is|has|include|with|use|show)$/.test(words[0] ?? "")) return { type: "boolean" };
+  if (/^(limit|offset|count|depth|size|max|min|page)$/.test(words.at(-1) ?? "")) return { type: "integer" };
+  return words.at(-1) === termsOf(key).at(-1) ? { type: "string" } : { type: "array", items: { type: "string" } };
+}
+
 export function labelOf(key: string, owner: string[]): Label {
   return { words: termsOf(key), owner, kind: guessFromKey(key).value };
 }

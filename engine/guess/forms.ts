@@ -24,6 +24,7 @@ const BY_KEY = [
   ["extension", /\b(extension|ext)$/],
   ["selector", /\bselector$/],
   ["keyboardKey", /^key$/, /\b(press|keyboard)/i],
+  ["httpMethod", /^(http )?(method|verb)$/, /^$|\b(http|GET|POST)\b/i],
   ["command", /^(shell |bash )?(command|cmd)( line)?$/],
   ["program", /^(source code|script|snippet|program)$/],
   ["program", /^(code|source|function)$/, /script|=>|\b(source|snippet|program|python|component|code to)/i],

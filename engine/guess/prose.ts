@@ -12,7 +12,7 @@ export interface Token {
 
 /** Each has the group `value` or `inLine`, and `key` or `owner` where the prose names it. */
 const TOKENS: [key: string, pattern: RegExp][] = [
-  ["path", /^(?<value>\/(?![/*])[^:]*[^\s:.])$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
+  ["path", /^(?<value>\/(?![/*])[^:]*[^\s:.]):?$|(?<=[\s"'`(])(?<inLine>\/[^\s"'`,:)]*[^\s"'`,:).])/g],
   [
     "",
     /\b(?<key>(?:[A-Za-z]{1,30}[ _])?[A-Za-z]{1,30})["'*`]{0,3}\s?[:=]["'*`\s]{0,8}(?<value>[\w-]+(?:[.=+/][\w=-]+)*)(?![\w:/])/g,

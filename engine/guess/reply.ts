@@ -141,7 +141,7 @@ const SOUNDS_REFUSED = [
   /^(please |you must )?(open|load) an? \w{1,20} first\b|^(please )?(call|use) (the )?\w{1,40} (method |tool )?(first|before)\b/i,
   /^please (provide|specify|set|configure|connect|log ?in|authenticate)\b/i,
   /^no (active|open|current|valid) (session|connection|page|browser)\b|^no .{0,40}\b(configured|provided|specified)\b/i,
-  /\b(not[ _]found|(does not|doesn't) exist|already exists|is required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on|or) )/i,
+  /\b(not[ _]found|(does not|doesn't) exist|already exists|(is|are) required|not (set|configured|initiali[sz]ed|installed))( ?[:.(,]|$| (in|for|at|with|on|or) )/i,
   /^(?!(\w{1,20} )?(no|tests?|build|checks?|job|pipeline|run|\d+) )(\w{1,30} ){1,3}(failed( with .{1,40})?|error)(:|\.?$)/i,
 ];
 /** The words for an error or a failure in the other languages that servers most often use. */

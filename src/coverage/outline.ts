@@ -1,4 +1,4 @@
-import type { BlockCounts, BlockId, Position, SourceHint } from "../../contracts/core/code.js";
+import type { BlockCounts, BlockId, FieldRead, Position, SourceHint } from "../../contracts/core/code.js";
 import type { Probe } from "./probe.js";
 
 export interface OutlinedFunction extends Position {
@@ -25,6 +25,7 @@ export interface Outline {
   functions: OutlinedFunction[];
   lines: OutlinedLine[];
   hints: SourceHint[];
+  fieldsRead?: FieldRead[];
   /** Set while no launch has loaded it: the places that would. */
   importers?: (ImportPlace & { outline: Outline })[];
   /** Why its lines cannot be counted. */

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import type {
   BlockCounts,
   BlockId,
+  FieldRead,
   Launching,
   LineCoverage,
   Mutant,
@@ -79,6 +80,13 @@ export class InstrumentedCode implements ServerCode {
     const all = this.found.reader.outlines().flatMap(({ hints }) => hints);
     const wanted = blocks && new Set(blocks);
     return wanted ? all.filter(({ block }) => wanted.has(block)) : all;
+  }
+
+  fieldsRead(blocks: BlockId[]): FieldRead[] {
+    const wanted = new Set(blocks);
+    return this.found.reader
+      .outlines()
+      .flatMap(({ fieldsRead = [] }) => fieldsRead.filter(({ block }) => wanted.has(block)));
   }
 
   /** The lines of these blocks, among all that a call could run. */

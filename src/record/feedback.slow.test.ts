@@ -32,7 +32,11 @@ function price({ plan, seats }) {
   if (plan === "enterprise-legacy") return json({ total: 7 });
   return json({ total: seats > 250 ? 1000 : 5 });
 }
+function discount({ params }) {
+  return typeof params?.couponCode === "string" ? json({ percent: 15 }) : refusal();
+}
 serve({ tools: {
+  get_discount: taking({ params: { type: "object" } }, discount),
   save_ticket: taking({ name: string, body: string }, save),
   get_ticket: taking({ name: string }, show),
   list_tickets: taking({}, () => json({ names: readdirSync(folder).sort() })),
@@ -69,6 +73,7 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording that was led by 
 
   test.each([
     ["a case that only the source names", "total: 7", "total: 8"],
+    ["a key of an open object that only the source names", "percent: 15", "percent: 16"],
     ["a bound that is off by one", "seats > 250", "seats >= 250"],
     ["syntax that is written by one tool and parsed by another", "BLOCKS", "BLOCKED"],
     ["a name that leads out of the folder", 'name.includes("/")', 'name.startsWith("/") || name.startsWith("work/")'],

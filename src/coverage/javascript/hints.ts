@@ -111,7 +111,7 @@ function patternOf(node: AnyNode): { value: string; flags: string } | undefined 
 }
 
 /** `status` for `status`, `task.status`, `task["status"]`, `status.trim()` and `String(status)`. */
-function nameOf(node: AnyNode): Pick<Hint, "name" | "ofLength"> {
+export function nameOf(node: AnyNode): Pick<Hint, "name" | "ofLength"> {
   switch (node.type) {
     case "Identifier":
       return { name: node.name };

@@ -4,6 +4,7 @@ import type { BlockCounts } from "../../../contracts/core/code.js";
 import type { CodeReader, Outline } from "../outline.js";
 import type { OwnFiles } from "../own-files.js";
 import type { Probe } from "../probe.js";
+import { fieldsReadIn } from "./fields.js";
 import { hintsIn } from "./hints.js";
 import { originsIn, sourceMapOf } from "./origins.js";
 import { Script } from "./script.js";
@@ -83,7 +84,14 @@ export class JavaScriptReader implements CodeReader {
       const lines = script.lines();
       const isMinified = script.sites.length > MOST_NODES_A_LINE * Math.max(lines.length, 5);
       const problem = isMinified ? `${name} is minified, and has no source map` : undefined;
-      const outline = { functions: script.functions(), lines, hints: hintsIn(script), importers, problem };
+      const outline = {
+        functions: script.functions(),
+        lines,
+        hints: hintsIn(script),
+        fieldsRead: fieldsReadIn(script),
+        importers,
+        problem,
+      };
       this.files.set(path, { script, outline });
       return script;
     } catch (error) {
