@@ -25,5 +25,5 @@ export interface ToolChanges {
 
 /** Changes that more often mean a broken tool than a new contract, so that accepting them takes the tool's name. */
 export function isBreakage({ code }: AnswerChange): boolean {
-  return code === "now-refused" || code === "internal-error";
+  return ["now-refused", "internal-error", "file-lost"].includes(code);
 }

@@ -36,7 +36,7 @@ export interface LaunchSandbox {
   projectFiles(): ProjectFile[];
   /** Puts a file where the server will see it. It throws if the place is read-only, or behind a link. */
   write(path: string, content: Uint8Array): void;
-  /** Undefined unless a plain file of at most 1 MiB is there, with no link on the way to it. */
+  /** Undefined unless a text file of at most 1 MiB is there, with no link on the way to it. */
   readText(path: string): string | undefined;
   /** Every place where it can write, as the gate reaches it. */
   writableAreas(): WritableArea[];

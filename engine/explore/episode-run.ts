@@ -68,6 +68,11 @@ export interface CallResult extends LearnResult {
   answer: Answer;
 }
 
+interface Sent {
+  step: RequestStep;
+  answer: Answer;
+}
+
 /** Makes calls on one fresh server, and writes down what each of them showed. */
 export class EpisodeRun {
   readonly steps: ExploredStep[] = [];
@@ -131,11 +136,7 @@ export class EpisodeRun {
       this.isBroken = true;
       return undefined;
     }
-    const output = isRealAnswer(sent.answer, call)
-      ? outputs?.writtenBy(call.args, progress.intent === "read" ? undefined : sent.answer)
-      : undefined;
-    const answer = { ...sent.answer, content: output?.content };
-    const step = output ? { ...sent.step, ...this.linker.spelt({ file: output.path }) } : sent.step;
+    const { step, answer } = this.withOutput(sent, call, progress, outputs);
     const ran: BlockCounts = (await code?.ran(this.player.session)) ?? new Map();
     const ms = performance.now() - started;
     const isRefusal = isLikely(guessError(answer, call), true);
@@ -146,7 +147,7 @@ export class EpisodeRun {
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
-    const isWrite = progress.intent !== "read" || output !== undefined;
+    const isWrite = progress.intent !== "read" || step.file !== undefined;
     const explored: ExploredStep = {
       step: this.linker.withSaves(step, call.tool, answer),
       call,
@@ -169,6 +170,14 @@ export class EpisodeRun {
     if (explored.changesState) this.focus = learnt.about;
     if (isWrite) await nextMillisecond();
     return { ...learnt, explored, answer };
+  }
+
+  private withOutput(sent: Sent, call: ToolCall, { intent }: ToolProgress, outputs?: OutputFiles): Sent {
+    if (!outputs || !isRealAnswer(sent.answer, call)) return sent;
+    const { path, content } = outputs.writtenBy(call.args, intent === "read" ? undefined : sent.answer) ?? {};
+    const { file } = this.linker.spelt({ file: path });
+    // Any other path would be this machine's.
+    return file?.startsWith("${") ? { step: { ...sent.step, file }, answer: { ...sent.answer, content } } : sent;
   }
 
   /** Corrects what a tool is taken to do, also in the steps that it has had. */
@@ -200,11 +209,7 @@ export class EpisodeRun {
     return this.focus.some((value) => values.includes(String(value)));
   }
 
-  private async send(
-    call: ToolCall,
-    step: RequestStep,
-    flaw?: string,
-  ): Promise<{ step: RequestStep; answer: Answer } | undefined> {
+  private async send(call: ToolCall, step: RequestStep, flaw?: string): Promise<Sent | undefined> {
     const { limits, explorer, stopped } = this.state;
     let elicit: ElicitAnswer | undefined;
     const answerForm = (params: unknown): ElicitAnswer => {

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
@@ -15,6 +14,7 @@ import {
   fileTypeOf,
   guessFileTypes,
   holdsSecret,
+  textOf,
   worthAsExample,
 } from "../guess/file-types.js";
 import { type Position, positionsIn } from "../guess/positions.js";
@@ -282,10 +282,6 @@ function withFolders(path: string): string[] {
 
 function givenFile(path: string, relativePath: string, type: GivenFile["type"], text: string | undefined): GivenFile {
   return { path, relativePath, type, text, positions: positionsIn(text ?? "") };
-}
-
-function textOf(content: Buffer): string | undefined {
-  return isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
 }
 
 /** For each argument that takes a path, at any depth, its key and description. */

@@ -3,12 +3,12 @@ import type { Answer } from "../../contracts/core/answer.js";
 import { type JsonObject, leavesOf } from "../../contracts/core/json.js";
 import type { LaunchSandbox } from "../../contracts/core/process.js";
 import { guessFileRole, isSystemPath } from "../guess/file-role.js";
+import { holdsSecret } from "../guess/file-types.js";
 import { startOf } from "../guess/words.js";
 
 const MOST_NAMES = 4;
 const FILE_NAME = /^[^\n\0]{1,300}\.[a-z]\w{0,7}$/i;
-/** A name with digits may hold a date or an id, and so be another one tomorrow. */
-const PATH_IN_PROSE = /(?<![\w/:.])(\/[\w.@-]{1,100}){1,20}?\/[a-z_.-]{1,100}\.[a-z]{1,8}(?![\w/-]|\.\w)/gi;
+const PATH_IN_PROSE = /(?<![\w/:.])\/[\w./@-]{1,300}\.[a-z]{1,8}(?![\w/-]|\.\w)/gi;
 
 export interface OutputFile {
   path: string;
@@ -32,13 +32,21 @@ export class OutputFiles {
 
   /** Give the `answer` only for a write, since a read may name any file that it has found. */
   writtenBy(args: JsonObject, answer?: Answer): OutputFile | undefined {
-    const announced = startOf(answer?.text ?? "").match(PATH_IN_PROSE) ?? [];
-    for (const path of [...this.namedIn(args), ...announced.filter((one) => this.mayHold(one)).slice(0, MOST_NAMES)]) {
+    for (const path of [...this.namedIn(args), ...this.announcedIn(answer?.text ?? "")]) {
       const [before, content] = [this.contents.get(path), this.sandbox.readText(path)];
       this.contents.set(path, content);
-      if (content !== undefined && content !== before && !content.includes("\0")) return { path, content };
+      if (content !== undefined && content !== before && !holdsSecret(content)) return { path, content };
     }
     return undefined;
+  }
+
+  /** An answer may also mention a file that was there before. A name with digits may hold a date, and be another tomorrow. */
+  private announcedIn(text: string): string[] {
+    const isSteady = (path: string): boolean =>
+      this.sandbox.folders.some((folder) => path.startsWith(folder) && !/\d/.test(path.slice(folder.length)));
+    const paths = (startOf(text).match(PATH_IN_PROSE) ?? []).filter((path) => this.mayHold(path) && isSteady(path));
+    const written = paths.length > 0 ? this.sandbox.writtenFiles() : undefined;
+    return paths.filter((path) => written?.get(path)?.isNew).slice(0, MOST_NAMES);
   }
 
   private namedIn(args: JsonObject): string[] {

@@ -112,8 +112,8 @@ export class Planner {
   }
 
   /**
-   * Calls each tool before those that it may depend on: last the one that answered first in the `opening`. Other episodes
-   * fill the store first, and so never meet the code that says "there is none yet".
+   * Calls each tool before those that it may depend on: the reads, then the writes in the reverse of the order in which
+   * they came to answer in the `opening`. Other episodes fill the store first, and never meet "there is none yet".
    */
   async callTooEarly(run: EpisodeRun, opening: readonly ExploredStep[]): Promise<void> {
     const firstAnswerOf = ({ name }: ToolProgress): number =>
@@ -160,7 +160,7 @@ export class Planner {
       run.setIntent(progress, guessIntent(tool, effectsOf(results, dataFilesOf(run) !== filesBefore)).value);
       // Any other tool that counts may be handing out numbers, which is a write.
       const isRead = progress.intent === "read" || onlyReads(tool);
-      if (isRead && needsNothing(progress) && logsItsOwnCalls(results)) run.dropAsLog(progress);
+      if (isRead && needsNothing(progress) && logsItsOwnCalls(name, results)) run.dropAsLog(progress);
     }
     if (first?.explored.changesState && progress.intent !== "read") await this.readBack(run, first);
   }

@@ -1,5 +1,5 @@
 import { guessFileRole } from "../guess/file-role.js";
-import type { SeenEffects } from "../guess/tool.js";
+import { guessReadStyle, type SeenEffects } from "../guess/tool.js";
 import { outlineOf } from "./comparable.js";
 import type { CallResult, EpisodeRun } from "./episode-run.js";
 import { fieldsOfAnswer } from "./memory.js";
@@ -30,12 +30,14 @@ export function effectsOf(results: CallResult[], wroteFiles: boolean): SeenEffec
 }
 
 /** Whether the same call, made three times, told of the calls before it: it said more each time, or counted them. */
-export function logsItsOwnCalls(results: CallResult[]): boolean {
+export function logsItsOwnCalls(tool: string, results: CallResult[]): boolean {
   const [first = "", second = "", third = second] = results.map(({ explored }) => explored.answer);
   if (first === second || second === third) return false;
   const [before = [], after = []] = [first, second].map((text) => outlineOf(text).match(/\p{L}+/gu) ?? []);
   const words = new Set<string>(after);
   if (after.length > before.length && before.every((word) => words.has(word))) return true;
+  // A list may only bear the number of its request.
+  if (guessReadStyle(tool).value === "list") return false;
   // The first answer may have no count yet, or have it in another place.
   const [ones = [], twos = [], threes = []] = [first, second, third].map(numbersIn);
   return twos.some((number, index) => threes[index] === number + 1 && (number === 1 || ones.includes(number - 1)));

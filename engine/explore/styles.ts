@@ -75,8 +75,10 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
   const { pattern, minLength = 0 } = slot.shape;
   const values: Record<string, readonly string[]> = {
     ...words.FORMS,
-    // Outside the sandbox, a write must not reach a real branch.
+    // Outside the sandbox, a write must not reach a real branch, a real API or a real keyboard.
     branch: folders || intent === "read" ? words.FORMS.branch : words.SLUGS,
+    httpMethod: folders ? words.FORMS.httpMethod : ["GET"],
+    keyboardKey: folders ? words.FORMS.keyboardKey : words.SLUGS,
     patterned: typeof pattern === "string" ? shortTextsMatching(pattern) : [],
     long: Number(minLength) > 2 ? words.SENTENCES.map((one) => ofLength(one, Number(minLength))) : [],
     name: words.NAMES,

@@ -85,7 +85,7 @@ export function showsLostValue(message: string): boolean {
   const text = startOf(message);
   return (
     text.includes("[object Object]") ||
-    (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !/receiv|\bgot\b|actual|expect|must |requir/i.test(text))
+    (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !/receiv|\bgot\b|actual|\bexpect|must |requir/i.test(text))
   );
 }
 

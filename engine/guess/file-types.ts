@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { basename, extname } from "node:path";
 import { isBuildName, isPackagesName } from "./files.js";
 import { type Guess, likely, unsure } from "./guess.js";
@@ -76,4 +77,9 @@ export function worthAsExample(path: string): number {
 export function holdsSecret(code: string): boolean {
   const assignments = code.matchAll(/\b([\w-]{1,60})["']?[ \t]{0,4}[:=][ \t]{0,4}["'`][^"'`\s]{8}/g);
   return [...assignments].some(([, name = ""]) => isSecretName(name)) || /:\/\/[^\s/:]{1,60}:[^\s@]{1,200}@/.test(code);
+}
+
+/** Undefined for a binary file. */
+export function textOf(content: Buffer): string | undefined {
+  return isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
 }

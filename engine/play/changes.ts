@@ -78,6 +78,7 @@ function failingWays(failure: Failure, { variables, scenario }: ScenarioRun): Wa
   // A wrong request is the cause of whatever is wrong with the answer.
   const ofRequest = { before: wrong.difference?.expected, after: wrong.difference?.actual };
   if (wrong.code.startsWith("request-")) return [{ code: wrong.code, how: wrong.problem, ...ofRequest }];
+  if (wrong.code === "file-lost" && !answer.refused) return [{ code: wrong.code, how: "no longer writes its file" }];
   const before = filled(step.says ?? step.text ?? step.expect, variables);
   const whole = { before, after: answer.text };
   const call = { tool: targetOf(step), args: filled(step.args ?? {}, variables) as JsonObject };

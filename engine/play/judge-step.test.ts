@@ -18,6 +18,9 @@ test.each([
   ["Invalid arguments: no name", "Invalid arguments: undefined", "internal-error"],
   ['No match for "beta" on line 3', "No match for 'beta' on line 3.", undefined],
   ['No match for "beta" on line 3', 'Nothing matches "beta" at line 4', undefined],
+  ["Line 0: no such key", "Line -1: no such key", "wrong-answer"],
+  ["No such card", "Unexpected error: undefined", "internal-error"],
+  ["Invalid token: beta", "Invalid token: [hidden]", undefined],
   ["Taken: 1, 2.", "Taken: 2, 1.", undefined],
   ["Name is required", "Expected a string, but received: undefined", undefined],
 ])("a refusal that said %j and now says %j", (says, message, wrong) => {

@@ -37,7 +37,7 @@ export interface Comparison {
 }
 
 const INTERNAL_ERROR = -32603;
-const LONE_NUMBER = /^["'(]?\d{1,9}["').,;]{0,2}$/;
+const LONE_NUMBER = /^["'([]?-?\d{1,9}["')\].,;:]{0,2}$/;
 
 export function judgeStep(
   step: RequestStep,
@@ -53,7 +53,7 @@ export function judgeStep(
   if (step.elicit && !asked?.some(({ method }) => method === "elicitation/create"))
     return { code: "user-not-asked", problem: "did not ask the user, as it must" };
   if (step.file !== undefined && answer.content === undefined)
-    return { code: "wrong-answer", problem: `left no file at ${step.file}` };
+    return { code: "file-lost", problem: `left no text file of at most 1 MiB at ${step.file}` };
   for (const { part, expected, actual } of comparisonsOf(step, answer, variables)) {
     const difference = wrongAnswer(part, expected, actual);
     if (difference) return difference;
@@ -118,13 +118,15 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
   if (old.length !== words.length) return false;
   const changes = old.flatMap((word, index) => (word === words[index] ? [] : [[word, words[index] ?? ""] as const]));
   const isOfNumber = (pair: readonly string[]): boolean => pair.every((word) => LONE_NUMBER.test(word));
-  if (!changes.every((pair) => pair[0].includes(HOLE) || isOfNumber(pair))) return false;
+  // Any other word in a value's place may well be a rewording, such as "[hidden]".
+  const isOfValue = ([was, is]: readonly [string, string]): boolean => was.includes(HOLE) && !/\p{L}/u.test(is);
+  if (!changes.every((pair) => isOfValue(pair) || isOfNumber(pair))) return false;
   // A list of values or numbers may come in any order.
   const numbersOn = (side: 0 | 1): string =>
     String(
       changes
         .filter(isOfNumber)
-        .map((pair) => pair[side].replace(/\D/g, ""))
+        .map((pair) => pair[side].replace(/[^\d-]/g, ""))
         .sort(),
     );
   return numbersOn(0) !== numbersOn(1) || values.some((value) => before.includes(value) !== now.includes(value));

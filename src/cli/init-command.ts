@@ -22,6 +22,7 @@ import { measureLines, withLines } from "./measure-lines.js";
 import { say, showNotes, showProgress, showStatus } from "./output.js";
 import { dateLines, whyNothingRecorded, withSandboxChoice } from "./recording-advice.js";
 import { requireOutputs } from "./require-outputs.js";
+import { stopSignal } from "./signals.js";
 import { STARTER } from "./starter.js";
 import { withBinding } from "./starter-binding.js";
 import { StarterFiles } from "./starter-files.js";
@@ -85,7 +86,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     files.write(STARTER.config, plan.configText);
     files.write(workflow.path, workflow.text);
     const { report: judged, isGreen } = await makeGreen(init);
-    // A recording takes long to make, and the time limit says nothing against it.
+    // A recording takes long to make, and the time limit or a Ctrl-C says nothing against it.
     isKept = isGreen || (stop.aborted && plan.recordingPath !== undefined);
     showStatus("");
     const resolved = await resolveWritten();
@@ -106,7 +107,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
   };
   try {
-    return await withStop(maxSeconds, undefined, writeAndRun, process.uptime());
+    return await withStop(maxSeconds, stopSignal(), writeAndRun, process.uptime());
   } catch (error) {
     throw withSandboxChoice(error, planned, error instanceof NoSandbox ? [RECORD_IN_CI] : []);
   } finally {
@@ -201,7 +202,9 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
     }
     if (text !== undefined) files.write(plan.config.baseline, text);
     let last = first?.verdict === "pass" && text !== undefined ? await run(resolved) : first;
-    if (last && last !== first && forgetChanceCoverage(init, last)) last = await run(resolved);
+    const forgotten = last && last !== first ? forgetChanceCoverage(init, last) : undefined;
+    if (forgotten) last = await run(resolved);
+    if (forgotten && last?.verdict === "pass") init.leftOut.push(forgotten);
     if (last !== first && last?.verdict === "pass") return { report: first, isGreen: true };
     // The failures in the baseline must be shown, whether or not the second run got to them.
     if (first && last?.verdict !== "fail" && stop.aborted)
@@ -213,15 +216,14 @@ async function makeGreen(init: Init): Promise<{ report?: GateReport; isGreen: bo
   }
 }
 
-/** Takes out of the baseline what only the first of two runs covered. False if more than that is red. */
-function forgetChanceCoverage({ plan, files, leftOut }: Init, { checks }: GateReport): boolean {
+/** Takes out of the baseline what only the first of two runs covered, and says so. Undefined if more is red. */
+function forgetChanceCoverage({ plan, files }: Init, { checks }: GateReport): string | undefined {
   const [failed, ...others] = checks.filter(({ status }) => status === "fail");
-  if (failed?.id !== COVERAGE_ROW || others.length > 0) return false;
+  if (failed?.id !== COVERAGE_ROW || others.length > 0) return undefined;
   const path = plan.config.baseline;
   files.write(path, baselineText(withoutLost(readBaseline(path, false) as Baseline, checks)));
   const subjects = failed.findings.map(({ subject }) => subject);
-  leftOut.push(`  The baseline does not require ${firstFew(subjects, 4)}, which only one of two runs covered.`);
-  return true;
+  return `  The baseline does not require ${firstFew(subjects, 4)}, which only one of two runs covered.`;
 }
 
 /** Takes out the scenarios that failed on the very server they were recorded from. False if more than luck is wrong. */

@@ -9,13 +9,13 @@ import { filled } from "../../engine/play/variables.js";
 import { atExit } from "../driver/at-exit.js";
 import { writeWhole } from "../files/write.js";
 import type { Redact } from "../report/redact.js";
-import { answersTo, type Candidate, type NumberedStep, requestsOf, without } from "./candidate.js";
+import { answersTo, type Candidate, mapRequests, type NumberedStep, requestsOf, without } from "./candidate.js";
 
 const DECOY = "crosscheck-recording-";
 const LISTS_PROJECT = "it lists your project, which changes with every commit";
 const SEARCHES_PROJECT = "it searches your project, where it would find the recording itself";
 
-/** Leaves out the reads that list the project's own folder. `path` is the file to be written. */
+/** Leaves out the reads that list the project's own folder, and holds no file that was made from it. `path` is the file to be written. */
 export function withoutProjectListings(
   candidate: Candidate,
   path: string,
@@ -28,14 +28,17 @@ export function withoutProjectListings(
   );
   const holdsProject = (value: unknown): boolean =>
     value !== "" && projects.some((project) => `${project}/`.startsWith(`${value}/`));
-  return without(candidate, server.catalog, (step) => {
+  const showsProject = (step: NumberedStep, text: string): boolean => {
+    const args = filled(step.args ?? {}, candidate.replays[0]?.variables ?? new Map()) as object;
+    return Object.values(args).flat().some(holdsProject) || entries.filter((name) => text.includes(name)).length > 1;
+  };
+  const withOwnFiles = mapRequests(candidate, (step) =>
+    step.file && showsProject(step, answersTo(step, candidate)[0]?.content ?? "") ? { ...step, file: undefined } : step,
+  );
+  return without(withOwnFiles, server.catalog, (step) => {
     const [answer] = answersTo(step, candidate);
     if (!answer || answer.refused || !isRead(step, server.catalog)) return undefined;
-    const values = Object.values(
-      filled(step.args ?? {}, candidate.replays[0]?.variables ?? new Map()) as object,
-    ).flat();
-    const isListing = values.some(holdsProject) || entries.filter((name) => answer.text.includes(name)).length > 1;
-    return isListing ? LISTS_PROJECT : undefined;
+    return showsProject(step, answer.text) ? LISTS_PROJECT : undefined;
   });
 }
 

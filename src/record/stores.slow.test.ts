@@ -70,6 +70,12 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording of a server whos
     expect(await gate(BOARD)).toBe(0);
   });
 
+  test("an update does not accept by itself that a file is no longer written", async () => {
+    const broken = BOARD.replace("writeFileSync(outputPath,", "String(outputPath,");
+    const { exitCode, stderr } = await run(broken, "--only", "scenario", "--update-scenarios");
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("no longer writes its file")]);
+  });
+
   test.each([
     ["a change that needs two earlier calls on the same store", "card.done = true", "card.done = false"],
     ["another text in a file that a tool writes", "Cards on the board", "Cards"],

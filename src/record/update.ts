@@ -62,7 +62,7 @@ export async function updateScenarios(given: Resolved, options: SetupOptions = {
   const { edits, accepted, notes } = await withServer(given, options, async (context, redact) => {
     const isChosen = chosenTools(config.onlyTools, recorded, context);
     const updating: Updating = { context, redact, path, isChosen, notes: [] };
-    const runs = await runScenarios(context, recorded.map(candidateOf), { playsOn: true });
+    const runs = await runScenarios(context, recorded.map(candidateOf), { playsOn: true, retries: true });
     const changes = redact(summariseChanges(runs, context.server.catalog));
     if (!isChosen) refuseBreakage(changes);
     const accepted = changes.filter(({ tool }) => isChosen?.(tool) ?? true).map((one) => ({ ...one, accepted: true }));

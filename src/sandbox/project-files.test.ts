@@ -55,7 +55,7 @@ const WRITER = `
 inSandbox.each([
   ["${scratch}/a.txt", "total: 7", undefined],
   ["${scratch}/a.txt", "total: 8", "step 1, save, gave another file content"],
-  ["${scratch}/b.txt", undefined, "step 1, save, left no file at ${scratch}/b.txt"],
+  ["${scratch}/b.txt", undefined, "step 1, save, left no text file of at most 1 MiB at ${scratch}/b.txt"],
 ])("a step holds the file %s to %s", async (file, content, message) => {
   const scenarios = { given: [{ call: "save", args: { path: "${scratch}/a.txt" }, file, content }] };
   const report = await gateOn(WRITER, ["scenario.*"], { sandbox: true, scenarios });

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { MIB } from "../../contracts/core/limits.js";
+import { textOf } from "../../engine/guess/file-types.js";
 import { orNothing } from "../driver/proc.js";
 import { withOpen } from "../files/with-open.js";
 
@@ -34,14 +35,14 @@ export function writeUnder(root: string, path: string, content: Uint8Array): voi
 }
 
 export function readUnder(root: string, path: string): string | undefined {
-  const textOf = (descriptor: number): string | undefined => {
+  const read = (descriptor: number): string | undefined => {
     const stat = fstatSync(descriptor);
-    return stat.isFile() && stat.size <= LARGEST_READ ? readFileSync(descriptor, "utf8") : undefined;
+    return stat.isFile() && stat.size <= LARGEST_READ ? textOf(readFileSync(descriptor)) : undefined;
   };
   // Opening a named pipe would otherwise wait for its other end.
   return orNothing(() =>
     inItsFolder(root, path, { makesFolders: false }, (file) =>
-      withOpen(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, textOf),
+      withOpen(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, read),
     ),
   );
 }

@@ -103,7 +103,8 @@ export class ValidCaller {
     );
     for (const due of explorer.rounds(ROUNDS[sandbox ? "sandboxed" : "outside"], (one) => this.mayCallAgain(one)))
       await this.round(due, (tool) => this.anotherCall(tool), true);
-    await this.round(unsampled.filter(endsTheServer), smallest, false);
+    const uncalled = usual.filter((one) => sandbox && changesSettings(one) && this.attemptsOn(one.name).length === 0);
+    await this.round([...uncalled, ...unsampled.filter(endsTheServer)], smallest, false);
   }
 
   /** New arguments for a tool, from the vocabulary and from what this session has seen. */

@@ -82,7 +82,9 @@ async function probeTool(
   const own = answered.filter((one) => one.tool === tool.name && !one.outcome.saysNo);
   // After this session's writes, the latest call is the likeliest to work still.
   const first = own.at(exploration ? -1 : 0);
-  const start = first?.call.args ?? samplesOf(context).find((sample) => sample.tool === tool.name)?.args;
+  const sample = samplesOf(context).find((one) => one.tool === tool.name);
+  const start = (first?.call ?? sample ?? (changesSettings(tool) ? attempts.findLast(succeeded)?.call : undefined))
+    ?.args;
   const probes = plan.probes(start).filter(round.wanted);
   if (probes.length === 0) return judged(0);
   if (!first && attempts.some(({ outcome }) => outcome === LATE)) throw new Skip("a valid call to it timed out");
