@@ -80,9 +80,11 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
   // Half a set of files would only make the next try stop.
   let isKept = false;
   atExit(() => isKept || files.undo());
-  const writeAndRun = async (stop: AbortSignal): Promise<number> => {
-    const init: Init = { plan, files, resolveWritten, stop, leftOut: [] };
-    if (plan.recordingPath) await record(init, planned, plan.recordingPath, maxSeconds);
+  const writeAndRun = async (timeLimit: AbortSignal): Promise<number> => {
+    const recording: Init = { plan, files, resolveWritten, stop: timeLimit, leftOut: [] };
+    if (plan.recordingPath) await record(recording, planned, plan.recordingPath, maxSeconds);
+    const stop = AbortSignal.any([timeLimit, stopSignal()]);
+    const init = { ...recording, stop };
     files.write(STARTER.config, plan.configText);
     files.write(workflow.path, workflow.text);
     const { report: judged, isGreen } = await makeGreen(init);
@@ -107,7 +109,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     return isGreen ? EXIT_CODES.pass : EXIT_CODES.none;
   };
   try {
-    return await withStop(maxSeconds, stopSignal(), writeAndRun, process.uptime());
+    return await withStop(maxSeconds, undefined, writeAndRun, process.uptime());
   } catch (error) {
     throw withSandboxChoice(error, planned, error instanceof NoSandbox ? [RECORD_IN_CI] : []);
   } finally {
