@@ -362,8 +362,8 @@ class Exploration {
     const { files, values } = worker.state.explorer;
     // The few given files would otherwise crowd out the many that the server's own tools can make.
     const makesOwnFiles = worker.episodes[0]?.some((step) => makesAFile(step, worker) && step.files.length === 0);
-    if (makesOwnFiles && this.hasShownState && values.random.chance(0.7)) files?.setUpNone();
-    else for (const step of files?.setUp() ?? []) await player.play(step);
+    const withCopies = !(makesOwnFiles && this.hasShownState && values.random.chance(0.7));
+    for (const step of files?.setUp({ withCopies }) ?? []) await player.play(step);
     await work(run).finally(() => player.release());
     if (run.crash && this.context.settings.sandbox && !(await this.crashesAgain(run.steps, run.crash.step))) {
       this.limits.forgetCrash(run.crash.tool);

@@ -82,7 +82,7 @@ export class Explorer {
   constructor(tools: Named[], { seed, folders, files, samples = [] }: ExplorerOptions) {
     this.values = new Values({ seed, folders, files });
     this.untried = new UntriedCombinations(tools);
-    this.soleValues = new SoleValues(tools);
+    this.soleValues = new SoleValues(tools, files?.repository !== undefined);
     this.files = files;
     this.isSandboxed = folders !== undefined;
     for (const name of new Set([...tools.map((tool) => tool.name), ...samples.map(({ tool }) => tool)])) {
@@ -178,7 +178,7 @@ export class Explorer {
     const fedBack = this.mayFeedBack(tool);
     const args = tool && this.values.argumentsFor(tool, { ...wish, intent, fedBack });
     if (!args || !fedBack) return args;
-    const sole = this.soleValues.among(args, this.values.random, this.values.folder);
+    const sole = this.soleValues.among(args, this.values.random, this.files?.repository?.path ?? this.values.folder);
     // The same object, by which `values` knows what to credit.
     return isValid(Object(tool.inputSchema), tool.name, { ...args, ...sole }) ? Object.assign(args, sole) : args;
   }

@@ -17,12 +17,14 @@ import {
   textOf,
   worthAsExample,
 } from "../guess/file-types.js";
+import { repositoryKeyOf } from "../guess/folders.js";
 import { type Position, positionsIn } from "../guess/positions.js";
 import { guessIntent, guessReadStyle } from "../guess/tool.js";
 import { propertiesOf } from "../schema/shapes.js";
 import { isAboutBinaries } from "./binary-access.js";
 import { GivenBinaries } from "./given-binaries.js";
 import { FILES_TO_SEARCH, SAMPLE_FILES } from "./sample-files.js";
+import { sampleRepository } from "./sample-repository.js";
 import type { CallTarget } from "./tool-access.js";
 
 /** A scenario holds each copy whole, so a larger file of the project gives way to a sample of ours. */
@@ -34,6 +36,7 @@ const MOST_LANGUAGES = 2;
 const DEEPEST_SCHEMA = 6;
 /** In a folder of its own, a copy is under the same config as its original, but imports none of its neighbours. */
 const COPY_FOLDER = "crosscheck";
+const REPOSITORY_FOLDER = "sample-repo";
 
 export type AskedType = FileType | "code";
 
@@ -89,6 +92,8 @@ export class GivenFiles {
   binaries?: GivenBinaries;
   /** Our files for a tool that searches. One step writes them all, since a result also says which are not in it. */
   toSearch?: GivenFile[];
+  /** Our repository, for a recording of tools that take one. */
+  repository?: { path: string; step: FilesStep };
   private taken?: Set<string>;
   private present: GivenFile[] = [];
 
@@ -132,18 +137,14 @@ export class GivenFiles {
       const namesFolder = folder !== "." && [`${folder}"`, `${folder}/"`].some((end) => text.includes(end));
       return namesFolder || text.includes(file.relativePath);
     };
-    return this.all.filter(isNamed).flatMap(({ step }) => step ?? []);
+    const repository = this.repository && text.includes(this.repository.path) ? [this.repository] : [];
+    return [...this.all.filter(isNamed), ...repository].flatMap(({ step }) => step ?? []);
   }
 
-  /** For a fresh state that gets no copies. */
-  setUpNone(): void {
-    this.present = [];
-  }
-
-  /** The steps that write the copies into a fresh state. */
-  setUp(): FilesStep[] {
-    this.present = [...[...this.byType.values()].flat(), ...(this.toSearch ?? [])];
-    return [...new Set(this.present.flatMap(({ step }) => step ?? []))];
+  /** The steps that write our repository into a fresh state, and the copies if it is to have those. */
+  setUp({ withCopies = true } = {}): FilesStep[] {
+    this.present = withCopies ? [...[...this.byType.values()].flat(), ...(this.toSearch ?? [])] : [];
+    return [...new Set([...this.present, this.repository].flatMap((one) => one?.step ?? []))];
   }
 
   /**
@@ -185,6 +186,7 @@ export class GivenFiles {
     this.choose(asked.length > 0 || canWrite || reading.length === 0 ? asked : ["code", "markdown"]);
     // The first call has the whole catalog.
     this.toSearch ??= !canWrite && reading.length > 0 && tools.some(searches) ? this.filesToSearch() : [];
+    if (this.places && tools.some(repositoryKeyOf)) this.repository ??= repositoryIn(this.places);
     return this;
   }
 
@@ -266,6 +268,15 @@ export class GivenFiles {
     const isInFolder = !relative(folder, original.path).startsWith("..") && original.origin !== undefined;
     return isInFolder ? inProject : [copy("folder", folder, name), ...inProject];
   }
+}
+
+function repositoryIn({ folder, scratch }: CopyPlaces): NonNullable<GivenFiles["repository"]> {
+  const [variable, base] = folder ? ["folder", folder] : ["scratch", scratch];
+  const files = Object.entries(sampleRepository()).map(([name, content]) => [
+    `\${${variable}}/${REPOSITORY_FOLDER}/${name}`,
+    typeof content === "string" ? content : { base64: content.toString("base64") },
+  ]);
+  return { path: join(base, REPOSITORY_FOLDER), step: { files: Object.fromEntries(files) } };
 }
 
 function searches(tool: Named): boolean {

@@ -1,3 +1,4 @@
+import { groupBy } from "../../contracts/core/lists.js";
 import { guessFileRole } from "../guess/file-role.js";
 import { guessReadStyle, type SeenEffects } from "../guess/tool.js";
 import { outlineOf } from "./comparable.js";
@@ -33,14 +34,20 @@ export function effectsOf(results: CallResult[], wroteFiles: boolean): SeenEffec
 export function logsItsOwnCalls(tool: string, results: CallResult[]): boolean {
   const [first = "", second = "", third = second] = results.map(({ explored }) => explored.answer);
   if (first === second || second === third) return false;
-  const [before = [], after = []] = [first, second].map((text) => outlineOf(text).match(/\p{L}+/gu) ?? []);
-  const words = new Set<string>(after);
-  if (after.length > before.length && before.every((word) => words.has(word))) return true;
-  // A list may only bear the number of its request.
-  if (guessReadStyle(tool).value === "list") return false;
+  if (extendsText(second, first) && extendsText(third, second)) return true;
+  // A list may only bear the number of its request, and among words that vary, a number may grow by chance.
+  if (guessReadStyle(tool).value === "list" || outlineOf(second) !== outlineOf(third)) return false;
   // The first answer may have no count yet, or have it in another place.
   const [ones = [], twos = [], threes = []] = [first, second, third].map(numbersIn);
   return twos.some((number, index) => threes[index] === number + 1 && (number === 1 || ones.includes(number - 1)));
+}
+
+/** Whether it has each word of the earlier text at least as often, and more. */
+function extendsText(text: string, earlier: string): boolean {
+  const [words = [], before = []] = [text, earlier].map((one): string[] => outlineOf(one).match(/\p{L}+/gu) ?? []);
+  const now = groupBy(words, String);
+  const isKept = ([word, same]: [string, string[]]): boolean => same.length <= (now.get(word)?.length ?? 0);
+  return words.length > before.length && [...groupBy(before, String)].every(isKept);
 }
 
 function numbersIn(text: string): number[] {

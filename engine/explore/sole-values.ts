@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../contracts/core/json.js";
 import type { Named } from "../../contracts/core/session.js";
 import { labelOf } from "../guess/field.js";
-import { guessStoreFolders } from "../guess/folders.js";
+import { guessStoreFolders, repositoryKeyOf } from "../guess/folders.js";
 import type { Random } from "./random.js";
 
 /** One other value may be refused by chance. */
@@ -22,8 +22,9 @@ export class SoleValues {
   private readonly byKey = new Map<string, Seen>();
   private readonly storeKeys: string[];
 
-  constructor(tools: Named[]) {
-    this.storeKeys = guessStoreFolders(tools).value;
+  constructor(tools: Named[], hasRepository = false) {
+    const repositoryKeys = hasRepository ? tools.flatMap((tool) => repositoryKeyOf(tool) ?? []) : [];
+    this.storeKeys = [...guessStoreFolders(tools).value, ...repositoryKeys];
   }
 
   /** `refusal` is absent if the call worked. */

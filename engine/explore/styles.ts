@@ -16,12 +16,13 @@ import {
 import { type Guess, unsure } from "../guess/guess.js";
 import { guessPositionPart } from "../guess/positions.js";
 import { guessSqlVerbs } from "../guess/sql.js";
-import { type Intent, startsInBackground } from "../guess/tool.js";
+import { guessIntent, type Intent, startsInBackground } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
 import { LONGEST_VALUE } from "../schema/valid-value.js";
 import { pathStyles } from "./path-styles.js";
 import { WORDS_TO_SEARCH } from "./sample-files.js";
+import { REPOSITORY_FILE_NAMES, REVISIONS } from "./sample-repository.js";
 import { isPaging, type Slot } from "./slots.js";
 import type { Style, ValueContext } from "./value-context.js";
 import * as words from "./vocabulary.js";
@@ -119,8 +120,17 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
       values: slot.kind === "query" && context.files?.toSearch?.length ? WORDS_TO_SEARCH : [],
     },
     { name: "site", weight: 20, values: folders ? ofTheSite(slot) : [] },
+    { name: "repository", weight: 20, values: context.files?.repository ? ofTheRepository(slot) : [] },
     ...pathStyles(slot, context),
   ];
+}
+
+function ofTheRepository({ key, words: parts, tool }: Slot): string[] {
+  if (/^(file|path|pathspec|file path)s?$/.test(parts.join(" "))) return REPOSITORY_FILE_NAMES;
+  const isNewBranch = guessIntent({ name: tool }).value === "create" && !/base|from|start/i.test(key);
+  return /\b(revision|rev|ref|target|commit|branch|sha|object)\b/.test(parts.join(" ")) && !isNewBranch
+    ? REVISIONS
+    : [];
 }
 
 function ofTheSite({ tool, key, siblings, description }: Slot): string[] {

@@ -7,6 +7,7 @@ import type { Named } from "../../contracts/core/session.js";
 import { guessKind, labelOf, mayBeFolder } from "./field.js";
 import { type Guess, likely } from "./guess.js";
 import { guessIntent } from "./tool.js";
+import { phraseOf, startOf } from "./words.js";
 
 const FEWEST_TOOLS_OF_A_STORE = 3;
 /** These name folders of code, not of data. */
@@ -37,6 +38,15 @@ export function guessStoreFolders(tools: Named[]): Guess<string[]> {
     same.length >= Math.max(FEWEST_TOOLS_OF_A_STORE, tools.length / 2) &&
     same.some(({ tool }) => guessIntent(tool).value === "create");
   return likely([...groupBy(uses, ({ key }) => key)].flatMap(([key, same]) => (isOfStore(same) ? key : [])));
+}
+
+/** The argument that takes the path of a git repository on this machine, if the tool has one. */
+export function repositoryKeyOf({ name, description, inputSchema }: Named): string | undefined {
+  if (!/\bgit\b/i.test(`${phraseOf(name)} ${startOf(String(description ?? ""))}`)) return undefined;
+  const isPlace = ([key, schema]: [string, unknown]): boolean =>
+    ["path", "folder"].includes(guessKind(key, Object(schema)).value) &&
+    /\b(repo|repository|cwd|working dir)/i.test(`${phraseOf(key)} ${startOf(String(at(schema, "description") ?? ""))}`);
+  return Object.entries(Object(at(inputSchema, "properties"))).find(isPlace)?.[0];
 }
 
 /** Whether a tool's name or description speaks of folders, so that its answer may show a client's roots. */

@@ -22,6 +22,8 @@ const PROTOCOL_KEYS = ["resultType", "ttlMs", "cacheScope"];
 export interface StepAnswers {
   step: RequestStep;
   runs: { answer: Answer; variables: [string, unknown][] }[];
+  /** See `Observed`. */
+  isErratic?: boolean;
 }
 
 export interface Learnt {
@@ -35,7 +37,7 @@ type Part = "says" | "expect" | "text" | "result" | "content";
 /** What each step can be held to. The steps are studied together, because one can show what varies in another. */
 export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes?: LocalTimes): Learnt[] {
   const makerFor = remembering((variables: string) => new TreeMaker(masks, JSON.parse(variables)));
-  const studied = steps.map(({ step, runs }) => {
+  const studied = steps.map(({ step, runs, isErratic }) => {
     const makers = runs.map(({ answer, variables }) => {
       const spelt = (JSON.stringify(answer.result) ?? answer.text) + JSON.stringify(answer.content ?? "");
       return makerFor(JSON.stringify(variables.filter(([, value]) => spelt.includes(inJson(value)))));
@@ -47,7 +49,7 @@ export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes
     if (step.file !== undefined) parts.push(["content", runs.map(({ answer }) => answer.content)]);
     const observed = parts.map(([part, values]): [Part, Observed, unknown] => {
       const trees = values.map((value, run) => makers[run]?.tree(value));
-      return [part, { trees, place: `${placeOf(step)} ${part}`, pageSize: pageSizeOf(step) }, values[0]];
+      return [part, { trees, place: `${placeOf(step)} ${part}`, pageSize: pageSizeOf(step), isErratic }, values[0]];
     });
     return { fixed, observed };
   });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy, sortedBy } from "../../contracts/core/lists.js";
 import { HOLE, VARIABLE, written } from "../play/marks.js";
@@ -18,6 +19,8 @@ export interface Observed {
   place: string;
   /** A list of this length may be only a page of a longer one. */
   pageSize?: number;
+  /** Its tool words its texts by chance, so what a few of them share says nothing of the next. */
+  isErratic?: boolean;
 }
 
 export interface GeneraliserOptions {
@@ -32,6 +35,8 @@ export interface GeneraliserOptions {
  */
 export class Generaliser {
   private variation = new Variation();
+  /** Of the step that is being studied. */
+  private isErratic = false;
   private readonly reordered = new Set<string>();
   private readonly keys = new Map<string, Set<string>>();
 
@@ -50,7 +55,11 @@ export class Generaliser {
   }
 
   /** `needsMoreRuns` says that something with few outcomes varied, which a few runs can miss elsewhere. */
-  expectation({ trees, place, pageSize = Infinity }: Observed): { expected: unknown; needsMoreRuns: boolean } {
+  expectation({ trees, place, pageSize = Infinity, isErratic = false }: Observed): {
+    expected: unknown;
+    needsMoreRuns: boolean;
+  } {
+    this.isErratic = isErratic;
     const before = this.variation.fewOutcomes;
     const expected = this.value(trees, place, pageSize);
     return { expected, needsMoreRuns: this.variation.fewOutcomes > before };
@@ -60,7 +69,9 @@ export class Generaliser {
     const forms = new Set(trees.map(formOf));
     const [form] = forms;
     const inner = (key: string): unknown[] => trees.map((tree) => (isObject(tree) ? tree[key] : [tree]));
-    if (forms.has("$lines") && [...forms].every((one) => one === "$lines" || one === "string"))
+    const isText = [...forms].every((one) => one === "$lines" || one === "string");
+    if (this.isErratic && isText && trees.some((tree) => !isDeepStrictEqual(tree, trees[0]))) return { $any: "string" };
+    if (forms.has("$lines") && isText)
       return linesOrText(this.list(inner("$lines") as unknown[][], `${place} lines`, pageSize));
     if (forms.size > 1 || form === "$any") return this.scalar(trees, place);
     if (form === "$json") return { $json: this.value(inner("$json"), place, pageSize) };

@@ -18,6 +18,8 @@ export interface AnsweredTool {
   tool: string;
   /** A check that got an answer from it. Without one, every run does. */
   shownBy?: string;
+  /** Another of our calls to it got no reply in time, so that is no new fault. */
+  timedOut?: boolean;
 }
 
 /** What one run showed, without all that would differ in the next. It is a stored format. */

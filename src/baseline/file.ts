@@ -31,7 +31,7 @@ const schema = z.object({
   renamedTools: z.record(z.string(), z.string()),
   failures: z.array(failure),
   passed: z.array(z.string()),
-  answered: z.array(z.object({ tool: z.string(), shownBy })),
+  answered: z.array(z.object({ tool: z.string(), shownBy, timedOut: z.boolean().optional() })),
   answeredOffers: z.array(z.object({ kind: z.enum(["resource", "template", "prompt"]), name: z.string() })).optional(),
   catalog: z.object({ tools: named, prompts: named, resources: named.optional(), resourceTemplates: named.optional() }),
 }) satisfies z.ZodType<Baseline>;

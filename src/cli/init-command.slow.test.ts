@@ -229,12 +229,30 @@ test("where there is no sandbox, init offers to record on the runner, and then s
 test("init does not require a tool that answered only in the first of its two runs", async () => {
   const cwd = folderWith({});
   const server = smallServer(`import { existsSync } from "node:fs";
-    const reading = { annotations: { readOnlyHint: true, openWorldHint: false } };
     const once = () => (existsSync("${STARTER.baseline}") ? refusal() : text("Tea"));
-    serve({ tools: { steady: tool({}, () => text("Tea"), reading), lucky: tool({}, once, reading) } });`);
+    serve({ tools: { steady: tool({}, () => text("Tea")), lucky: tool({}, once) } });`);
   const args = ["init", "--only", "output.valid-calls", "--no-sandbox", "--no-record", "--", ...server];
   const { exitCode, stdout } = await crosscheck(args, { cwd });
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining("does not require tool lucky")]);
   const { answered } = JSON.parse(readFileSync(join(cwd, STARTER.baseline), "utf8"));
   expect(answered.map(({ tool }) => tool)).toEqual(["steady"]);
+});
+
+test("a tool that answers some calls and hangs on another leaves init green", async () => {
+  const { run, read } = project(
+    `let calls = 0;
+    const find = tool({}, () => (++calls === 2 ? new Promise(() => {}) : json({})));
+    serve({ tools: { find: { ...find, inputSchema: { type: "object", properties: { query: { type: "string" } }, required: ["query"] } } } });`,
+  );
+  const flags = ["--only", "output.valid-calls", "--timeout", "2", "--no-sandbox", "--no-record"];
+  const { exitCode, stderr } = await run(["init", ...flags, ...SERVER]);
+  expect(exitCode, stderr).toBe(0);
+  expect(JSON.parse(read(STARTER.baseline)).answered).toMatchObject([{ tool: "find", timedOut: true }]);
+});
+
+test("a gate that is red for another reason keeps the recording, for the next init to use", async () => {
+  const { run, added } = project(`if (fs.existsSync("${STARTER.baseline}")) console.log("stray"); ${PRICES}`);
+  const { exitCode, stderr } = await run([...OUTSIDE, "--only", "wire.stdout-is-jsonrpc", ...SERVER]);
+  expect([exitCode, added()], stderr).toEqual([2, [STARTER.scenarios]]);
+  expect((await run([...OUTSIDE, "--scenarios", STARTER.scenarios, ...SERVER])).exitCode).toBe(0);
 });

@@ -94,7 +94,7 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
     const resolved = await resolveWritten();
     const report = judged && isGreen ? withLines(judged, await measureLines(resolved, maxSeconds, stop)) : judged;
     if (report) presentReport(report, resolved, { knownInFull: true });
-    if (!isKept) throw notGreen(report, stop);
+    if (!isKept) throw notGreen(report, init);
     const stopped = isGreen ? undefined : String(stop.reason);
     const lines = closingLines({
       plan,
@@ -253,14 +253,21 @@ function prepareRetry(init: Init, { settings }: Resolved, report: GateReport, ha
   return true;
 }
 
-function notGreen(report: GateReport | undefined, stop: AbortSignal): UsageError {
+/** Keeps a recording that is not what failed, since it takes long to make. */
+function notGreen(report: GateReport | undefined, { plan, files, stop }: Init): UsageError {
   const failed = report?.checks.filter(({ status }) => status === "fail").map(({ id }) => id) ?? [];
-  if (failed.length > 0)
+  if (failed.length > 0) {
+    const kept = failed.some((id) => familyOf(id) === "scenario") ? undefined : plan.recordingPath;
+    if (kept) files.keep(kept);
     return new UsageError(
-      `the new gate is red in ${firstFew(failed, 4)}, so nothing was written`,
+      `the new gate is red in ${firstFew(failed, 4)}, so nothing ${kept ? "but the recording " : ""}was written`,
       [],
-      ["Mend what is shown above. If a check fails only now and then, leave it out with --skip."],
+      [
+        "Mend what is shown above. If a check fails only now and then, leave it out with --skip.",
+        ...(kept ? [`To use the recording again, give init --scenarios ${kept}`] : []),
+      ],
     );
+  }
   const why = stop.aborted ? `the run stopped, because ${stop.reason}` : "the gate gave no verdict";
   return new UsageError(`${why}, so nothing was written`);
 }

@@ -42,6 +42,11 @@ export class StarterFiles {
     return [...this.texts].filter(([, { original, current }]) => current !== original).map(([path]) => path);
   }
 
+  /** `undo` will leave this file. */
+  keep(path: string): void {
+    this.texts.delete(path);
+  }
+
   undo(): void {
     for (const path of this.written.filter((one) => this.isAsExpected(one))) {
       const { original } = this.texts.get(path) ?? {};

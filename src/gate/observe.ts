@@ -38,7 +38,7 @@ export async function observe(
       resources: usual.resources?.map(lasting),
       resourceTemplates: usual.resourceTemplates?.map(lasting),
     },
-    answered: answeredBy(target),
+    answered: answeredBy(target, checks),
     offers: offersOf(target, checks),
     withheld: withheldTools(target, config),
     succeeded: [...new Set(target.pool.traffic.heard.flatMap(({ tool, succeeded }) => (succeeded && tool) || []))],
@@ -73,11 +73,16 @@ function withheldTools({ probed, setup: { settings, limits } }: Target, { denyTo
   return names.filter((name) => isOffered(name) && !isDeniedByUser(name) && !limits.calls.has(name));
 }
 
-function answeredBy({ pool: { traffic } }: Target): AnsweredTool[] {
+function answeredBy({ pool: { traffic } }: Target, checks: GateReport["checks"]): AnsweredTool[] {
+  const late = checks
+    .flatMap(({ findings }) => findings)
+    .filter(({ code, severity }) => code === "timeout" && severity === "warn");
   const all = byCheck(traffic.heard).flatMap(([id, heard]) =>
     heard.flatMap(({ tool, answered }) => (tool !== undefined && answered ? { tool, shownBy: id || undefined } : [])),
   );
-  return [...groupBy(all, ({ tool }) => tool).values()].flatMap((entries) => entries.slice(0, 1));
+  return [...groupBy(all, ({ tool }) => tool).values()]
+    .flatMap((entries) => entries.slice(0, 1))
+    .map((one) => (late.some(({ subject }) => subject === one.tool) ? { ...one, timedOut: true } : one));
 }
 
 /** A compact schema omits bounds, so a change to them shows only in the full profile. */

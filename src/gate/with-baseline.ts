@@ -35,7 +35,7 @@ export function holdBaseline(path: string, given: Resolved): HeldBaseline {
   if (config.updateBaseline) requireWritable(path);
   const earlier = read();
   const seed = config.seed ?? earlier?.seed ?? settings.seed;
-  const answeredBefore = earlier?.answered.map(({ tool }) => tool) ?? [];
+  const answeredBefore = earlier?.answered.flatMap(({ tool, timedOut }) => (timedOut ? [] : tool)) ?? [];
   const resolved = { ...given, settings: { ...settings, seed, answeredBefore } };
   return {
     resolved,

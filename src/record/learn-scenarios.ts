@@ -5,6 +5,7 @@ import { LocalTimes } from "../../engine/learn/local-times.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
 import { type Candidate, candidateOf, type LeftOut, mapRequests, requestsOf } from "./candidate.js";
+import { erraticPlaces } from "./erratic.js";
 import { fileTimes, masksFor } from "./machine.js";
 import {
   type Expecting,
@@ -36,6 +37,8 @@ export interface LearntScenarios {
   scenarios: Scenario[];
   /** One for each step that was left out for a reason of its own. */
   leftOut: LeftOut[];
+  /** The tools of which no text that varies is held. */
+  erratic: string[];
   unreached: Scenario[];
   clockWasMoved: boolean;
 }
@@ -53,14 +56,14 @@ export async function learnScenarios(
   const masks = masksFor(context, redact, JSON.stringify(questions.map(({ steps }) => steps)));
   const replayer = new Replayer(context);
   const [began, times] = [Date.now(), fileTimes(settings)];
-  const expect = (candidates: Candidate[]): Expecting => {
+  const expect = (candidates: Candidate[], erratic?: ReadonlySet<string>): Expecting => {
     const localTimes = new LocalTimes({
       present: [began, Date.now()],
       fileTimes: times,
       // A service keeps the real clock, and so does all but JavaScript without libfaketime.
       clockWasMoved: replayer.clock?.faketime !== undefined && Object.keys(settings.services).length === 0,
     });
-    return withExpectations(candidates, masks, localTimes);
+    return withExpectations(candidates, masks, localTimes, erratic);
   };
   const signal = abortedAt(deadline);
 
@@ -68,8 +71,10 @@ export async function learnScenarios(
   const replayed = await plan.run(eachToolFirst(questions));
   const answered = onlyAnswered ? withoutUnansweredTools(replayed, catalog) : replayed;
   const names = privateNames(settings);
-  const finished = expect(answered)
-    .candidates.map((candidate) => withTidySaves(withoutFailingSteps(candidate, catalog)))
+  const expecting = expect(answered);
+  const erratic = erraticPlaces(answered, expecting.uncertain, expect);
+  const finished = (erratic.size > 0 ? expect(answered, erratic) : expecting).candidates
+    .map((candidate) => withTidySaves(withoutFailingSteps(candidate, catalog)))
     .map((candidate) => withTidySaves(withoutPrivateArguments(candidate, catalog, redact, names)));
 
   const byName = new Map(finished.map((candidate) => [candidate.name, candidate]));
@@ -79,6 +84,7 @@ export async function learnScenarios(
       return showsItsSubject(scenario, leftOut) ? [scenario] : [];
     }),
     leftOut: finished.flatMap(({ leftOut }) => leftOut),
+    erratic: [...erratic],
     unreached: given.filter(({ name }) => !byName.has(name)),
     clockWasMoved: replayer.clock?.movesDate === true,
   };

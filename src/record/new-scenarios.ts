@@ -83,6 +83,10 @@ export async function newScenarios(context: Context, options: NewScenariosOption
     ...absent.map((name): [string, string] => [name, whyAbsent(name, explored, stopped, context)]),
     ...stepsLeftOut(learnt.leftOut),
     ...explored.troubles,
+    ...learnt.erratic.map((name): [string, string] => [
+      name,
+      "each text that varies, since no replay foretold the next",
+    ]),
   ]);
   const leftOut = [...reasons]
     .filter(([subject]) => isWanted(subject))

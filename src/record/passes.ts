@@ -96,9 +96,14 @@ export interface Expecting {
 }
 
 /** Gives each step the expectation that all its replays meet. */
-export function withExpectations(given: Candidate[], masks: Masks, localTimes?: LocalTimes): Expecting {
+export function withExpectations(
+  given: Candidate[],
+  masks: Masks,
+  localTimes?: LocalTimes,
+  erratic?: ReadonlySet<string>,
+): Expecting {
   const inlined = given.map((candidate) => withConstantsInlined(candidate, masks, localTimes));
-  const steps = inlined.flatMap(runsOfSteps);
+  const steps = inlined.flatMap(runsOfSteps).map((one) => ({ ...one, isErratic: erratic?.has(placeOf(one.step)) }));
   const learnt = learnExpectations(steps, masks, localTimes);
   const http = learnRequests(steps, masks, localTimes);
   let next = 0;

@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { folderWith } from "../../fixtures/test-support/files.js";
 import { crosscheck } from "../../fixtures/test-support/gate.js";
 import { installed } from "../../fixtures/test-support/programs.js";
 
@@ -84,5 +85,52 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording of a server whos
     ["a lost guard before an assignment", "if (!card) return", "if (false) return"],
   ])("catches %s", async (_, from, to) => {
     expect(await gate(BOARD.replace(from, to))).toBe(1);
+  });
+});
+
+describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording of", () => {
+  const recorded = async (source) => {
+    const cwd = folderWith({ "small-server.mjs": readFileSync(LIBRARY), "server.mjs": source });
+    const run = (...words) =>
+      crosscheck([...words, "--scenarios", "s.json", "--", process.execPath, "server.mjs"], { cwd });
+    const { stdout } = await run("record", "--source", "server.mjs");
+    return {
+      stdout,
+      gate: () => run("--only", "scenario", "--strict"),
+      text: readFileSync(join(cwd, "s.json"), "utf8"),
+    };
+  };
+
+  test.runIf(installed("git", "git"))("git's tools has a repository to work on", { timeout: 240_000 }, async () => {
+    const { stdout, gate, text } = await recorded(`import { spawnSync } from "node:child_process";
+      import { refusal, serve, text } from "./small-server.mjs";
+      const git = (words, own = {}) => {
+        const properties = { repo_path: { type: "string" }, ...own };
+        return { inputSchema: { type: "object", properties, required: Object.keys(properties) }, call({ repo_path, ...args }) {
+          const { status, stdout } = spawnSync("git", ["-C", String(repo_path), ...words, ...Object.values(args).map(String)]);
+          return status === 0 ? text(String(stdout)) : refusal();
+        } };
+      };
+      serve({ tools: {
+        git_status: git(["status", "--short"]),
+        git_show: git(["show", "--format=%s"], { revision: { type: "string" } }),
+        git_add: git(["add"], { file: { type: "string" } }),
+      } });`);
+    expect([stdout, text]).toEqual([
+      expect.stringContaining("3 of 3 tools"),
+      expect.stringContaining("+Trains to Oslo"),
+    ]);
+    expect((await gate()).exitCode).toBe(0);
+  });
+
+  test("a tool that draws its words by chance is green, and says what it left out", { timeout: 240_000 }, async () => {
+    const { stdout, gate } = await recorded(`import { serve, text } from "./small-server.mjs";
+      const one = (...all) => all[Math.floor(Math.random() * all.length)];
+      const card = () => one("The Fool", ...Array.from({ length: 7 }, (_, rank) => "Card " + rank + " of " + one("Cups", "Wands")));
+      const properties = { question: { type: "string" }, deck: { enum: ["old", "new", "small", "large"] }, mood: { enum: ["calm", "wild", "dark"] } };
+      serve({ tools: { get_reading: { inputSchema: { type: "object", properties }, call: ({ deck, mood }) =>
+        text([deck + " " + mood, ...Array.from({ length: 12 }, (_, place) => "Place " + place + " shows **" + card() + "**")].join("\\n")) } } });`);
+    expect(stdout).toContain("Left out get_reading: each text that varies");
+    expect((await gate()).exitCode).toBe(0);
   });
 });

@@ -63,6 +63,8 @@ export class ValidCaller {
   constructor(
     private readonly context: Context,
     readonly caller: Caller,
+    /** A made-up call that these tools do not answer in time is a fault. Any other may just have much to do. */
+    private readonly knownToAnswer: string[] = [],
   ) {}
 
   /** None of the texts of the calls that have `hung` in another session is sent to their tools again. */
@@ -174,7 +176,7 @@ export class ValidCaller {
     const { tool } = call;
     const standsAlone = !this.hasWritten && !isLater;
     this.hasWritten ||= !isReadOnly(tool, this.context);
-    const mayWait = !isSample && !this.context.settings.answeredBefore.includes(tool);
+    const mayWait = !isSample && !this.knownToAnswer.includes(tool);
     let answer: Answer | undefined;
     let outcome = await outcomeOf(this.caller, call, mayWait, (reply) => {
       const { refused, value, text } = answerOf(reply);
@@ -216,7 +218,7 @@ export function mayBeListing(name: string, context: CallTarget): boolean {
 
 /** An observation: how each valid call went. */
 export async function validCalls(context: Context): Promise<Attempt[]> {
-  const validCaller = new ValidCaller(context, new Caller(context));
+  const validCaller = new ValidCaller(context, new Caller(context), context.settings.answeredBefore);
   await validCaller.run(generatedTools(context));
   return validCaller.attempts;
 }
