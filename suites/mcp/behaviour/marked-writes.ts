@@ -6,7 +6,7 @@ import { listedTool } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../../engine/explore/tool-plan.js";
 import { changesSettings, endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
 import { type Answered, succeeded } from "../../kit/calls/attempt.js";
-import type { Caller } from "../../kit/calls/caller.js";
+import { type Caller, SLOW_MS } from "../../kit/calls/caller.js";
 import { withPreparedSession } from "../../kit/calls/prepared-session.js";
 import { seemsToRead, validCalls } from "../../kit/calls/valid-calls.js";
 import { isQuick, read, stateReadsAmong } from "./state-reads.js";
@@ -148,6 +148,8 @@ export async function withWriters<Result>(
       for (const marking of latest.flatMap(({ call }) => markingsOf(call.args, isValid))) {
         const marked = new MarkedWrites(name, marking, stateReads);
         if (await marked.addsUp(caller)) return marked;
+        // A tool that waits for a thing with the marked name would do so for every other marking too.
+        if (caller.spent.some(({ tool, ms }) => tool === name && ms >= SLOW_MS)) break;
       }
       return undefined;
     };
