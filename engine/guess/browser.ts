@@ -1,5 +1,6 @@
 import type { Named } from "../../contracts/core/session.js";
 import { SITE_FIELDS } from "../../contracts/core/site.js";
+import { propertyNamesIn } from "../schema/walk.js";
 import { phraseOf } from "./words.js";
 
 /** How a PNG, a JPEG and a WebP begin in base64. */
@@ -10,9 +11,19 @@ export function drivesABrowser(tools: Named[]): boolean {
   return tools.some(({ name }) => /screenshot|browser|navigate/i.test(name));
 }
 
+function namesAnElement(key: string): boolean {
+  return /^(css )?(selector|ref|uid|target|element)$/.test(phraseOf(key));
+}
+
+/** Whether one of a server's `tools` acts on a browser's page. Calls at once share its focus, so it is no store. */
+export function actsOnAPage(tool: Named, tools: Named[]): boolean {
+  const keys = [...propertyNamesIn(Object(tool.inputSchema))];
+  return drivesABrowser([tool]) || (drivesABrowser(tools) && keys.some(namesAnElement));
+}
+
 /** The field of our site that a tool can work on, if one of these arguments names an element. Most elements would refuse it. */
 export function siteFieldFor(tool: string, keys: string[]): (typeof SITE_FIELDS)["text" | "choice"] | undefined {
-  if (!keys.some((key) => /^(css )?(selector|ref|uid|target|element)$/.test(phraseOf(key)))) return undefined;
+  if (!keys.some(namesAnElement)) return undefined;
   if (/\b(type|fill|input)\b/.test(phraseOf(tool))) return SITE_FIELDS.text;
   return /\bselect\b/.test(phraseOf(tool)) ? SITE_FIELDS.choice : undefined;
 }

@@ -4,6 +4,7 @@ import { Skip } from "../../../contracts/core/outcome.js";
 import type { ToolCall } from "../../../contracts/core/session.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../../engine/explore/tool-plan.js";
+import { actsOnAPage } from "../../../engine/guess/browser.js";
 import { changesSettings, endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
 import { type Answered, succeeded } from "../../kit/calls/attempt.js";
 import { type Caller, SLOW_MS } from "../../kit/calls/caller.js";
@@ -118,6 +119,7 @@ export function isAddingWrite({ tool }: Pick<Answered, "tool">, context: Paramet
     !seemsToRead(tool, context) &&
     guessIntent({ name: tool }).value !== "remove" &&
     !movesThings(tool) &&
+    !actsOnAPage(listedTool(tool, context) ?? { name: tool }, context.server.catalog.tools) &&
     !changesSettings({ name: tool }) &&
     !endsTheServer({ name: tool })
   );
