@@ -150,7 +150,8 @@ function itemsOf(shape: Shape, place: Place, draw: Draw): Place[] {
 function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): Generator<Member<Place>> {
   const { random } = draw;
   const required = requiredOf(shape);
-  const isFreeForm = place.depth > 0 && !shape.properties && shape.additionalProperties !== false;
+  const isOpen = shape.properties ? Boolean(shape.additionalProperties) : shape.additionalProperties !== false;
+  const isFreeForm = place.depth > 0 && isOpen && Object.keys(propertiesOf(shape)).length === 0;
   const free = isObject(shape.additionalProperties) ? shape.additionalProperties : { type: "string" };
   const takesAnyValue = isFreeForm && Object.keys(Object(shape.additionalProperties)).length === 0;
   const read = takesAnyValue ? propertiesRead(place, draw, { mayBeAny: false }) : undefined;

@@ -1,15 +1,18 @@
 import { expect, test } from "vitest";
 import { actsOnAPage } from "./browser.js";
 
-const taking = (name, key) => ({ name, inputSchema: { type: "object", properties: { [key]: { type: "string" } } } });
-const [screenshot, fill, addNote] = [
-  taking("take_screenshot", "name"),
-  taking("fill", "selector"),
-  taking("add_note", "text"),
-];
+const onAPage = (keys) => {
+  const tools = Object.keys(keys).map((name) => ({ name }));
+  return tools.filter((tool) => actsOnAPage(tool, [keys[tool.name]], tools)).map(({ name }) => name);
+};
 
 test("only a browser's own tools act on a page", () => {
-  const tools = [screenshot, fill, addNote];
-  expect(tools.map((tool) => actsOnAPage(tool, tools))).toEqual([true, true, false]);
-  expect(actsOnAPage(fill, [fill, addNote])).toBe(false);
+  expect(onAPage({ take_screenshot: "name", click: "selector", add_note: "text" })).toEqual([
+    "take_screenshot",
+    "click",
+  ]);
+});
+
+test("a store is no browser for the name of one tool", () => {
+  expect(onAPage({ navigate_graph: "from", create_relation: "target", add_screenshot: "name" })).toEqual([]);
 });

@@ -1,6 +1,5 @@
 import type { Named } from "../../contracts/core/session.js";
 import { SITE_FIELDS } from "../../contracts/core/site.js";
-import { propertyNamesIn } from "../schema/walk.js";
 import { phraseOf } from "./words.js";
 
 /** How a PNG, a JPEG and a WebP begin in base64. */
@@ -16,9 +15,9 @@ function namesAnElement(key: string): boolean {
 }
 
 /** Whether one of a server's `tools` acts on a browser's page. Calls at once share its focus, so it is no store. */
-export function actsOnAPage(tool: Named, tools: Named[]): boolean {
-  const keys = [...propertyNamesIn(Object(tool.inputSchema))];
-  return drivesABrowser([tool]) || (drivesABrowser(tools) && keys.some(namesAnElement));
+export function actsOnAPage(tool: Named, keys: string[], tools: Named[]): boolean {
+  const hasPages = drivesABrowser(tools) && tools.some(({ name }) => /\bclick\b/.test(phraseOf(name)));
+  return hasPages && (drivesABrowser([tool]) || keys.some(namesAnElement));
 }
 
 /** The field of our site that a tool can work on, if one of these arguments names an element. Most elements would refuse it. */

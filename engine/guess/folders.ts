@@ -10,6 +10,7 @@ import { guessIntent } from "./tool.js";
 import { phraseOf, startOf } from "./words.js";
 
 const FEWEST_TOOLS_OF_A_STORE = 3;
+const REPOSITORY = /\b(repo|cwd|working dir)/i;
 /** These name folders of code, not of data. */
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
@@ -43,9 +44,14 @@ export function guessStoreFolders(tools: Named[]): Guess<string[]> {
 /** The argument that takes the path of a git repository on this machine, if the tool has one. */
 export function repositoryKeyOf({ name, description, inputSchema }: Named): string | undefined {
   if (!/\bgit\b/i.test(`${phraseOf(name)} ${startOf(String(description ?? ""))}`)) return undefined;
-  const isPlace = ([key, schema]: [string, unknown]): boolean =>
-    ["path", "folder"].includes(guessKind(key, Object(schema)).value) &&
-    /\b(repo|repository|cwd|working dir)/i.test(`${phraseOf(key)} ${startOf(String(at(schema, "description") ?? ""))}`);
+  const isPlace = ([key, schema]: [string, unknown]): boolean => {
+    const said = startOf(String(at(schema, "description") ?? ""));
+    const isInside = /\b(files?|relative to|within|inside)\b/i.test(`${phraseOf(key)} ${said}`);
+    return (
+      ["path", "folder"].includes(guessKind(key, Object(schema)).value) &&
+      (REPOSITORY.test(phraseOf(key)) || (REPOSITORY.test(said) && !isInside))
+    );
+  };
   return Object.entries(Object(at(inputSchema, "properties"))).find(isPlace)?.[0];
 }
 

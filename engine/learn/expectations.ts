@@ -49,7 +49,9 @@ export function learnExpectations(steps: StepAnswers[], masks: Masks, localTimes
     if (step.file !== undefined) parts.push(["content", runs.map(({ answer }) => answer.content)]);
     const observed = parts.map(([part, values]): [Part, Observed, unknown] => {
       const trees = values.map((value, run) => makers[run]?.tree(value));
-      return [part, { trees, place: `${placeOf(step)} ${part}`, pageSize: pageSizeOf(step), isErratic }, values[0]];
+      const place = `${placeOf(step)} ${part}`;
+      // A refusal's words are what tells it from a success, and other words only warn.
+      return [part, { trees, place, pageSize: pageSizeOf(step), isErratic: isErratic && part !== "says" }, values[0]];
     });
     return { fixed, observed };
   });

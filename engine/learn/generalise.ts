@@ -70,7 +70,8 @@ export class Generaliser {
     const [form] = forms;
     const inner = (key: string): unknown[] => trees.map((tree) => (isObject(tree) ? tree[key] : [tree]));
     const isText = [...forms].every((one) => one === "$lines" || one === "string");
-    if (this.isErratic && isText && trees.some((tree) => !isDeepStrictEqual(tree, trees[0]))) return { $any: "string" };
+    const isGivenUp = this.isErratic && isText && !this.variation.isLearning;
+    if (isGivenUp && trees.some((tree) => !isDeepStrictEqual(tree, trees[0]))) return { $any: "string" };
     if (forms.has("$lines") && isText)
       return linesOrText(this.list(inner("$lines") as unknown[][], `${place} lines`, pageSize));
     if (forms.size > 1 || form === "$any") return this.scalar(trees, place);

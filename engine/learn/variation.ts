@@ -11,13 +11,11 @@ const ZERO = /^(number )?0(\.0+)?[a-zµ]{0,2}$/;
 /** It has a fraction or a unit, which a count has not. */
 const MEASURE = /^(number )?\d{1,4}(\.\d+[a-zµ]{0,2}|[mµn]?s)$/;
 
-const WHOLE = /^(number )?\d{1,4}$/;
-
 /** Where other steps give many measurements, a small one is rounded to one of so few values that runs easily agree. */
 function isSmallMeasure(outcome: string, others: Iterable<string>): boolean {
   if (!ZERO.test(outcome) && !MEASURE.test(outcome)) return false;
   const sizeOf = (text: string): number => Number.parseFloat(text.replace("number ", ""));
-  const sizes = [...others].filter((one) => MEASURE.test(one) || (ZERO.test(outcome) && WHOLE.test(one))).map(sizeOf);
+  const sizes = [...others].filter((one) => MEASURE.test(one)).map(sizeOf);
   return sizes.length > 2 && sizes.filter((size) => size >= sizeOf(outcome)).length > sizes.length / 2;
 }
 

@@ -21,6 +21,9 @@ test.each([
   ["Line 0: no such key", "Line -1: no such key", "wrong-answer"],
   ["No such card", "Unexpected error: undefined", "internal-error"],
   ["Invalid token: beta", "Invalid token: [hidden]", undefined],
+  ["Invalid token: beta", "Invalid token: ***", undefined],
+  ["No card named beta", "No card named undefined", "wrong-answer"],
+  ["No card named beta", "No card named gamma", "wrong-answer"],
   ["Taken: 1, 2.", "Taken: 2, 1.", undefined],
   ["Name is required", "Expected a string, but received: undefined", undefined],
 ])("a refusal that said %j and now says %j", (says, message, wrong) => {

@@ -37,6 +37,8 @@ export interface Comparison {
 }
 
 const INTERNAL_ERROR = -32603;
+/** What a server shows in the place of a value that it hides on purpose. */
+const MASK = /\[\p{L}+\]|<\p{L}+>|\*{3}|redacted/iu;
 const LONE_NUMBER = /^["'([]?-?\d{1,9}["')\].,;:]{0,2}$/;
 
 export function judgeStep(
@@ -118,8 +120,7 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
   if (old.length !== words.length) return false;
   const changes = old.flatMap((word, index) => (word === words[index] ? [] : [[word, words[index] ?? ""] as const]));
   const isOfNumber = (pair: readonly string[]): boolean => pair.every((word) => LONE_NUMBER.test(word));
-  // Any other word in a value's place may well be a rewording, such as "[hidden]".
-  const isOfValue = ([was, is]: readonly [string, string]): boolean => was.includes(HOLE) && !/\p{L}/u.test(is);
+  const isOfValue = ([was, is]: readonly [string, string]): boolean => was.includes(HOLE) && !MASK.test(is);
   if (!changes.every((pair) => isOfValue(pair) || isOfNumber(pair))) return false;
   // A list of values or numbers may come in any order.
   const numbersOn = (side: 0 | 1): string =>

@@ -55,6 +55,7 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     races: earlier?.failures.filter(({ intermittent }) => intermittent) ?? [],
     passed: earlier?.passed.filter((id) => unseen(id)) ?? [],
     answered: earlier?.answered.filter(({ tool, shownBy }) => unseen(shownBy) && listed.has(tool)) ?? [],
+    late: earlier?.answered.filter(({ timedOut }) => timedOut && unseen("output.valid-calls")) ?? [],
   };
   const failures = checks.flatMap(({ id, findings }) =>
     isExcusable(id) ? findings.filter(isRecordable).map((finding) => entryOf(id, finding, run)) : [],
@@ -77,7 +78,7 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     renamedTools: sortedKeys(renamedTools),
     failures: lastOfEach([...kept.races, ...failures, ...kept.failures], failureKeys(run).identity),
     passed: lastOfEach([...passed, ...kept.passed], (id) => id),
-    answered: lastOfEach([...run.answered, ...kept.answered], ({ tool }) => tool).filter(({ tool }) =>
+    answered: lastOfEach([...run.answered, ...kept.answered, ...kept.late], ({ tool }) => tool).filter(({ tool }) =>
       listed.has(tool),
     ),
     answeredOffers: offers.length > 0 ? lastOfEach(offers, offerKey) : undefined,

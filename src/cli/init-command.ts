@@ -79,11 +79,16 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
 
   // Half a set of files would only make the next try stop.
   let isKept = false;
-  atExit(() => isKept || files.undo());
+  let stop: AbortSignal | undefined;
+  atExit(() => {
+    if (isKept) return;
+    if (stop?.aborted && plan.recordingPath) files.keep(plan.recordingPath);
+    files.undo();
+  });
   const writeAndRun = async (timeLimit: AbortSignal): Promise<number> => {
     const recording: Init = { plan, files, resolveWritten, stop: timeLimit, leftOut: [] };
     if (plan.recordingPath) await record(recording, planned, plan.recordingPath, maxSeconds);
-    const stop = AbortSignal.any([timeLimit, stopSignal()]);
+    stop = AbortSignal.any([timeLimit, stopSignal()]);
     const init = { ...recording, stop };
     files.write(STARTER.config, plan.configText);
     files.write(workflow.path, workflow.text);

@@ -8,19 +8,26 @@ const FEWEST_SURPRISES = { count: 2, share: 0.05 };
 
 /**
  * The tools whose recording would fail on the very same server: what all replays but the last have in common often does
- * not hold in the last. Only the `uncertain` ones are tried.
+ * not hold in the last, and would without the texts that vary. Only the `uncertain` ones are tried.
  */
 export function erraticPlaces(
   candidates: Candidate[],
   uncertain: ReadonlySet<string>,
-  expect: (candidates: Candidate[]) => Expecting,
+  expect: (candidates: Candidate[], erratic?: ReadonlySet<string>) => Expecting,
 ): Set<string> {
   const tried = candidates.filter((one) => requestsOf(one).some((step) => uncertain.has(placeOf(step))));
-  const learnt = expect(tried.map((one) => ({ ...one, replays: one.replays.slice(0, -1) }))).candidates;
-  const trials = learnt.flatMap((candidate, index) => {
-    const last = tried[index]?.replays.at(-1);
-    return requestsOf(candidate).map((step) => ({ place: placeOf(step), isSurprise: last && !isMetIn(step, last) }));
-  });
+  const earlier = tried.map((one) => ({ ...one, replays: one.replays.slice(0, -1) }));
+  const foretold = (erratic?: ReadonlySet<string>): boolean[] =>
+    expect(earlier, erratic).candidates.flatMap((candidate, index) => {
+      const last = tried[index]?.replays.at(-1);
+      return requestsOf(candidate).map((step) => !last || isMetIn(step, last));
+    });
+  const withTexts = foretold();
+  if (withTexts.every(Boolean)) return new Set();
+  const withoutTexts = foretold(uncertain);
+  const trials = tried
+    .flatMap(requestsOf)
+    .map((step, index) => ({ place: placeOf(step), isSurprise: !withTexts[index] && withoutTexts[index] }));
   const isErratic = ([place, same]: [string, typeof trials]): boolean =>
     uncertain.has(place) &&
     same.filter(({ isSurprise }) => isSurprise).length >=

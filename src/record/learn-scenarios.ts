@@ -39,6 +39,8 @@ export interface LearntScenarios {
   leftOut: LeftOut[];
   /** The tools of which no text that varies is held. */
   erratic: string[];
+  /** The tools with a step that named a file to hold, and no longer does. */
+  withoutFile: string[];
   unreached: Scenario[];
   clockWasMoved: boolean;
 }
@@ -78,6 +80,10 @@ export async function learnScenarios(
     .map((candidate) => withTidySaves(withoutPrivateArguments(candidate, catalog, redact, names)));
 
   const byName = new Map(finished.map((candidate) => [candidate.name, candidate]));
+  const withoutFile = questions.flatMap((question) => {
+    const hadFile = new Set(requestsOf(question).flatMap(({ id, file }) => (file ? id : [])));
+    return requestsOf(byName.get(question.name) ?? { steps: [] }).filter(({ id, file }) => !file && hadFile.has(id));
+  });
   return {
     scenarios: given.flatMap(({ name }) => {
       const { replays: _, leftOut, ...scenario } = byName.get(name) ?? candidateOf({ name, steps: [], recorded: true });
@@ -85,6 +91,7 @@ export async function learnScenarios(
     }),
     leftOut: finished.flatMap(({ leftOut }) => leftOut),
     erratic: [...erratic],
+    withoutFile: [...new Set(withoutFile.map(targetOf))],
     unreached: given.filter(({ name }) => !byName.has(name)),
     clockWasMoved: replayer.clock?.movesDate === true,
   };

@@ -8,7 +8,7 @@ import type { Explored, ExploreOptions } from "../../engine/explore/explore.js";
 import { smallPrograms } from "../../fixtures/artifacts/index.js";
 import type { Redact } from "../report/redact.js";
 import { type LeftOut, requestsOf } from "./candidate.js";
-import { learnScenarios } from "./learn-scenarios.js";
+import { type LearntScenarios, learnScenarios } from "./learn-scenarios.js";
 import { abortedAt } from "./replay-plan.js";
 import { rootsSequence } from "./roots.js";
 
@@ -83,12 +83,8 @@ export async function newScenarios(context: Context, options: NewScenariosOption
     ...absent.map((name): [string, string] => [name, whyAbsent(name, explored, stopped, context)]),
     ...stepsLeftOut(learnt.leftOut),
     ...explored.troubles,
-    ...learnt.erratic.map((name): [string, string] => [
-      name,
-      "each text that varies, since no replay foretold the next",
-    ]),
   ]);
-  const leftOut = [...reasons]
+  const leftOut = [...reasons, ...partsLeftOut(learnt)]
     .filter(([subject]) => isWanted(subject))
     .map(([subject, reason]) => ({ subject, reason }));
   return { scenarios, leftOut: redact(leftOut), stopped, clockWasMoved };
@@ -129,6 +125,14 @@ export function stepsLeftOut(leftOut: LeftOut[]): [subject: string, reason: stri
       .map(([reason, { length }]) => `${counted(length, "step")}, because ${reason}`)
       .join("; "),
   ]);
+}
+
+/** For each subject, what its remaining steps do not hold. */
+export function partsLeftOut({ erratic, withoutFile }: LearntScenarios): [subject: string, reason: string][] {
+  return [
+    ...erratic.map((name): [string, string] => [name, "each text that varies, since no replay foretold the next"]),
+    ...withoutFile.map((name): [string, string] => [name, "a file that shows your project or is not always written"]),
+  ];
 }
 
 function whyAbsent(tool: string, { called }: Explored, stopped: string | undefined, { settings }: Context): string {

@@ -22,7 +22,7 @@ import { candidateOf, type LeftOut, type NumberedStep } from "./candidate.js";
 import { chosenTools } from "./chosen-tools.js";
 import { withScenarios } from "./file.js";
 import { learnScenarios, showsItsSubject } from "./learn-scenarios.js";
-import { leftOutLines, missingSubjects, newScenarios, stepsLeftOut } from "./new-scenarios.js";
+import { leftOutLines, missingSubjects, newScenarios, partsLeftOut, stepsLeftOut } from "./new-scenarios.js";
 import { DOES_NOT_REPEAT } from "./passes.js";
 
 export interface Update {
@@ -147,6 +147,7 @@ async function acceptChanges(runs: ScenarioRun[], updating: Updating): Promise<E
     return [scenario.name, showsItsSubject(scenario, leftOut) ? scenario : undefined] as const;
   });
   notes.push(...stepsLeftOut(removed).map(([subject, reason]) => `Removed from ${subject}: ${reason}.`));
+  notes.push(...partsLeftOut(learnt).map(([subject, reason]) => `No longer held of ${subject}: ${reason}.`));
   return new Map(changed);
 }
 

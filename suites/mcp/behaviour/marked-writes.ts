@@ -1,11 +1,12 @@
 import type { Context } from "../../../contracts/core/context.js";
 import { isObject, type JsonObject, pointerTo } from "../../../contracts/core/json.js";
 import { Skip } from "../../../contracts/core/outcome.js";
-import type { ToolCall } from "../../../contracts/core/session.js";
+import type { Named, ToolCall } from "../../../contracts/core/session.js";
 import { listedTool } from "../../../engine/explore/tool-access.js";
 import { planFor } from "../../../engine/explore/tool-plan.js";
 import { actsOnAPage } from "../../../engine/guess/browser.js";
 import { changesSettings, endsTheServer, guessIntent, movesThings } from "../../../engine/guess/tool.js";
+import { propertyNamesIn } from "../../../engine/schema/walk.js";
 import { type Answered, succeeded } from "../../kit/calls/attempt.js";
 import { type Caller, SLOW_MS } from "../../kit/calls/caller.js";
 import { withPreparedSession } from "../../kit/calls/prepared-session.js";
@@ -115,11 +116,12 @@ export class MarkedWrites {
 }
 
 export function isAddingWrite({ tool }: Pick<Answered, "tool">, context: Parameters<typeof seemsToRead>[1]): boolean {
+  const listed: Named = listedTool(tool, context) ?? { name: tool };
   return (
     !seemsToRead(tool, context) &&
     guessIntent({ name: tool }).value !== "remove" &&
     !movesThings(tool) &&
-    !actsOnAPage(listedTool(tool, context) ?? { name: tool }, context.server.catalog.tools) &&
+    !actsOnAPage(listed, [...propertyNamesIn(Object(listed.inputSchema))], context.server.catalog.tools) &&
     !changesSettings({ name: tool }) &&
     !endsTheServer({ name: tool })
   );
@@ -135,7 +137,7 @@ export async function withWriters<Result>(
 ): Promise<Result> {
   const attempts = await context.observe(validCalls);
   if (!attempts.some((one) => succeeded(one) && isAddingWrite(one, context)))
-    throw new Skip("no tool that writes has answered");
+    throw new Skip("no tool that stores something has answered");
   return withPreparedSession(context, ({ caller, answered }) => {
     const reads = answered.filter(({ tool }) => seemsToRead(tool, context));
     const stateReads = stateReadsAmong(reads, context, MOST_STATE_READS);
@@ -149,9 +151,10 @@ export async function withWriters<Result>(
         .reverse();
       for (const marking of latest.flatMap(({ call }) => markingsOf(call.args, isValid))) {
         const marked = new MarkedWrites(name, marking, stateReads);
+        const spentBefore = caller.spent.length;
         if (await marked.addsUp(caller)) return marked;
         // A tool that waits for a thing with the marked name would do so for every other marking too.
-        if (caller.spent.some(({ tool, ms }) => tool === name && ms >= SLOW_MS)) break;
+        if (caller.spent.slice(spentBefore).some(({ tool, ms }) => tool === name && ms >= SLOW_MS)) break;
       }
       return undefined;
     };
