@@ -157,7 +157,11 @@ export class EpisodeRun {
       outcome: !learnt.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
       isWrite,
       changesState: isWrite && !isRefusal && !flaw,
-      showsWrite: !isWrite && !flaw && this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)),
+      showsWrite:
+        !isWrite &&
+        !flaw &&
+        this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)) &&
+        !explorer.readsProject(call, answer),
       savers: namesIn(step).flatMap((name) => this.savers.get(name) ?? []),
       files: explorer.files?.stepsFor(JSON.stringify(call.args) + text) ?? [],
       features,
@@ -234,6 +238,8 @@ export class EpisodeRun {
     const isError = guessError(answer, call).value;
     const ofCode = codeFeatures(ran, !isError);
     if (flaw) return flaw.leavesFolder ? [...ofCode, `guard ${tool} ${flaw.words}`] : ofCode;
+    // One such step is kept, so that the recorder can say why it holds none.
+    if (this.state.explorer.readsProject(call, answer)) return [`answer ${tool} about the project`];
     // The code tells one refusal from another better than their words do.
     if (answer.refused && ran.size > 0) return [...ofCode, `answer ${tool} refused`];
     const ids = fieldsOfAnswer(tool, answer).filter(({ kind }) => kind === "id" || kind === "cursor");

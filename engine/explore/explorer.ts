@@ -11,6 +11,7 @@ import { withDemandedArguments } from "./demanded-arguments.js";
 import type { Feature } from "./features.js";
 import type { GivenFiles } from "./given-files.js";
 import type { Scalar } from "./memory.js";
+import { ProjectReads } from "./project-reads.js";
 import { SharedRefusals } from "./shared-refusals.js";
 import { SoleValues } from "./sole-values.js";
 import { onlyReads } from "./tool-access.js";
@@ -75,6 +76,7 @@ export class Explorer {
   private readonly progress = new Map<string, ToolProgress>();
   private readonly features = new Set<Feature>();
   private readonly soleValues: SoleValues;
+  private readonly projectReads = new ProjectReads(() => this.files?.projectEntries() ?? []);
   private readonly makers = new Map<string, Set<string>>();
   readonly isSandboxed: boolean;
   readonly files?: GivenFiles;
@@ -183,6 +185,11 @@ export class Explorer {
     return isValid(Object(tool.inputSchema), tool.name, { ...args, ...sole }) ? Object.assign(args, sole) : args;
   }
 
+  readsProject(call: ToolCall, answer: Answer): boolean {
+    const { tool, intent } = this.progress.get(call.tool) ?? {};
+    return intent === "read" && !answer.refused && this.projectReads.has(tool, call, answer);
+  }
+
   /** `feedback` is whatever else the call was seen to do, such as the code that it ran. */
   learn(call: ToolCall, answer: Answer, feedback: Feature[] = []): LearnResult {
     const progress = this.progress.get(call.tool);
@@ -204,7 +211,7 @@ export class Explorer {
       if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);
       return { isReal, newFeatures, about: [] };
     }
-    const foundNothing = progress?.intent === "read" && isEmpty(answer);
+    const foundNothing = progress?.intent === "read" && (isEmpty(answer) || this.readsProject(call, answer));
     if (!foundNothing) this.untried.note(call);
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
     return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };

@@ -95,6 +95,7 @@ export class GivenFiles {
   /** Our repository, for a recording of tools that take one. */
   repository?: { path: string; step: FilesStep };
   private taken?: Set<string>;
+  private entries?: string[];
   private present: GivenFile[] = [];
 
   /** With `places`, tools get copies, which a recording can hold. Without, they get the originals. */
@@ -120,12 +121,19 @@ export class GivenFiles {
 
   /** Whether a recording must keep off this path, since the project has a file or folder there that may change. */
   isTaken(path: string): boolean {
-    const project = this.places?.project;
-    if (project === undefined) return false;
-    const own = (): string[] =>
-      this.listed().flatMap((file) => (file.origin === "fixture" ? [] : withFolders(file.path)));
-    this.taken ??= new Set(own());
-    return this.taken.has(resolve(project, path));
+    return this.project !== undefined && this.ofProject().has(resolve(this.project, path));
+  }
+
+  /** The names at the top of the project, where a recording must keep off it. */
+  projectEntries(): string[] {
+    if (this.project === undefined) return [];
+    this.entries ??= [...this.ofProject()].flatMap((path) => (dirname(path) === this.project ? basename(path) : []));
+    return this.entries;
+  }
+
+  private ofProject(): Set<string> {
+    this.taken ??= new Set(this.listed().flatMap((file) => (file.origin === "fixture" ? [] : withFolders(file.path))));
+    return this.taken;
   }
 
   /** The steps that write the copies which a call and its answer speak of, by their own names or by their folder's. */

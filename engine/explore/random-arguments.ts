@@ -3,6 +3,7 @@ import { remembering } from "../../contracts/core/remembering.js";
 import { guessKind, isConfirmation, labelOf } from "../guess/field.js";
 import { guessNumberForm } from "../guess/forms.js";
 import { guessFirstNumber, guessPositionPart } from "../guess/positions.js";
+import { namesATable } from "../guess/sql.js";
 import { choosesAction } from "../guess/together.js";
 import { termsOf } from "../guess/words.js";
 import type { Member, Strategy } from "../schema/build-value.js";
@@ -12,6 +13,7 @@ import type { ArgumentRules } from "./argument-rules.js";
 import type { Scalar } from "./memory.js";
 import { type Draw, scalarFor } from "./scalars.js";
 import type { Slot } from "./slots.js";
+import { NEW_KEYS } from "./sql.js";
 import { SLUGS } from "./vocabulary.js";
 
 const LONGEST_LIST = 50;
@@ -152,6 +154,9 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
   const required = requiredOf(shape);
   const isOpen = shape.properties ? Boolean(shape.additionalProperties) : shape.additionalProperties !== false;
   const isFreeForm = place.depth > 0 && isOpen && Object.keys(propertiesOf(shape)).length === 0;
+  const isRow = isFreeForm && draw.database?.tableNames.length && place.siblings.some(namesATable);
+  const row = isRow && random.chance(0.85) && draw.database?.rowFor(place.key, draw.taken, random.pick(NEW_KEYS) ?? 0);
+  if (row) return yield* Object.entries(row).map(([key, given]) => ({ key, schema: {}, place, given }));
   const free = isObject(shape.additionalProperties) ? shape.additionalProperties : { type: "string" };
   const takesAnyValue = isFreeForm && Object.keys(Object(shape.additionalProperties)).length === 0;
   const read = takesAnyValue ? propertiesRead(place, draw, { mayBeAny: false }) : undefined;

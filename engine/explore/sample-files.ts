@@ -1,4 +1,5 @@
 import type { FileType } from "../guess/file-types.js";
+import { SAMPLE_PDF } from "./sample-pdf.js";
 import { zipOf } from "./zip.js";
 
 const JAVASCRIPT = `export function area(width, height) {
@@ -37,24 +38,6 @@ def volume(width, height, depth):
 `;
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP438EAAAQRAYhxoDirAAAAAElFTkSuQmCC";
-
-function pdfOf(text: string): string {
-  const stream = `BT /F1 12 Tf 20 50 Td (${text}) Tj ET`;
-  const objects = [
-    "<< /Type /Catalog /Pages 2 0 R >>",
-    "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-    "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 100] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
-    `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
-    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-  ];
-  let body = "%PDF-1.4\n";
-  let table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
-  for (const [index, object] of objects.entries()) {
-    table += `${String(body.length).padStart(10, "0")} 00000 n \n`;
-    body += `${index + 1} 0 obj\n${object}\nendobj\n`;
-  }
-  return `${body}${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`;
-}
 
 const OOXML = "http://schemas.openxmlformats.org";
 const OFFICE_TYPE = "application/vnd.openxmlformats-officedocument";
@@ -124,7 +107,7 @@ export const SAMPLE_FILES: Partial<Record<FileType, [name: string, content: stri
   xml: ["sizes.xml", '<?xml version="1.0"?>\n<sizes><size name="Alpha">3</size></sizes>\n'],
   html: ["tea.html", "<!doctype html>\n<title>Tea</title>\n<h1>Tea</h1>\n<p>Steep it for two minutes.</p>\n"],
   css: ["tea.css", "h1 {\n  color: #ff8800;\n}\n"],
-  pdf: ["tea.pdf", pdfOf("Steep green tea for two minutes.")],
+  pdf: ["tea.pdf", SAMPLE_PDF],
   image: ["pixel.png", Buffer.from(PIXEL, "base64")],
   spreadsheet: ["sizes.xlsx", WORKBOOK],
   document: ["tea.docx", DOCUMENT],

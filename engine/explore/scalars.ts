@@ -104,10 +104,12 @@ export function scalarFor(slot: Slot, isValid: (value: Scalar) => boolean, draw:
 }
 
 /** What names a thing should mostly name one that exists, and what describes it should mostly be new. */
-function wishForOld(slot: Slot, { intent, memory }: Draw): number {
+function wishForOld(slot: Slot, { intent, memory, database }: Draw): number {
   if (slot.kind === "id" || slot.kind === "cursor") return intent === "create" ? 3 : 6;
   if (slot.kind === "date") return 0.5;
   if (["deadline", "wait"].includes(guessNumberForm(slot.key).value ?? "") && isNumeric(slot.shape)) return 0;
+  // A statement that one tool ran is of a kind that the next refuses.
+  if (slot.kind === "sql" && database) return 0;
   if (isPaging(slot) || ["query", "excerpt", "glob", "sql"].includes(slot.kind)) return 0.05;
   if (slot.words.length === 1 && memory?.knowsKind(slot.words.join()) && !slot.owner.includes(slot.words.join()))
     return 6;

@@ -54,6 +54,8 @@ export function affinity(slot: Slot, seen: Omit<Field, "origin" | "value">): num
     return found === "id" ? 2.5 : 4;
   if (slot.kind === "id" && found === "id" && termsOf(slot.description).includes("id")) return 2;
   if (isNaming(slot) && names) return sameThing ? 1.5 : 0.3;
+  // A database or a notebook that is a file goes by its path.
+  if (isNaming(slot) && slot.words.length > 1 && seen.kind === "path" && sameThing) return 1.5;
   const isPlace = (kind: Kind): boolean => kind === "path" || kind === "folder";
   if (isPlace(slot.kind) && isPlace(seen.kind)) return 2;
   if (termsOf(slot.description).includes(found)) return names ? 2 : 0.5;

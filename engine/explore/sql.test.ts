@@ -85,3 +85,14 @@ test("a query is SQL where its tool speaks of SQL, unless it is a search", () =>
   expect(guessKind("query", {}, "run Runs a query on MySQL").value).toBe("sql");
   expect(guessKind("query", { description: "Words to search for" }, "docs The PostgreSQL manual").value).toBe("query");
 });
+
+test("a query is SQL where its tool names statements in capitals", () => {
+  expect(guessKind("query", {}, "change Runs an INSERT or UPDATE").value).toBe("sql");
+  expect(guessKind("query", {}, "pick Lets you select a song").value).toBe("query");
+});
+
+test("a table that is described with no column does not exist", () => {
+  const database = new Database();
+  database.learn({ tool: "describe_table", args: { table: "ghosts" } }, said({ table: "ghosts", columns: [] }));
+  expect(database.tableNames).toEqual([]);
+});

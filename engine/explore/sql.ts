@@ -2,7 +2,9 @@ import type { Answer } from "../../contracts/core/answer.js";
 import type { JsonObject } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import {
+  choosesRows,
   columnsDeclared,
+  columnsSent,
   columnsShown,
   kindOfColumn,
   mayShowTables,
@@ -15,6 +17,8 @@ import {
 const MOST_TABLES = 12;
 const MOST_COLUMNS = 30;
 const WEIGHTS = { first: 100, untried: 6, tried: 1, failing: 0.1 };
+/** For the first column of a new row. A seed is unlikely to have them. */
+export const NEW_KEYS = [901, 902, 903];
 const STATEMENT = /^(select|insert|update|delete|create|alter|drop|pragma)\s/i;
 
 /** They list the tables and their columns. One of the two works nearly everywhere. */
@@ -22,6 +26,8 @@ const STANDARD_CATALOG =
   "SELECT table_schema, table_name, column_name, data_type FROM information_schema.columns WHERE table_schema NOT IN ('information_schema', 'pg_catalog', 'mysql', 'performance_schema', 'sys') ORDER BY table_schema, table_name, ordinal_position";
 const SQLITE_CATALOG = "SELECT name, sql FROM sqlite_master WHERE type = 'table' ORDER BY name";
 const OWN_TABLE = "CREATE TABLE alpha (id INTEGER PRIMARY KEY, name VARCHAR(80), amount INTEGER)";
+
+type Cell = string | number | boolean;
 
 interface Table {
   name: string;
@@ -46,6 +52,9 @@ export class Database {
   /** Each tool with a statement that it was sent. */
   private readonly sent = new Set<string>();
 
+  /** The tools that have run a statement. */
+  private readonly working = new Set<string>();
+
   /** For a fresh database. The tables that it starts with are still known. */
   forget(): void {
     for (const [name, { isOurs }] of this.tables) if (isOurs) this.tables.delete(name);
@@ -56,8 +65,10 @@ export class Database {
     const sql = statementIn(args);
     if (sql) this.sent.add(`${tool} ${sql}`);
     if (answer.refused) return;
+    if (sql) this.working.add(tool);
     const question = `${tool} ${JSON.stringify(args)}`;
     if (!sql && !mayShowTables(question)) return;
+    for (const { table = "", column, type } of columnsSent({ tool, args })) this.add(table, column, type, true);
     const records = recordsIn(answer);
     const words = new Set(question.match(/\w+/g));
     const named = [...this.tables.keys()].find((name) => words.has(name));
@@ -78,6 +89,19 @@ export class Database {
     }
   }
 
+  get tableNames(): string[] {
+    return [...this.tables.keys()];
+  }
+
+  /** A row for the argument `key` of a call that has named one of the tables. Undefined if its columns are not known. */
+  rowFor(key: string, named: unknown[], number: number): JsonObject | undefined {
+    const table = [...this.tables.values()].find(({ name }) => named.includes(name));
+    const [first] = table?.columns.keys() ?? [];
+    if (!table || first === undefined) return undefined;
+    const row = newRow(table, number);
+    return choosesRows(key) ? { [first]: table.row?.[first] ?? row[first] } : row;
+  }
+
   /** Each kind of statement is wanted most until the tool has had one. `prose` is its name and description. */
   statementsFor(tool: string, verbs: SqlVerb[], prose: string): Statements[] {
     const tables = [...this.tables.values()];
@@ -94,7 +118,7 @@ export class Database {
     return [
       { name: "catalog", weight: WEIGHTS.first, values: catalog },
       ...weighed(Object.fromEntries(working), WEIGHTS.untried, WEIGHTS.tried),
-      ...weighed(failing(tables, verbs), WEIGHTS.tried, WEIGHTS.failing),
+      ...weighed(failing(tables, verbs), this.working.has(tool) ? WEIGHTS.tried : WEIGHTS.failing, WEIGHTS.failing),
     ].filter(({ values }) => values.length > 0);
   }
 
@@ -130,7 +154,7 @@ const BUILDERS: Record<SqlVerb, Builder> = {
     "no rows": tables.map(({ name }) => `SELECT * FROM ${quoted(name)} WHERE 1 = 0`),
   }),
   insert: (tables) => ({
-    insert: tables.flatMap((table) => [901, 902, 903].flatMap((number) => insertInto(table, number))),
+    insert: tables.flatMap((table) => NEW_KEYS.flatMap((number) => insertInto(table, number))),
   }),
   update: (tables) => ({ update: tables.flatMap(updateOf) }),
   delete: (tables) => ({
@@ -166,9 +190,17 @@ function withColumns(tables: Table[], build: (table: string, first: string, last
   });
 }
 
+function newRow(table: Table, number: number): Record<string, Cell> {
+  const cells = [...table.columns.keys()].map((column, index) => [
+    column,
+    newValue(table, column, index === 0 ? number : 1, `beta ${number}`),
+  ]);
+  return Object.fromEntries(cells);
+}
+
 function insertInto(table: Table, number: number): string[] {
-  const names = [...table.columns.keys()];
-  const values = names.map((column, index) => newValue(table, column, index === 0 ? number : 1, `beta ${number}`));
+  const row = newRow(table, number);
+  const [names, values] = [Object.keys(row), Object.values(row).map(literal)];
   return names.length > 0
     ? [`INSERT INTO ${quoted(table.name)} (${names.map(quoted).join(", ")}) VALUES (${values.join(", ")})`]
     : [];
@@ -180,18 +212,25 @@ function updateOf(table: Table): string[] {
   const where = `${first} = (SELECT min(${first}) FROM ${name})`;
   return others
     .slice(0, 2)
-    .map((column) => `UPDATE ${name} SET ${quoted(column)} = ${newValue(table, column, 2, "O''Neil")} WHERE ${where}`);
+    .map(
+      (column) =>
+        `UPDATE ${name} SET ${quoted(column)} = ${literal(newValue(table, column, 2, "O'Neil"))} WHERE ${where}`,
+    );
 }
 
-function newValue({ columns, row }: Table, column: string, number: number, text: string): string {
+function newValue({ columns, row }: Table, column: string, number: number, text: string): Cell {
   return {
-    boolean: "TRUE",
-    number: String(number),
-    date: "'2020-02-03'",
-    uuid: `'00000000-0000-4000-8000-${String(number).padStart(12, "0")}'`,
-    json: "'{}'",
-    text: `'${text}'`,
+    boolean: true,
+    number,
+    date: "2020-02-03",
+    uuid: `00000000-0000-4000-8000-${String(number).padStart(12, "0")}`,
+    json: "{}",
+    text,
   }[kindOfColumn(columns.get(column) ?? typeof row?.[column])];
+}
+
+function literal(cell: Cell): string {
+  return isText(cell) ? `'${cell.replaceAll("'", "''")}'` : String(cell).toUpperCase();
 }
 
 /** Only where it must be, since MySQL takes a double quote for the start of a text. */

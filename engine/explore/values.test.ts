@@ -311,3 +311,34 @@ test.each<[string, Parameters<typeof project>[0], string, CopyPlaces, Record<str
   files.chooseFor([tool(name, { path: string })]);
   expect(files.setUp()).toEqual([{ files: written }]);
 });
+
+test("a tool that takes a table and a row gets the columns that the table was made with", () => {
+  const column = { type: "object", properties: { name: string, type: { enum: ["TEXT"] } }, required: ["name", "type"] };
+  const tables = new Map();
+  const create = tool("create_table", { name: string, columns: { type: "array", items: column } }, (args) => {
+    if (!tables.has(args.name)) tables.set(args.name, new Set(args.columns.map(({ name }) => name)));
+    else return new Error("It exists");
+    return "Made";
+  });
+  const insert = tool("insert_row", { table: string, data: { type: "object" } }, ({ table, data }) =>
+    Object.keys(data).every((key) => tables.get(table)?.has(key)) ? "Added" : new Error("No such column"),
+  );
+  expect(accepted([create, insert]).filter(({ data }) => Object.keys(data).length > 0).length).toBeGreaterThan(12);
+});
+
+test("an optional argument that every tool refuses is soon left out", () => {
+  const tools = ["list_rows", "count_rows", "sum_rows"].map((name) => ({
+    name,
+    inputSchema: { type: "object", properties: { replica: string } },
+  }));
+  const values = new Values({ seed: 1, folders: ["/data"] });
+  const refusal = (text) => answerOf({ result: { isError: true, content: [{ type: "text", text }] } });
+  const given = (one) => values.argumentsFor(one, { fedBack: true, only: "replica" });
+  for (const one of tools.slice(0, 2)) {
+    const args = given(one);
+    values.hearRefusal({ tool: one.name, args }, refusal(`Cannot reach ${args.replica}`));
+  }
+  const stillGiven = Array.from({ length: 40 }, () => given(tools[2])).filter(({ replica }) => replica !== undefined);
+  expect(stillGiven.length).toBeGreaterThan(0);
+  expect(stillGiven.length).toBeLessThan(16);
+});

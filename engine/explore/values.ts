@@ -10,7 +10,7 @@ import { hadNoWork } from "../guess/reply.js";
 import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 import { buildValue } from "../schema/build-value.js";
-import { propertiesOf } from "../schema/shapes.js";
+import { propertiesOf, requiredOf } from "../schema/shapes.js";
 import { isValid } from "../schema/validator.js";
 import { ArgumentRules } from "./argument-rules.js";
 import type { GivenFiles } from "./given-files.js";
@@ -22,6 +22,8 @@ import type { Draw } from "./scalars.js";
 import { Database } from "./sql.js";
 
 const TRIES = 6;
+/** The place under which we count, by key, how the optional arguments of all tools have done. */
+const OPTIONS = "options";
 const REFUSALS_WHEN_STUCK = 4;
 const MOST_COMPLAINTS = 4;
 const LONGEST_REFUSAL = 400;
@@ -139,9 +141,20 @@ export class Values {
       );
       if (!isObject(args) || !isValid(root, tool.name, args) || files?.binaries?.forbids(tool, args)) continue;
       this.draws.set(args, draw);
-      return args;
+      return values ? args : this.withoutHopelessOptions(args, root, tool.name);
     }
     return undefined;
+  }
+
+  /** Mostly takes out an optional argument, such as the name of another database, whose values all tools mostly refuse. */
+  private withoutHopelessOptions(args: JsonObject, root: JsonObject, tool: string): JsonObject {
+    for (const key of Object.keys(args).filter((one) => !requiredOf(root).includes(one))) {
+      const { wins, blames } = this.trust.tally(OPTIONS, key);
+      const { [key]: _, ...rest } = args;
+      const isHopeless = blames >= 2 * (wins + 1) && this.random.chance(0.8);
+      if (isHopeless && isValid(root, tool, rest)) delete args[key];
+    }
+    return args;
   }
 
   /** Keeps the values of a call that worked, and returns those that say what it was about. */
@@ -164,6 +177,7 @@ export class Values {
     const blamed = echoed.length > 0 ? echoed : named;
     if (blamed.length === 0) this.credit(args, 0);
     for (const choice of blamed.flatMap(({ choices }) => choices)) this.trust.note(choice, 0, true);
+    for (const { slot } of echoed) this.trust.note([OPTIONS, slot.key], 0, true);
     const missed = picks.filter(
       ({ slot, value }) => slot.kind === "id" && text.split(/[^\w-]+/).includes(String(value)),
     );
@@ -218,5 +232,6 @@ export class Values {
   /** Says how well arguments from `argumentsFor` did, from 0 to 1. */
   credit(args: JsonObject, reward: number): void {
     for (const choice of this.draws.get(args)?.choices ?? []) this.trust.note(choice, reward);
+    for (const key of reward > 0 ? Object.keys(args) : []) this.trust.note([OPTIONS, key], 1);
   }
 }

@@ -60,8 +60,10 @@ export function guessKind(key: string, schema: JsonObject = {}, toolProse = ""):
   const description = startOf(String(schema.description ?? ""));
   if (named.value === "query" && /\b(sql|select)\b/i.test(description)) return likely("sql");
   if (named.value === "glob" && saysText(description)) return likely("query");
-  const takesSql = /\b(sql|sqlite|postgres(ql)?|mysql|select query)\b/i.test(startOf(`${description} ${toolProse}`));
-  if (takesSql && /^(query|queries|statements?)$/i.test(key) && !/search/i.test(description)) return likely("sql");
+  const prose = startOf(`${description} ${toolProse}`);
+  const takesSql =
+    /\b(sql|sqlite|postgres(ql)?|mysql|select query)\b/i.test(prose) || /\b(SELECT|INSERT|DDL)\b/.test(prose);
+  if (takesSql && /^(query|queries|statements?|ddl)$/i.test(key) && !/search/i.test(description)) return likely("sql");
   if (named.sure !== "unsure") return named;
   // `after` is a cursor in some tools and a date in others.
   if (named.value === "cursor" && /cursor|pag/i.test(description)) return likely("cursor");

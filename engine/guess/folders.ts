@@ -60,6 +60,11 @@ export function mayShowFolders({ name, description }: Named): boolean {
   return /root|dir|folder|workspace/i.test(`${name} ${description}`);
 }
 
+/** Whether a text lists a folder with these entries. A plain word, or a name that was `sent`, is no sign of that. */
+export function namesSeveral(entries: string[], text: string, sent: string): boolean {
+  return entries.filter((name) => /[._]/.test(name) && text.includes(name) && !sent.includes(name)).length > 1;
+}
+
 function isFolder(path: string, files: Files): boolean {
   try {
     return files.size(`${path}/.`) !== undefined;

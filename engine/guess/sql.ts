@@ -1,6 +1,6 @@
 // What a tool that takes SQL is for, and which tables and columns a reply shows.
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
-import { isObject, type JsonObject, parseJson } from "../../contracts/core/json.js";
+import { isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { startOf } from "./words.js";
 
@@ -38,6 +38,22 @@ export function speaksOfSqlite(prose: string): boolean {
 /** `question` is a tool's name and arguments, or a resource's address. */
 export function mayShowTables(question: string): boolean {
   return /table|schema|column|describe/i.test(startOf(question));
+}
+
+export function namesATable(key: string): boolean {
+  return /^table(_?name)?$/i.test(key);
+}
+
+/** Whether an object under this key says which rows are meant, and not what they are to hold. */
+export function choosesRows(key: string): boolean {
+  return /where|condition|filter|match|criteria/i.test(key);
+}
+
+/** The columns of a table that a call makes from a list of them. */
+export function columnsSent({ tool, args }: ToolCall): ShownColumn[] {
+  if (!/(create|add|new|define).?table/i.test(tool)) return [];
+  const table = tableAskedAbout({ tool, args }) ?? String(args.name);
+  return objectsIn(args.columns).map(({ name, type }) => ({ table, column: String(name), type: String(type) }));
 }
 
 /** By an argument, or by a resource's address such as `db://host/people/schema`. */
@@ -125,7 +141,10 @@ export function columnsShown(records: JsonObject[], question: string): ShownColu
     const declared = Object.values(record).flatMap((value) =>
       typeof value === "string" ? columnsDeclared(value) : [],
     );
-    const all = [...declared, ...(table || column ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : [])];
+    const all = [
+      ...declared,
+      ...(column || (table && !isAboutColumns) ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : []),
+    ];
     return all.filter((shown) => !SYSTEM.test(shown.table ?? ""));
   });
 }

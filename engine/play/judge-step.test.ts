@@ -30,3 +30,14 @@ test.each([
   const step = { call: "find", args: { text: "beta" }, refused: true, says };
   expect(judgeStep(step, {}, answerOf({ error: { code: -32602, message } }), new Map())?.code).toBe(wrong);
 });
+
+test.each([
+  [{ error: "busy" }, "wrong-answer"],
+  [{ error: "busy", retryAfter: 3 }, "wrong-answer"],
+  [{ error: "try later" }, undefined],
+  [{ error: "busy", retry_after: 3, hint: "wait" }, undefined],
+])("a refusal in JSON that is now %j", (now, wrong) => {
+  const step = { call: "find", refused: true, says: { $json: { error: "busy", retry_after: 3 } } };
+  const answer = answerOf({ result: { isError: true, content: [{ type: "text", text: JSON.stringify(now) }] } });
+  expect(judgeStep(step, {}, answer, new Map())?.code).toBe(wrong);
+});

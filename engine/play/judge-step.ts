@@ -13,12 +13,13 @@ import {
 } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import type { Reply } from "../../contracts/core/session.js";
+import { firstFew } from "../../contracts/core/wording.js";
 import { guessCause, hasStackTrace, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { linesOf } from "./lines.js";
 import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
-import { matches, mismatch } from "./match.js";
+import { dataKey, isMatcherKey, matches, mismatch } from "./match.js";
 import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
 
@@ -100,6 +101,9 @@ function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): 
     namesOtherValues(wording, answer.text, filled([step.args, step.http?.map(({ response }) => response)], variables))
   )
     return { code: "wrong-answer", problem: `is refused in the same words, but about another value: ${said}`, whole };
+  const lost = isAsBefore ? [] : fieldsLost(at(wording, "$json"), jsonIn(answer.text));
+  if (lost.length > 0)
+    return { code: "wrong-answer", problem: `is refused in the same words, but without ${firstFew(lost, 4)}`, whole };
   const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
   const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
   if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
@@ -131,6 +135,14 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
         .sort(),
     );
   return numbersOn(0) !== numbersOn(1) || values.some((value) => before.includes(value) !== now.includes(value));
+}
+
+/** Of a refusal in JSON, if nothing else in it has changed. A program may read those fields. */
+function fieldsLost(expected: unknown, actual: unknown): string[] {
+  if (!isObject(expected) || !isObject(actual)) return [];
+  const lost = Object.keys(expected).filter((key) => !isMatcherKey(key) && !Object.hasOwn(actual, dataKey(key)));
+  const rest = Object.entries(expected).filter(([key]) => !lost.includes(key));
+  return rest.some(([key]) => !isMatcherKey(key)) && matches(Object.fromEntries(rest), actual) ? lost.map(dataKey) : [];
 }
 
 function showsBug(error: string): boolean {

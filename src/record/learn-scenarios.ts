@@ -4,7 +4,15 @@ import { type Scenario, targetOf } from "../../contracts/core/scenario.js";
 import { LocalTimes } from "../../engine/learn/local-times.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
-import { type Candidate, candidateOf, type LeftOut, mapRequests, requestsOf } from "./candidate.js";
+import {
+  answersTo,
+  type Candidate,
+  candidateOf,
+  type LeftOut,
+  mapRequests,
+  type NumberedStep,
+  requestsOf,
+} from "./candidate.js";
 import { erraticPlaces } from "./erratic.js";
 import { fileTimes, masksFor } from "./machine.js";
 import {
@@ -82,7 +90,12 @@ export async function learnScenarios(
   const byName = new Map(finished.map((candidate) => [candidate.name, candidate]));
   const withoutFile = questions.flatMap((question) => {
     const hadFile = new Set(requestsOf(question).flatMap(({ id, file }) => (file ? id : [])));
-    return requestsOf(byName.get(question.name) ?? { steps: [] }).filter(({ id, file }) => !file && hadFile.has(id));
+    const learnt = byName.get(question.name);
+    const isLost = (step: NumberedStep): boolean =>
+      !step.file &&
+      hadFile.has(step.id) &&
+      answersTo(step, learnt as Candidate).some((one) => one?.content !== undefined);
+    return learnt ? requestsOf(learnt).filter(isLost) : [];
   });
   return {
     scenarios: given.flatMap(({ name }) => {

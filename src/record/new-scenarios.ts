@@ -131,7 +131,10 @@ export function stepsLeftOut(leftOut: LeftOut[]): [subject: string, reason: stri
 export function partsLeftOut({ erratic, withoutFile }: LearntScenarios): [subject: string, reason: string][] {
   return [
     ...erratic.map((name): [string, string] => [name, "each text that varies, since no replay foretold the next"]),
-    ...withoutFile.map((name): [string, string] => [name, "a file that shows your project or is not always written"]),
+    ...withoutFile.map((name): [string, string] => [
+      name,
+      "the text of a file that it wrote, which shows your project",
+    ]),
   ];
 }
 

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { targetOf } from "../../contracts/core/scenario.js";
+import { namesSeveral } from "../../engine/guess/folders.js";
 import { escapeRegExp } from "../../engine/play/patterns.js";
 import { isRead } from "../../engine/play/player.js";
 import { filled } from "../../engine/play/variables.js";
@@ -23,14 +24,12 @@ export function withoutProjectListings(
 ): Candidate {
   const projects = [settings.cwd ?? process.cwd(), dirname(resolve(path))];
   const sent = JSON.stringify(candidate.steps);
-  const entries = [...new Set(projects.flatMap((folder) => ports.files.list(folder)))].filter(
-    (name) => /[._]/.test(name) && !sent.includes(name),
-  );
+  const entries = [...new Set(projects.flatMap((folder) => ports.files.list(folder)))];
   const holdsProject = (value: unknown): boolean =>
     value !== "" && projects.some((project) => `${project}/`.startsWith(`${value}/`));
   const showsProject = (step: NumberedStep, text: string): boolean => {
     const args = filled(step.args ?? {}, candidate.replays[0]?.variables ?? new Map()) as object;
-    return Object.values(args).flat().some(holdsProject) || entries.filter((name) => text.includes(name)).length > 1;
+    return Object.values(args).flat().some(holdsProject) || namesSeveral(entries, text, sent);
   };
   const withOwnFiles = mapRequests(candidate, (step) =>
     step.file && showsProject(step, answersTo(step, candidate)[0]?.content ?? "") ? { ...step, file: undefined } : step,

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { ProjectReads } from "./project-reads.js";
+
+const tool = { name: "search", inputSchema: { type: "object", properties: { path: { type: "string" } } } };
+
+test("once a read with no path has listed the project, every such read is about it", () => {
+  const reads = new ProjectReads(() => ["package.json", "README.md", "src"]);
+  const isAboutIt = (args, text) => reads.has(tool, { tool: tool.name, args }, { text });
+  expect(isAboutIt({}, "No match")).toBe(false);
+  expect(isAboutIt({ path: "." }, "README.md\npackage.json\nsrc")).toBe(true);
+  expect([isAboutIt({}, "No match"), isAboutIt({ path: "notes" }, "No match")]).toEqual([true, false]);
+});
