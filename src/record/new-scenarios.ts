@@ -133,7 +133,7 @@ export function partsLeftOut({ erratic, withoutFile }: LearntScenarios): [subjec
     ...erratic.map((name): [string, string] => [name, "each text that varies, since no replay foretold the next"]),
     ...withoutFile.map((name): [string, string] => [
       name,
-      "the text of a file that it wrote, which shows your project",
+      "the text of a file that it does not always write, or that shows your project",
     ]),
   ];
 }

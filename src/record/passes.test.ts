@@ -10,6 +10,7 @@ import {
   withoutUnansweredTools,
   withoutUnsteadySteps,
 } from "./passes.js";
+import { withoutProjectSearches } from "./project.js";
 import { withConstantsInlined, withTidySaves } from "./saves.js";
 
 const catalog = { tools: [], prompts: [] };
@@ -106,4 +107,17 @@ test("no expectation names a value whose save was left out", () => {
   const candidate = replayed(steps, [results, { name_1: "alpha" }], [results, { name_1: "alpha" }]);
   const rest = without(candidate, catalog, ({ id }) => (id === 0 ? "why" : undefined));
   expect(withExpectations([rest], {}).candidates[0].steps).toMatchObject([{ expect: { name: "alpha" } }]);
+});
+
+test("an answer that changed beside the decoy shows a search of the project, unless one write's race may explain it", () => {
+  const context = { settings: { cwd: "/project" }, server: { catalog } };
+  const [one, two] = [text("1 hit in /project"), text("2 hits in /project")];
+  const scenario = (name, earlier) => ({
+    ...replayed([{ call: earlier }, { call: "count_hits" }], [[ok, one]], [[ok, two]], [[ok, two]]),
+    name,
+  });
+  const kept = (...candidates) => withoutProjectSearches(candidates, context).map(idsOf);
+  expect(kept(scenario("a", "get_size"))).toEqual([[0]]);
+  expect(kept(scenario("a", "move_files"))).toEqual([[0, 1]]);
+  expect(kept(scenario("a", "move_files"), scenario("b", "move_files"))).toEqual([[0], [0]]);
 });

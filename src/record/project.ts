@@ -75,14 +75,21 @@ export function withoutProjectSearches(candidates: Candidate[], { settings, serv
   const textsOf = (step: NumberedStep, candidate: Candidate): string[] =>
     answersTo(step, candidate).map((answer) => answer?.text ?? "");
   const isOnProject = (texts: string[]): boolean => texts.some((text) => text.includes(DECOY) || project.test(text));
-  const hasNoticed = ([before, first = "", second]: string[]): boolean =>
-    first.includes(DECOY) || (first === second && first !== before);
+  const signs = candidates.flatMap((candidate) =>
+    requestsOf(candidate).flatMap((step, index, steps) => {
+      const texts = textsOf(step, candidate);
+      const [before, first = "", second] = texts;
+      const namesDecoy = first.includes(DECOY);
+      if (!namesDecoy && !(isOnProject(texts) && first === second && first !== before)) return [];
+      // A race in an earlier write changes an answer too, though seldom in two scenarios.
+      const isSure = namesDecoy || steps.slice(0, index).every((earlier) => isRead(earlier, server.catalog));
+      return [{ tool: targetOf(step), scenario: candidate.name, isSure }];
+    }),
+  );
   const tools = new Set(
-    candidates.flatMap((candidate) =>
-      requestsOf(candidate)
-        .filter((step) => isOnProject(textsOf(step, candidate)) && hasNoticed(textsOf(step, candidate)))
-        .map(targetOf),
-    ),
+    signs
+      .filter((one) => one.isSure || signs.some(({ tool, scenario }) => tool === one.tool && scenario !== one.scenario))
+      .map(({ tool }) => tool),
   );
   return candidates.map((candidate) =>
     without(candidate, server.catalog, (step) =>
