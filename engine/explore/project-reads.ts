@@ -1,7 +1,7 @@
 import type { Answer } from "../../contracts/core/answer.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessKind } from "../guess/field.js";
-import { namesSeveral } from "../guess/folders.js";
+import { namesSeveral, showsEntry } from "../guess/folders.js";
 import { propertiesOf } from "../schema/shapes.js";
 
 /**
@@ -21,8 +21,12 @@ export class ProjectReads {
       .map(([key]) => key);
     if (keys.length === 0) return false;
     const hasNoPath = keys.every((key) => /^\.?\/?$/.test(String(args[key] ?? "")));
-    const listsIt = namesSeveral(this.entries(), text, JSON.stringify(args));
-    this.isRootedThere ||= listsIt && hasNoPath;
+    const entries = this.entries();
+    const listsIt = namesSeveral(entries, text, JSON.stringify(args));
+    // Prose may name a few of the files, but only a listing names most.
+    const visible = entries.filter((name) => !name.startsWith("."));
+    this.isRootedThere ||=
+      listsIt && hasNoPath && visible.filter((name) => showsEntry(text, name)).length > visible.length / 2;
     return listsIt || (hasNoPath && this.isRootedThere);
   }
 }

@@ -96,3 +96,17 @@ test("a table that is described with no column does not exist", () => {
   database.learn({ tool: "describe_table", args: { table: "ghosts" } }, said({ table: "ghosts", columns: [] }));
   expect(database.tableNames).toEqual([]);
 });
+
+test("a list of tables counts, though its call speaks of columns", () => {
+  const database = new Database();
+  database.learn({ tool: "list_tables", args: { include_columns: false } }, said([{ table_name: "people" }]));
+  expect(database.tableNames).toEqual(["people"]);
+});
+
+test("a table is made with the columns that were sent, unless it was there", () => {
+  const database = new Database();
+  const make = (table, columns) => database.learn({ tool: "create_table", args: { table, columns } }, said("done"));
+  make("pets", [{ column_name: "age", data_type: "integer" }]);
+  make("pets", [{ name: "colour", type: "text" }]);
+  expect(database.rowFor("row", ["pets"], 7)).toEqual({ age: 7 });
+});

@@ -9,6 +9,7 @@ import {
   kindOfColumn,
   mayShowTables,
   recordsIn,
+  type ShownColumn,
   type SqlVerb,
   speaksOfSqlite,
   tableAskedAbout,
@@ -68,7 +69,7 @@ export class Database {
     if (sql) this.working.add(tool);
     const question = `${tool} ${JSON.stringify(args)}`;
     if (!sql && !mayShowTables(question)) return;
-    for (const { table = "", column, type } of columnsSent({ tool, args })) this.add(table, column, type, true);
+    this.addOwn(columnsSent({ tool, args }));
     const records = recordsIn(answer);
     const words = new Set(question.match(/\w+/g));
     const named = [...this.tables.keys()].find((name) => words.has(name));
@@ -76,9 +77,8 @@ export class Database {
     if (read) {
       read.row ??= records[0];
       for (const column of Object.keys(records[0] ?? {})) this.add(read.name, column);
-    } else if (sql?.startsWith("CREATE")) {
-      for (const { table = "", column, type } of columnsDeclared(sql)) this.add(table, column, type, true);
-    } else if (sql?.startsWith("DROP")) this.tables.delete(named ?? "");
+    } else if (sql?.startsWith("CREATE")) this.addOwn(columnsDeclared(sql));
+    else if (sql?.startsWith("DROP")) this.tables.delete(named ?? "");
     else {
       const asked = named ?? tableAskedAbout({ tool, args });
       for (const { table = asked, column, type } of [
@@ -120,6 +120,12 @@ export class Database {
       ...weighed(Object.fromEntries(working), WEIGHTS.untried, WEIGHTS.tried),
       ...weighed(failing(tables, verbs), this.working.has(tool) ? WEIGHTS.tried : WEIGHTS.failing, WEIGHTS.failing),
     ].filter(({ values }) => values.length > 0);
+  }
+
+  /** Making a table that is there may succeed, and changes nothing. */
+  private addOwn(columns: ShownColumn[]): void {
+    const known = this.tableNames;
+    for (const { table = "", column, type } of columns) if (!known.includes(table)) this.add(table, column, type, true);
   }
 
   private add(name: string, column?: string, type?: string, isOurs = false): void {

@@ -15,7 +15,7 @@ import {
 } from "../guess/forms.js";
 import { type Guess, unsure } from "../guess/guess.js";
 import { guessPositionPart } from "../guess/positions.js";
-import { guessSqlVerbs, namesATable } from "../guess/sql.js";
+import { guessSqlVerbs, makesATable, namesATable } from "../guess/sql.js";
 import { guessIntent, type Intent, startsInBackground } from "../guess/tool.js";
 import { textsMatching } from "../schema/pattern-texts.js";
 import { numberAt, type Shape } from "../schema/shapes.js";
@@ -119,7 +119,11 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
       weight: 8,
       values: slot.kind === "query" && context.files?.toSearch?.length ? WORDS_TO_SEARCH : [],
     },
-    { name: "table", weight: 20, values: (namesATable(slot.key) && database?.tableNames) || [] },
+    {
+      name: "table",
+      weight: 20,
+      values: (namesATable(slot.key) && !makesATable(slot.tool) && database?.tableNames) || [],
+    },
     { name: "site", weight: 20, values: folders ? ofTheSite(slot) : [] },
     { name: "repository", weight: 20, values: context.files?.repository ? ofTheRepository(slot) : [] },
     ...pathStyles(slot, context),

@@ -4,6 +4,7 @@ import { groupBy } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
 import type { Launch } from "../../contracts/core/process.js";
 import type { Named } from "../../contracts/core/session.js";
+import { escapeRegExp } from "../play/patterns.js";
 import { guessKind, labelOf, mayBeFolder } from "./field.js";
 import { type Guess, likely } from "./guess.js";
 import { guessIntent } from "./tool.js";
@@ -11,6 +12,7 @@ import { phraseOf, startOf } from "./words.js";
 
 const FEWEST_TOOLS_OF_A_STORE = 3;
 const REPOSITORY = /\b(repo|cwd|working dir)/i;
+const IS_THE_REPOSITORY = /^(\w+ ){0,2}(path (to|of)|directory (inside|within|of)) (the |a )?(local )?(git )?repo/i;
 /** These name folders of code, not of data. */
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
@@ -49,7 +51,7 @@ export function repositoryKeyOf({ name, description, inputSchema }: Named): stri
     const isInside = /\b(files?|relative to|within|inside)\b/i.test(`${phraseOf(key)} ${said}`);
     return (
       ["path", "folder"].includes(guessKind(key, Object(schema)).value) &&
-      (REPOSITORY.test(phraseOf(key)) || (REPOSITORY.test(said) && !isInside))
+      (REPOSITORY.test(phraseOf(key)) || (REPOSITORY.test(said) && !isInside) || IS_THE_REPOSITORY.test(said))
     );
   };
   return Object.entries(Object(at(inputSchema, "properties"))).find(isPlace)?.[0];
@@ -62,7 +64,12 @@ export function mayShowFolders({ name, description }: Named): boolean {
 
 /** Whether a text lists a folder with these entries. A plain word, or a name that was `sent`, is no sign of that. */
 export function namesSeveral(entries: string[], text: string, sent: string): boolean {
-  return entries.filter((name) => /[._]/.test(name) && text.includes(name) && !sent.includes(name)).length > 1;
+  return entries.filter((name) => /[._]/.test(name) && showsEntry(text, name) && !sent.includes(name)).length > 1;
+}
+
+/** Not as the start of a longer name, as `.git` is of `.gitignore`. */
+export function showsEntry(text: string, name: string): boolean {
+  return new RegExp(`${escapeRegExp(name)}(?![\\w-]|\\.\\w)`).test(text);
 }
 
 function isFolder(path: string, files: Files): boolean {

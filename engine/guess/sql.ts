@@ -49,11 +49,15 @@ export function choosesRows(key: string): boolean {
   return /where|condition|filter|match|criteria/i.test(key);
 }
 
+export function makesATable(tool: string): boolean {
+  return /(create|add|new|define).?table/i.test(tool);
+}
+
 /** The columns of a table that a call makes from a list of them. */
 export function columnsSent({ tool, args }: ToolCall): ShownColumn[] {
-  if (!/(create|add|new|define).?table/i.test(tool)) return [];
+  if (!makesATable(tool)) return [];
   const table = tableAskedAbout({ tool, args }) ?? String(args.name);
-  return objectsIn(args.columns).map(({ name, type }) => ({ table, column: String(name), type: String(type) }));
+  return columnsShown(objectsIn(args.columns), "columns").map((shown) => ({ ...shown, table }));
 }
 
 /** By an argument, or by a resource's address such as `db://host/people/schema`. */
@@ -141,9 +145,11 @@ export function columnsShown(records: JsonObject[], question: string): ShownColu
     const declared = Object.values(record).flatMap((value) =>
       typeof value === "string" ? columnsDeclared(value) : [],
     );
+    // A server may describe any name that it is given, as a table with no column.
+    const isEcho = isAboutColumns && question.includes(`"${own}"`);
     const all = [
       ...declared,
-      ...(column || (table && !isAboutColumns) ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : []),
+      ...(column || (table && !isEcho) ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : []),
     ];
     return all.filter((shown) => !SYSTEM.test(shown.table ?? ""));
   });

@@ -22,6 +22,9 @@ test.each([
   ["No such card", "Unexpected error: undefined", "internal-error"],
   ["Invalid token: beta", "Invalid token: [hidden]", undefined],
   ["Invalid token: beta", "Invalid token: ***", undefined],
+  ["Invalid token: beta", "Invalid token: [API_KEY]", undefined],
+  ["No card named [beta]", "No card named [gamma]", "wrong-answer"],
+  ["No card named beta", "No card named <nil>", "wrong-answer"],
   ["No card named beta", "No card named undefined", "wrong-answer"],
   ["No card named beta", "No card named gamma", "wrong-answer"],
   ["Taken: 1, 2.", "Taken: 2, 1.", undefined],
@@ -36,8 +39,11 @@ test.each([
   [{ error: "busy", retryAfter: 3 }, "wrong-answer"],
   [{ error: "try later" }, undefined],
   [{ error: "busy", retry_after: 3, hint: "wait" }, undefined],
-])("a refusal in JSON that is now %j", (now, wrong) => {
-  const step = { call: "find", refused: true, says: { $json: { error: "busy", retry_after: 3 } } };
-  const answer = answerOf({ result: { isError: true, content: [{ type: "text", text: JSON.stringify(now) }] } });
-  expect(judgeStep(step, {}, answer, new Map())?.code).toBe(wrong);
+  [{}, "wrong-answer"],
+])("a refusal in JSON that is now %j, at the top or inside", (now, wrong) => {
+  for (const placed of [(value) => value, (detail) => ({ detail })]) {
+    const step = { call: "find", refused: true, says: { $json: placed({ error: "busy", retry_after: 3 }) } };
+    const content = [{ type: "text", text: JSON.stringify(placed(now)) }];
+    expect(judgeStep(step, {}, answerOf({ result: { isError: true, content } }), new Map())?.code).toBe(wrong);
+  }
 });

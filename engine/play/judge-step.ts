@@ -39,7 +39,7 @@ export interface Comparison {
 
 const INTERNAL_ERROR = -32603;
 /** What a server shows in the place of a value that it hides on purpose. */
-const MASK = /\[\p{L}+\]|<\p{L}+>|\*{3}|redacted/iu;
+const MASK = /hidden|redacted|masked|filtered|omitted|\*{3}|[[<]\w{0,20}(key|token|secret|password)[\]>]/i;
 const LONE_NUMBER = /^["'([]?-?\d{1,9}["')\].,;:]{0,2}$/;
 
 export function judgeStep(
@@ -103,7 +103,11 @@ function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): 
     return { code: "wrong-answer", problem: `is refused in the same words, but about another value: ${said}`, whole };
   const lost = isAsBefore ? [] : fieldsLost(at(wording, "$json"), jsonIn(answer.text));
   if (lost.length > 0)
-    return { code: "wrong-answer", problem: `is refused in the same words, but without ${firstFew(lost, 4)}`, whole };
+    return {
+      code: "wrong-answer",
+      problem: `is still refused, but without the JSON field ${firstFew(lost, 4)}`,
+      whole,
+    };
   const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
   const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
   if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
@@ -139,10 +143,18 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
 
 /** Of a refusal in JSON, if nothing else in it has changed. A program may read those fields. */
 function fieldsLost(expected: unknown, actual: unknown): string[] {
-  if (!isObject(expected) || !isObject(actual)) return [];
-  const lost = Object.keys(expected).filter((key) => !isMatcherKey(key) && !Object.hasOwn(actual, dataKey(key)));
-  const rest = Object.entries(expected).filter(([key]) => !lost.includes(key));
-  return rest.some(([key]) => !isMatcherKey(key)) && matches(Object.fromEntries(rest), actual) ? lost.map(dataKey) : [];
+  const lost: string[] = [];
+  const withoutLost = (was: unknown, is: unknown): unknown => {
+    if (!isObject(was) || !isObject(is)) return was;
+    const isLost = (key: string): boolean => !isMatcherKey(key) && !Object.hasOwn(is, dataKey(key));
+    lost.push(...Object.keys(was).filter(isLost).map(dataKey));
+    const kept = Object.entries(was).filter(([key]) => !isLost(key));
+    return Object.fromEntries(
+      kept.map(([key, inner]) => [key, isMatcherKey(key) ? inner : withoutLost(inner, is[dataKey(key)])]),
+    );
+  };
+  const rest = withoutLost(expected, actual);
+  return lost.length > 0 && matches(rest, actual) ? lost : [];
 }
 
 function showsBug(error: string): boolean {

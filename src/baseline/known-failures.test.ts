@@ -162,3 +162,15 @@ test("the sample of version 2 is what a recording writes", () => {
     release: "2.0.0",
   });
 });
+
+test("only a run of output.valid-calls sets or clears that a tool timed out", () => {
+  const partly = (leftOut, entry) => run([], { leftOut: new Set([leftOut]), answered: [{ tool: "t", ...entry }] });
+  const other = partly("output.valid-calls", { shownBy: "b.b" });
+  const timed = (timedOut) => partly("b.b", { shownBy: "output.valid-calls", timedOut });
+  let baseline = stored(other);
+  const flags = [timed(true), other, timed(undefined)].map((one) => {
+    baseline = stored(one, baseline);
+    return baseline.answered[0].timedOut;
+  });
+  expect(flags).toEqual([true, true, undefined]);
+});

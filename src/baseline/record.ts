@@ -54,9 +54,13 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     failures: earlier?.failures.filter(({ check, shownBy }) => unseen(check, shownBy)) ?? [],
     races: earlier?.failures.filter(({ intermittent }) => intermittent) ?? [],
     passed: earlier?.passed.filter((id) => unseen(id)) ?? [],
-    answered: earlier?.answered.filter(({ tool, shownBy }) => unseen(shownBy) && listed.has(tool)) ?? [],
-    late: earlier?.answered.filter(({ timedOut }) => timedOut && unseen("output.valid-calls")) ?? [],
+    answered: earlier?.answered.filter(({ shownBy }) => unseen(shownBy)) ?? [],
   };
+  const timing = unseen("output.valid-calls") ? (earlier?.answered ?? []) : run.answered;
+  const late = timing.filter(({ timedOut }) => timedOut);
+  const answered = lastOfEach([...late, ...run.answered, ...kept.answered], ({ tool }) => tool)
+    .filter(({ tool }) => listed.has(tool))
+    .map((one) => ({ ...one, timedOut: late.some(({ tool }) => tool === one.tool) || undefined }));
   const failures = checks.flatMap(({ id, findings }) =>
     isExcusable(id) ? findings.filter(isRecordable).map((finding) => entryOf(id, finding, run)) : [],
   );
@@ -78,9 +82,7 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     renamedTools: sortedKeys(renamedTools),
     failures: lastOfEach([...kept.races, ...failures, ...kept.failures], failureKeys(run).identity),
     passed: lastOfEach([...passed, ...kept.passed], (id) => id),
-    answered: lastOfEach([...run.answered, ...kept.answered, ...kept.late], ({ tool }) => tool).filter(({ tool }) =>
-      listed.has(tool),
-    ),
+    answered,
     answeredOffers: offers.length > 0 ? lastOfEach(offers, offerKey) : undefined,
     catalog: {
       tools: reviewable(catalog.tools),

@@ -174,15 +174,19 @@ test("stopped by a signal, init leaves a config that was written meanwhile", asy
   expect([(await init).exitCode, added(), read(STARTER.config)]).toEqual([143, [STARTER.config], "mine"]);
 });
 
-test("a signal after the recording keeps it, and says how to finish", async () => {
+test.each([
+  [["SIGINT"], [130], /it got SIGINT.*--update-baseline/s],
+  [["SIGHUP", "SIGINT"], [129, 130], /give init --scenarios/],
+])("%j after the recording keeps it, and says how to finish", async (signals, codes, advice) => {
   const { run, added, cwd } =
     project(`if (fs.existsSync("${STARTER.config}")) await new Promise((go) => setTimeout(go, 30_000));
     ${PRICES}`);
   const init = run([...OUTSIDE, ...SERVER]);
   await expect.poll(() => existsSync(join(cwd, STARTER.config)), { timeout: 60_000 }).toBe(true);
-  init.kill("SIGINT");
-  const { exitCode, stdout } = await init;
-  expect([exitCode, stdout]).toEqual([130, expect.stringMatching(/it got SIGINT.*--update-baseline/s)]);
+  for (const signal of signals) init.kill(signal);
+  const { exitCode, stdout, stderr } = await init;
+  expect(codes).toContain(exitCode);
+  expect(stdout + stderr).toMatch(advice);
   expect(added()).toContain(STARTER.scenarios);
 });
 

@@ -82,7 +82,10 @@ export async function initCommand(invocation: Invocation, choices: InitChoices):
   let stop: AbortSignal | undefined;
   atExit(() => {
     if (isKept) return;
-    if (stop?.aborted && plan.recordingPath) files.keep(plan.recordingPath);
+    if (stop?.aborted && plan.recordingPath) {
+      files.keep(plan.recordingPath);
+      showNotes([howToReuse(plan.recordingPath)]);
+    }
     files.undo();
   });
   const writeAndRun = async (timeLimit: AbortSignal): Promise<number> => {
@@ -258,6 +261,10 @@ function prepareRetry(init: Init, { settings }: Resolved, report: GateReport, ha
   return true;
 }
 
+function howToReuse(recording: string): string {
+  return `To use the recording again, give init --scenarios ${recording}`;
+}
+
 /** Keeps a recording that is not what failed, since it takes long to make. */
 function notGreen(report: GateReport | undefined, { plan, files, stop }: Init): UsageError {
   const failed = report?.checks.filter(({ status }) => status === "fail").map(({ id }) => id) ?? [];
@@ -269,7 +276,7 @@ function notGreen(report: GateReport | undefined, { plan, files, stop }: Init): 
       [],
       [
         "Mend what is shown above. If a check fails only now and then, leave it out with --skip.",
-        ...(kept ? [`To use the recording again, give init --scenarios ${kept}`] : []),
+        ...(kept ? [howToReuse(kept)] : []),
       ],
     );
   }

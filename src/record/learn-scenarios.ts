@@ -1,6 +1,7 @@
 import type { Context } from "../../contracts/core/context.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { type Scenario, targetOf } from "../../contracts/core/scenario.js";
+import { placeOf } from "../../engine/learn/expectations.js";
 import { LocalTimes } from "../../engine/learn/local-times.js";
 import type { Redact } from "../report/redact.js";
 import { privateNames } from "../sandbox/identity.js";
@@ -104,7 +105,7 @@ export async function learnScenarios(
     }),
     leftOut: finished.flatMap(({ leftOut }) => leftOut),
     erratic: [...erratic],
-    withoutFile: [...new Set(withoutFile.map(targetOf))],
+    withoutFile: [...new Set(withoutFile.map(placeOf))],
     unreached: given.filter(({ name }) => !byName.has(name)),
     clockWasMoved: replayer.clock?.movesDate === true,
   };

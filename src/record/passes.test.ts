@@ -120,4 +120,6 @@ test("an answer that changed beside the decoy shows a search of the project, unl
   expect(kept(scenario("a", "get_size"))).toEqual([[0]]);
   expect(kept(scenario("a", "move_files"))).toEqual([[0, 1]]);
   expect(kept(scenario("a", "move_files"), scenario("b", "move_files"))).toEqual([[0], [0]]);
+  const later = withoutProjectSearches([scenario("b", "move_files")], context, [scenario("a", "get_size")]);
+  expect(later.map(idsOf)).toEqual([[0]]);
 });

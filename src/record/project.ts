@@ -69,20 +69,27 @@ export async function withDecoy<Result>(
   }
 }
 
-/** Leaves out the steps that noticed the decoy of the second and third replay, and their tool's other calls on the project. */
-export function withoutProjectSearches(candidates: Candidate[], { settings, server }: Context): Candidate[] {
+/**
+ * Leaves out the steps that noticed the decoy of the second and third replay, and their tool's other calls on the project.
+ * `earlier` were replayed before these, and count as evidence.
+ */
+export function withoutProjectSearches(
+  candidates: Candidate[],
+  { settings, server }: Context,
+  earlier: Candidate[] = [],
+): Candidate[] {
   const project = new RegExp(`${escapeRegExp(settings.cwd ?? process.cwd())}/?(?![\\w./-])`);
   const textsOf = (step: NumberedStep, candidate: Candidate): string[] =>
     answersTo(step, candidate).map((answer) => answer?.text ?? "");
   const isOnProject = (texts: string[]): boolean => texts.some((text) => text.includes(DECOY) || project.test(text));
-  const signs = candidates.flatMap((candidate) =>
+  const signs = [...earlier, ...candidates].flatMap((candidate) =>
     requestsOf(candidate).flatMap((step, index, steps) => {
       const texts = textsOf(step, candidate);
       const [before, first = "", second] = texts;
       const namesDecoy = first.includes(DECOY);
       if (!namesDecoy && !(isOnProject(texts) && first === second && first !== before)) return [];
       // A race in an earlier write changes an answer too, though seldom in two scenarios.
-      const isSure = namesDecoy || steps.slice(0, index).every((earlier) => isRead(earlier, server.catalog));
+      const isSure = namesDecoy || steps.slice(0, index).every((one) => isRead(one, server.catalog));
       return [{ tool: targetOf(step), scenario: candidate.name, isSure }];
     }),
   );

@@ -38,6 +38,8 @@ export interface ReplayPlanOptions {
 
 /** Replays candidates until it is known what varies in them, and which can share a process. */
 export class ReplayPlan {
+  private readonly besideDecoy: Candidate[] = [];
+
   constructor(
     private readonly context: Context,
     private readonly replayer: Replayer,
@@ -125,7 +127,9 @@ export class ReplayPlan {
     const elsewhere = await withDecoy(reached, path, redact, () =>
       replayer.replayElsewhere(reached, { isShared, signal }),
     );
-    const replayed = withoutProjectSearches(withEach(reached, elsewhere), context);
+    const thrice = withEach(reached, elsewhere);
+    const replayed = withoutProjectSearches(thrice, context, this.besideDecoy);
+    this.besideDecoy.push(...thrice);
     return {
       replayed: replayed.map((one) => withoutUnsteadySteps(one, catalog)),
       unreached: all.filter((_, index) => !here[index]),

@@ -129,7 +129,7 @@ async function acceptChanges(runs: ScenarioRun[], updating: Updating): Promise<E
     if (run.fault) throw run.fault;
     const steps = [...run.failures, ...run.warnings].filter(({ step }) => isChosen(subjectOf(step, catalog)));
     const ids = idsOf(steps);
-    return ids.size > 0 ? [{ run, ids }] : [];
+    return ids.size > 0 ? [{ run, ids, places: steps.map(({ step }) => placeOf(step)) }] : [];
   });
   for (const { run, ids } of differing) requireAnswers(run, ids);
   if (differing.length === 0) return new Map();
@@ -147,7 +147,9 @@ async function acceptChanges(runs: ScenarioRun[], updating: Updating): Promise<E
     return [scenario.name, showsItsSubject(scenario, leftOut) ? scenario : undefined] as const;
   });
   notes.push(...stepsLeftOut(removed).map(([subject, reason]) => `Removed from ${subject}: ${reason}.`));
-  notes.push(...partsLeftOut(learnt).map(([subject, reason]) => `No longer held of ${subject}: ${reason}.`));
+  for (const [subject, reason] of partsLeftOut(learnt))
+    if (differing.some(({ places }) => places.includes(subject)))
+      notes.push(`No longer held of ${subject}: ${reason}.`);
   return new Map(changed);
 }
 
