@@ -155,6 +155,16 @@ export const SERVERS = [
   { name: "bazi", kind: "computation", heldOut: true, pinned: "bazi-mcp@0.1.0", entry: "dist/stdio.js" },
   // It needs `rg` on PATH.
   { name: "ripgrep", kind: "tooling", pinned: "mcp-ripgrep@0.4.0" },
+  {
+    name: "thinking",
+    kind: "computation",
+    heldOut: true,
+    pinned: "@modelcontextprotocol/server-sequential-thinking@2026.8.31",
+  },
+  { name: "shtse-files", kind: "files or database", pinned: "@shtse8/filesystem-mcp@0.5.8", entry: "build/index.js" },
+  // These two need a later Node than 20.
+  { name: "sqlite-tools", kind: "files or database", pinned: "mcp-sqlite-tools@0.1.1" },
+  { name: "pdf-reader", kind: "files or database", pinned: "@sylphx/pdf-reader-mcp@2.4.0" },
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */

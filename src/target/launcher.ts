@@ -1,4 +1,5 @@
 import type { HttpLaunch } from "../../contracts/core/binding.js";
+import { sum } from "../../contracts/core/lists.js";
 import { NoHandshake, Skip } from "../../contracts/core/outcome.js";
 import { fillPlaceholders } from "../../contracts/core/placeholders.js";
 import type { Ports } from "../../contracts/core/ports.js";
@@ -6,7 +7,7 @@ import type { Child, Launch } from "../../contracts/core/process.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import type { Settings } from "../../contracts/core/settings.js";
 import type { Connection, HttpEndpoint } from "../../contracts/core/transport.js";
-import { residentBytes } from "../driver/proc.js";
+import { childrenOf, residentBytes } from "../driver/proc.js";
 import { withFilledSamples } from "./filled-samples.js";
 import { announcedUrl, whyNotListening } from "./listening.js";
 import { portOf } from "./real-ports.js";
@@ -102,9 +103,10 @@ export class Launcher {
     return child;
   }
 
-  /** The memory of each running server, without the programs that it started. */
+  /** The memory of each running server, with the programs that it started: a browser or a language server outweighs it. */
   residentSizes(): number[] {
-    return [...this.running].flatMap((child) => child.server() ?? []).map(({ pid }) => residentBytes(pid));
+    const withHelpers = (pid: number): number => residentBytes(pid) + sum(childrenOf(pid).map(withHelpers));
+    return [...this.running].flatMap((child) => child.server() ?? []).map(({ pid }) => withHelpers(pid));
   }
 
   async close(): Promise<void> {
