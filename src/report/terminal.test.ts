@@ -182,3 +182,12 @@ test("the page folds the scenarios that the summary covers, and gives their advi
   expect(page).toMatch(/<h3>a<.*<details class="more"><summary>2 more scenarios.*<h3>b<.*<h3>c</s);
   expect(page.split("Accept it.")).toHaveLength(2);
 });
+
+test("known failures in full say a shared message once", () => {
+  const findings = ["a", "b"].map((tool) => found(tool, "checks little", { severity: "known" }));
+  const text = renderTerminal(report([check("input.a", "known", { findings })]), false, {
+    verbose: false,
+    knownInFull: true,
+  });
+  expect(text.match(/~ input\.a.*|checks little/g)).toEqual(["~ input.a   a, b", "checks little"]);
+});

@@ -107,7 +107,9 @@ function atAGlance({ checks, verdict }: GateReport, colours: Colours, knownInFul
       ...(knownInFull ? [] : knownLines(known, colours)),
       ...withStatus(checks, "warn").flatMap((check) => warningLines(check, colours)),
     ],
-    ...(knownInFull ? known.map((check) => troubleLines(check, colours, Infinity)) : []),
+    ...(knownInFull
+      ? known.map((check) => troubleLines({ ...check, findings: merged(check.findings) }, colours, Infinity))
+      : []),
     ...failureBlocks(withStatus(checks, "error", "fail"), colours),
   ];
 }
