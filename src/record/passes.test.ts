@@ -10,7 +10,7 @@ import {
   withoutUnansweredTools,
   withoutUnsteadySteps,
 } from "./passes.js";
-import { withoutProjectSearches } from "./project.js";
+import { withoutProjectListings, withoutProjectSearches } from "./project.js";
 import { withConstantsInlined, withTidySaves } from "./saves.js";
 
 const catalog = { tools: [], prompts: [] };
@@ -122,4 +122,12 @@ test("an answer that changed beside the decoy shows a search of the project, unl
   expect(kept(scenario("a", "move_files"), scenario("b", "move_files"))).toEqual([[0], [0]]);
   const later = withoutProjectSearches([scenario("b", "move_files")], context, [scenario("a", "get_size")]);
   expect(later.map(idsOf)).toEqual([[0]]);
+});
+
+test("a resource that names the project's files is left out, unless it is the page of an app", () => {
+  const files = { list: () => ["package.json", "README.md"] };
+  const context = { settings: { cwd: "/project" }, server: { catalog }, ports: { files } };
+  const names = text("package.json README.md");
+  const candidate = replayed([{ read: "ui://shop/page" }, { read: "files://top" }], [[names, names]]);
+  expect(idsOf(withoutProjectListings(candidate, "/project/scenarios.json", context))).toEqual([0]);
 });

@@ -37,6 +37,8 @@ export function withoutProjectListings(
   return without(withOwnFiles, server.catalog, (step) => {
     const [answer] = answersTo(step, candidate);
     if (!answer || answer.refused || !isRead(step, server.catalog)) return undefined;
+    // The page of an MCP App is a bundle of code, which may name any file.
+    if (step.read?.startsWith("ui://")) return undefined;
     return showsProject(step, answer.text) ? LISTS_PROJECT : undefined;
   });
 }
