@@ -94,6 +94,7 @@ test("a query is SQL where its tool names statements in capitals", () => {
 test("a table that is described with no column does not exist", () => {
   const database = new Database();
   database.learn({ tool: "describe_table", args: { table: "ghosts" } }, said({ table: "ghosts", columns: [] }));
+  database.learn({ tool: "describe_table", args: { table: "Elves" } }, said({ table: "main.elves", columns: [] }));
   expect(database.tableNames).toEqual([]);
 });
 
@@ -109,4 +110,10 @@ test("a table is made with the columns that were sent, unless it was there", () 
   make("pets", [{ column_name: "age", data_type: "integer" }]);
   make("pets", [{ name: "colour", type: "text" }]);
   expect(database.rowFor("row", ["pets"], 7)).toEqual({ age: 7 });
+});
+
+test("a tool that adds columns to a table does not make one", () => {
+  const database = new Database();
+  database.learn({ tool: "add_table_columns", args: { table: "pets", columns: [{ name: "age" }] } }, said("done"));
+  expect(database.tableNames).toEqual([]);
 });

@@ -11,8 +11,9 @@ import { guessIntent } from "./tool.js";
 import { phraseOf, startOf } from "./words.js";
 
 const FEWEST_TOOLS_OF_A_STORE = 3;
-const REPOSITORY = /\b(repo|cwd|working dir)/i;
-const IS_THE_REPOSITORY = /^(\w+ ){0,2}(path (to|of)|directory (inside|within|of)) (the |a )?(local )?(git )?repo/i;
+const REPOSITORY = /\b(repo(?!rt)|cwd|working dir)/i;
+const IS_THE_REPOSITORY =
+  /^((\w+ ){0,2}(path (to|of)|directory of)|any directory (inside|within)) (the |a )?(local )?(git )?repo(sitory)?\b(?!'s| file)/i;
 /** These name folders of code, not of data. */
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 

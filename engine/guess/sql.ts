@@ -2,7 +2,7 @@
 import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { isObject, type JsonObject, objectsIn, parseJson } from "../../contracts/core/json.js";
 import type { ToolCall } from "../../contracts/core/session.js";
-import { startOf } from "./words.js";
+import { phraseOf, startOf } from "./words.js";
 
 export type SqlVerb = "select" | "insert" | "update" | "delete" | "create";
 
@@ -50,7 +50,7 @@ export function choosesRows(key: string): boolean {
 }
 
 export function makesATable(tool: string): boolean {
-  return /(create|add|new|define).?table/i.test(tool);
+  return /(create|add|new|define) ?tables?($| (if|from|with|as|in)\b)/i.test(phraseOf(tool));
 }
 
 /** The columns of a table that a call makes from a list of them. */
@@ -146,7 +146,12 @@ export function columnsShown(records: JsonObject[], question: string): ShownColu
       typeof value === "string" ? columnsDeclared(value) : [],
     );
     // A server may describe any name that it is given, as a table with no column.
-    const isEcho = isAboutColumns && question.includes(`"${own}"`);
+    const isEcho =
+      isAboutColumns &&
+      question
+        .toLowerCase()
+        .split(/[".]/)
+        .includes(own?.toLowerCase().split(".").at(-1) ?? "");
     const all = [
       ...declared,
       ...(column || (table && !isEcho) ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : []),

@@ -26,6 +26,9 @@ test.each([
   ["No card named [beta]", "No card named [gamma]", "wrong-answer"],
   ["No card named beta", "No card named <nil>", "wrong-answer"],
   ["No card named beta", "No card named undefined", "wrong-answer"],
+  ["No user beta", "No user [EMAIL]", undefined],
+  ["No view named beta", "No view named unfiltered", "wrong-answer"],
+  ["No view named beta", "No view named hidden-notes", "wrong-answer"],
   ["No card named beta", "No card named gamma", "wrong-answer"],
   ["Taken: 1, 2.", "Taken: 2, 1.", undefined],
   ["Name is required", "Expected a string, but received: undefined", undefined],
@@ -40,6 +43,7 @@ test.each([
   [{ error: "try later" }, undefined],
   [{ error: "busy", retry_after: 3, hint: "wait" }, undefined],
   [{}, "wrong-answer"],
+  [{ exception: "Cannot read properties of undefined (reading 'id')" }, "internal-error"],
 ])("a refusal in JSON that is now %j, at the top or inside", (now, wrong) => {
   for (const placed of [(value) => value, (detail) => ({ detail })]) {
     const step = { call: "find", refused: true, says: { $json: placed({ error: "busy", retry_after: 3 }) } };

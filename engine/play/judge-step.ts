@@ -39,7 +39,11 @@ export interface Comparison {
 
 const INTERNAL_ERROR = -32603;
 /** What a server shows in the place of a value that it hides on purpose. */
-const MASK = /hidden|redacted|masked|filtered|omitted|\*{3}|[[<]\w{0,20}(key|token|secret|password)[\]>]/i;
+const MASKS = [
+  /(?<![\w./-])(hidden|redacted|masked|filtered|omitted|removed|scrubbed|sensitive)(?![\w/-])/i,
+  /[[<]\w{0,20}(key|token|secret|password|credentials?|path|email)[\]>]/i,
+  /\[[A-Z_]{2,40}\]|\*{3}/,
+];
 const LONE_NUMBER = /^["'([]?-?\d{1,9}["')\].,;:]{0,2}$/;
 
 export function judgeStep(
@@ -94,24 +98,19 @@ function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): 
   if (!isAnError) return { code: "step-not-refused", problem: `must be refused, but it succeeded: ${said}` };
   if (says === undefined) return undefined;
   const whole = { expected: wording, actual: answer.text };
-  if (!isAsBefore && answer.text.trim() === "")
-    return { code: "reason-lost", problem: "is still refused, but no longer says why", whole };
-  if (
-    !isAsBefore &&
-    namesOtherValues(wording, answer.text, filled([step.args, step.http?.map(({ response }) => response)], variables))
-  )
-    return { code: "wrong-answer", problem: `is refused in the same words, but about another value: ${said}`, whole };
-  const lost = isAsBefore ? [] : fieldsLost(at(wording, "$json"), jsonIn(answer.text));
-  if (lost.length > 0)
-    return {
-      code: "wrong-answer",
-      problem: `is still refused, but without the JSON field ${firstFew(lost, 4)}`,
-      whole,
-    };
+  if (isAsBefore) return undefined;
+  const wrong = (code: string, problem: string): Wrong => ({ code, problem, whole });
+  if (answer.text.trim() === "") return wrong("reason-lost", "is still refused, but no longer says why");
+  // This comes before other changes, which a plain update accepts.
   const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
-  const nowShowsBug = !isAsBefore && showsBug(answer.text) && !showsBug(JSON.stringify(wording));
-  if (!nowShowsBug && !(isNowInternal && !isAsBefore)) return undefined;
-  return { code: "internal-error", problem: `had a clean refusal, and now has an internal error: ${said}`, whole };
+  if (isNowInternal || (showsBug(answer.text) && !showsBug(JSON.stringify(wording))))
+    return wrong("internal-error", `had a clean refusal, and now has an internal error: ${said}`);
+  const given = filled([step.args, step.http?.map(({ response }) => response)], variables);
+  if (namesOtherValues(wording, answer.text, given))
+    return wrong("wrong-answer", `is refused in the same words, but about another value: ${said}`);
+  const lost = fieldsLost(at(wording, "$json"), jsonIn(answer.text));
+  if (lost.length === 0) return undefined;
+  return wrong("wrong-answer", `is still refused, but without the JSON field ${firstFew(lost, 4)}`);
 }
 
 /**
@@ -128,7 +127,8 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
   if (old.length !== words.length) return false;
   const changes = old.flatMap((word, index) => (word === words[index] ? [] : [[word, words[index] ?? ""] as const]));
   const isOfNumber = (pair: readonly string[]): boolean => pair.every((word) => LONE_NUMBER.test(word));
-  const isOfValue = ([was, is]: readonly [string, string]): boolean => was.includes(HOLE) && !MASK.test(is);
+  const isOfValue = ([was, is]: readonly [string, string]): boolean =>
+    was.includes(HOLE) && !MASKS.some((mask) => mask.test(is));
   if (!changes.every((pair) => isOfValue(pair) || isOfNumber(pair))) return false;
   // A list of values or numbers may come in any order.
   const numbersOn = (side: 0 | 1): string =>
@@ -141,16 +141,23 @@ function namesOtherValues(before: unknown, now: string, given: unknown): boolean
   return numbersOn(0) !== numbersOn(1) || values.some((value) => before.includes(value) !== now.includes(value));
 }
 
-/** Of a refusal in JSON, if nothing else in it has changed. A program may read those fields. */
+/** Of a refusal in JSON, if the fields that remain are as before. A program may read the lost ones. */
 function fieldsLost(expected: unknown, actual: unknown): string[] {
   const lost: string[] = [];
-  const withoutLost = (was: unknown, is: unknown): unknown => {
+  const withoutLost = (was: unknown, is: unknown, path = ""): unknown => {
     if (!isObject(was) || !isObject(is)) return was;
     const isLost = (key: string): boolean => !isMatcherKey(key) && !Object.hasOwn(is, dataKey(key));
-    lost.push(...Object.keys(was).filter(isLost).map(dataKey));
+    lost.push(
+      ...Object.keys(was)
+        .filter(isLost)
+        .map((key) => path + dataKey(key)),
+    );
     const kept = Object.entries(was).filter(([key]) => !isLost(key));
     return Object.fromEntries(
-      kept.map(([key, inner]) => [key, isMatcherKey(key) ? inner : withoutLost(inner, is[dataKey(key)])]),
+      kept.map(([key, inner]) => [
+        key,
+        isMatcherKey(key) ? inner : withoutLost(inner, is[dataKey(key)], `${path}${dataKey(key)}.`),
+      ]),
     );
   };
   const rest = withoutLost(expected, actual);

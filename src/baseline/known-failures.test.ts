@@ -174,3 +174,9 @@ test("only a run of output.valid-calls sets or clears that a tool timed out", ()
   });
   expect(flags).toEqual([true, true, undefined]);
 });
+
+test("a partial run in which a tool never answers leaves it marked as timed out", () => {
+  const earlier = stored(run([], { answered: [{ tool: "t", shownBy: "b.b", timedOut: true }] }));
+  const { answered } = stored(run([], { leftOut: new Set(["b.b"]), answered: [] }), earlier);
+  expect(answered).toMatchObject([{ tool: "t", timedOut: true }]);
+});

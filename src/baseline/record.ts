@@ -56,7 +56,9 @@ export function recordOf(run: Run, earlier: Baseline | undefined): Baseline {
     passed: earlier?.passed.filter((id) => unseen(id)) ?? [],
     answered: earlier?.answered.filter(({ shownBy }) => unseen(shownBy)) ?? [],
   };
-  const timing = unseen("output.valid-calls") ? (earlier?.answered ?? []) : run.answered;
+  const timing = unseen("output.valid-calls")
+    ? (earlier?.answered ?? [])
+    : lastOfEach([...kept.answered, ...run.answered], ({ tool }) => tool);
   const late = timing.filter(({ timedOut }) => timedOut);
   const answered = lastOfEach([...late, ...run.answered, ...kept.answered], ({ tool }) => tool)
     .filter(({ tool }) => listed.has(tool))

@@ -76,14 +76,15 @@ export function adviceLines({ advice }: ReportedFinding, colours: Colours): stri
 }
 
 /** Findings that say the same of different subjects become one. */
-export function merged(findings: ReportedFinding[]): ReportedFinding[] {
+export function merged(findings: ReportedFinding[], namesAll = false): ReportedFinding[] {
   const alike = groupBy(findings, ({ severity, message, details, expected, actual }) =>
     JSON.stringify([severity, message, details, expected, actual]),
   );
   return [...alike.values()].map((group) => {
     const subjects = [...new Set(group.map(({ subject }) => subject))];
     const few = firstFew(subjects, 3);
-    return { ...(group[0] as ReportedFinding), subject: few.length > LONGEST_SUBJECT ? firstFew(subjects, 1) : few };
+    const short = few.length > LONGEST_SUBJECT ? firstFew(subjects, 1) : few;
+    return { ...(group[0] as ReportedFinding), subject: namesAll ? subjects.join(", ") : short };
   });
 }
 

@@ -184,10 +184,10 @@ test("the page folds the scenarios that the summary covers, and gives their advi
 });
 
 test("known failures in full say a shared message once", () => {
-  const findings = ["a", "b"].map((tool) => found(tool, "checks little", { severity: "known" }));
+  const findings = [..."abcde"].map((tool) => found(tool, "checks little", { severity: "known" }));
   const text = renderTerminal(report([check("input.a", "known", { findings })]), false, {
     verbose: false,
     knownInFull: true,
   });
-  expect(text.match(/~ input\.a.*|checks little/g)).toEqual(["~ input.a   a, b", "checks little"]);
+  expect(text.match(/~ input\.a.*|checks little/g)).toEqual(["~ input.a   a, b, c, d, e", "checks little"]);
 });

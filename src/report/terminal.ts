@@ -108,7 +108,7 @@ function atAGlance({ checks, verdict }: GateReport, colours: Colours, knownInFul
       ...withStatus(checks, "warn").flatMap((check) => warningLines(check, colours)),
     ],
     ...(knownInFull
-      ? known.map((check) => troubleLines({ ...check, findings: merged(check.findings) }, colours, Infinity))
+      ? known.map((check) => troubleLines({ ...check, findings: merged(check.findings, true) }, colours, Infinity))
       : []),
     ...failureBlocks(withStatus(checks, "error", "fail"), colours),
   ];
