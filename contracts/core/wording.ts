@@ -34,3 +34,7 @@ export function replacer(replacements: [from: string, to: string][]): (text: str
   const pattern = new RegExp(`(?<![\\w-])(?:${choices})(?![\\w-])`, "g");
   return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -4,7 +4,7 @@ import { groupBy } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
 import type { Launch } from "../../contracts/core/process.js";
 import type { Named } from "../../contracts/core/session.js";
-import { escapeRegExp } from "../play/patterns.js";
+import { escapeRegExp } from "../../contracts/core/wording.js";
 import { guessKind, labelOf, mayBeFolder } from "./field.js";
 import { type Guess, likely } from "./guess.js";
 import { guessIntent } from "./tool.js";

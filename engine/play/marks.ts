@@ -1,4 +1,5 @@
-import { escapeRegExp, type Gap } from "./patterns.js";
+import { escapeRegExp } from "../../contracts/core/wording.js";
+import type { Gap } from "./patterns.js";
 
 /** Private-use characters stand in a text for a part that varies, and around the name of a variable. */
 export const HOLE = "\uE000";

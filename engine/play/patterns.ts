@@ -23,10 +23,6 @@ const REACHES: Record<Gap, (text: string) => number | undefined> = {
   },
 };
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
-
 export class SlowPattern extends Error {}
 
 /** The `nth` match of a scenario's regular expression in a server's text. */

@@ -1,5 +1,5 @@
 import type { Save } from "../../contracts/core/scenario.js";
-import { escapeRegExp } from "./patterns.js";
+import { escapeRegExp } from "../../contracts/core/wording.js";
 
 const LONGEST_TEXT = 50_000;
 const LONGEST_VALUE = 1000;

@@ -1,6 +1,6 @@
 import { mapJson } from "../../contracts/core/json.js";
 import { requestsIn, type Step } from "../../contracts/core/scenario.js";
-import { escapeRegExp } from "./patterns.js";
+import { escapeRegExp } from "../../contracts/core/wording.js";
 
 const REFERENCE = /\$\$\{|\$\{([^{}]*)\}/g;
 
