@@ -19,7 +19,7 @@ const SERVER = `
   serve({ tools: { run: tool({ sql: { type: "string" } }, run, { annotations: {} }) } });`;
 const scenario = [
   { call: "run", args: { sql: "SELECT count(*) FROM orders" }, expect: "count\n3" },
-  { call: "run", args: { sql: "DROP TABLE orders" } },
+  { call: "run", args: { sql: "DROP TABLE orders CASCADE" } },
 ];
 
 test.runIf(installed("/usr/lib/postgresql", "postgresql") && installed("bwrap", "bubblewrap")).each(users)(
