@@ -30,7 +30,7 @@ export function replacer(replacements: [from: string, to: string][]): (text: str
   const table = new Map(replacements);
   if (table.size === 0) return (text) => text;
   const longestFirst = [...table.keys()].sort((one, other) => other.length - one.length);
-  const choices = longestFirst.map((text) => text.replace(/[^\w-]/g, "\\$&")).join("|");
+  const choices = longestFirst.map(escapeRegExp).join("|");
   const pattern = new RegExp(`(?<![\\w-])(?:${choices})(?![\\w-])`, "g");
   return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
 }

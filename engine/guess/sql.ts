@@ -133,6 +133,7 @@ export function columnsShown(records: JsonObject[], question: string): ShownColu
   const asked = startOf(question).replaceAll("_", " ");
   const isAboutColumns = /column|describe|table info|table schema/i.test(asked);
   const isAboutTables = !isAboutColumns && /\btables\b|:"table"|type ?= ?'table'/i.test(asked);
+  const namesAsked = new Set<string | undefined>(question.toLowerCase().split(/[".]/));
   return records.flatMap((record) => {
     const text = (key: RegExp): string | undefined =>
       Object.entries(record).find(([name, value]) => key.test(name) && typeof value === "string")?.[1] as
@@ -146,12 +147,7 @@ export function columnsShown(records: JsonObject[], question: string): ShownColu
       typeof value === "string" ? columnsDeclared(value) : [],
     );
     // A server may describe any name that it is given, as a table with no column.
-    const isEcho =
-      isAboutColumns &&
-      question
-        .toLowerCase()
-        .split(/[".]/)
-        .includes(own?.toLowerCase().split(".").at(-1) ?? "");
+    const isEcho = isAboutColumns && namesAsked.has(own?.toLowerCase().split(".").at(-1));
     const all = [
       ...declared,
       ...(column || (table && !isEcho) ? [{ table, column, type: text(/^(data_?|column_?)?type$/i) }] : []),
