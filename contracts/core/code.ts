@@ -54,6 +54,12 @@ export interface Mutant extends Position {
   isSwitchable: boolean;
 }
 
+/** What stands beside a mutant's `from` on its line. */
+export interface Surroundings {
+  before: string;
+  after: string;
+}
+
 /** Which of the server's own lines ran. Lines that only serve start-up are left out of every figure. */
 export interface LineCoverage {
   run: number;
@@ -85,6 +91,7 @@ export interface ServerCode {
 
   /** In an order that the seed fixes. By default those of all code that a call could run. Python has none. */
   mutants(seed: number, blocks?: Iterable<BlockId>): Mutant[];
+  surroundingsOf(mutant: Mutant): Surroundings;
   /** For `switchTo`. Needs the sandbox. */
   switchable<Given extends Launching>(context: Given): Given;
   /**

@@ -36,6 +36,8 @@ export interface LaunchSandbox {
   projectFiles(): ProjectFile[];
   /** Puts a file where the server will see it. It throws if the place is read-only, or behind a link. */
   write(path: string, content: Uint8Array): void;
+  /** The same for a symbolic link. */
+  link(path: string, target: string): void;
   /** Undefined unless a text file of at most 1 MiB is there, with no link on the way to it. */
   readText(path: string): string | undefined;
   /** Every place where it can write, as the gate reaches it. */
@@ -109,6 +111,10 @@ export interface Child {
   processTree(): ProcessInfo[];
   /** The member that really serves: behind `npx` or a shell it is not the first. */
   server(): ProcessInfo | undefined;
+  /** Resolves once the server has nothing to do, or soon if it never rests. Outside Linux, at once. */
+  atRest(): Promise<void>;
+  /** How long the server's main thread has so far waited for a core. 0 where that is not known. */
+  queuedMs(): number;
   /** Signals a member of the tree, by default the server. */
   signal(signal: NodeJS.Signals, member?: ProcessInfo): void;
   /** Ends the whole tree, politely at first. */

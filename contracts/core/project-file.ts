@@ -9,7 +9,14 @@ export interface ProjectFile {
   read(): Buffer | undefined;
 }
 
-/** Writes these files into the sandbox. A path may hold variables, and a content is taken as it stands. */
+/** Writes these files into the sandbox. A path or a link may hold variables, and a content is taken as it stands. */
 export interface FilesStep {
-  readonly files: Readonly<Record<string, string | { base64: string }>>;
+  readonly files: Readonly<Record<string, string | { base64: string } | { link: string }>>;
+}
+
+/** Those that it writes, and those that its links lead to. */
+export function pathsIn({ files }: FilesStep): string[] {
+  return Object.entries(files).flatMap(([path, content]) =>
+    typeof content === "object" && "link" in content ? [path, content.link] : path,
+  );
 }

@@ -54,7 +54,8 @@ export class CallBuilder {
     const { explorer } = this.state;
     const focus = this.random.chance(0.5) ? run.focus : [];
     const untried = progress.answers > 0 && this.random.chance(0.6) && explorer.untried.next(progress.name);
-    const args = untried && explorer.argumentsFor(progress, { focus, only: untried.gives, values: untried.values });
+    const { gives: only, values, inner } = untried || {};
+    const args = untried && explorer.argumentsFor(progress, { focus, only, values, inner });
     if (args) return { tool: progress.name, args };
     const call = this.plain(progress, focus);
     return call && this.random.chance(progress.answers > 0 ? 0.3 : 0.5) ? this.varied(run, call) : call;

@@ -3,6 +3,7 @@ import { type Answer, answerOf } from "../../contracts/core/answer.js";
 import type { BlockCounts, ServerCode } from "../../contracts/core/code.js";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { ElicitAnswer, ToolCall } from "../../contracts/core/session.js";
 import { isLikely } from "../guess/guess.js";
@@ -61,6 +62,12 @@ export interface Flaw {
   words: string;
   /** Such a call is worth keeping even if it ran no new code. */
   leavesFolder?: boolean;
+  /** Makes what the call needs, such as a link. */
+  files?: FilesStep;
+}
+
+interface CallOptions extends Partial<Pick<ExploredStep, "changed" | "subject">> {
+  flaw?: Flaw;
 }
 
 export interface CallResult extends LearnResult {
@@ -117,7 +124,7 @@ export class EpisodeRun {
   }
 
   /** Undefined if the call was not made, got no answer, or had a flaw and was accepted. */
-  async make(call: ToolCall, flaw?: Flaw): Promise<CallResult | undefined> {
+  async make(call: ToolCall, { flaw, changed, ...about }: CallOptions = {}): Promise<CallResult | undefined> {
     const { explorer, limits, code, operations } = this.state;
     const progress = explorer.progressOf(call.tool);
     if (progress && !limits.allows(progress)) explorer.setDropped(call.tool, true);
@@ -125,6 +132,7 @@ export class EpisodeRun {
     const operation = operations.get(call.tool);
     const outputs = flaw || onlyReads(operation?.tool) ? undefined : this.outputs;
     outputs?.lookAt(call.args);
+    if (flaw?.files) await this.player.play(flaw.files);
     const started = performance.now();
     const sent = await this.send(
       call,
@@ -143,7 +151,7 @@ export class EpisodeRun {
     if (flaw && !guessError(answer, call).value) return undefined;
     const text = comparableText(answer, call);
 
-    const subject = operation?.subject ?? call.tool;
+    const subject = about.subject ?? operation?.subject ?? call.tool;
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
@@ -153,6 +161,7 @@ export class EpisodeRun {
       call,
       subject,
       flaw: flaw?.words,
+      changed,
       reason: learnt.isReal ? undefined : openingWordsOf(answer.text, call.args),
       outcome: !learnt.isReal ? "refused" : !isWrite && isEmpty(answer) ? "empty" : "answered",
       isWrite,
@@ -163,7 +172,7 @@ export class EpisodeRun {
         this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)) &&
         !explorer.readsProject(call, answer),
       savers: namesIn(step).flatMap((name) => this.savers.get(name) ?? []),
-      files: explorer.files?.stepsFor(JSON.stringify(call.args) + text) ?? [],
+      files: [explorer.files?.stepsFor(JSON.stringify(call.args) + text) ?? [], flaw?.files ?? []].flat(),
       features,
       ran,
       answer: text,

@@ -19,6 +19,8 @@ export interface ExploredStep {
   readonly subject: string;
   /** What is wrong with it on purpose, such as "without title". */
   readonly flaw?: string;
+  /** The one key in which it differs from a call that had worked. */
+  readonly changed?: string;
   /** The first words of its refusal. */
   readonly reason?: string;
   readonly outcome: "answered" | "empty" | "refused";

@@ -128,6 +128,23 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     expect(sequences.map(({ subject, shows }) => `${subject}: ${shows}`)).toContain("get_queue: after get_ticket");
   });
 
+  test("a resource that only an answer links to is read", async () => {
+    const link = { type: "resource_link", name: "card", uri: "card://first" };
+    const server = {
+      capabilities: { resources: {} },
+      tools: { show_card: writer({}, () => ({ content: [link, { ...link, uri: "https://example.invalid/" }] })) },
+      methods: {
+        "resources/list": () => ({ resources: [] }),
+        "resources/read": ({ uri }) => ({ contents: [{ uri, text: "A card" }] }),
+      },
+    };
+    const { sequences } = await explore(server);
+    const reads = sequences.flatMap(({ subject, steps }) =>
+      steps.flatMap(({ read }) => (read ? [[subject, read]] : [])),
+    );
+    expect(reads).toEqual([["show_card", "card://first"]]);
+  });
+
   test("at a stop it returns what it has, even while a call is waiting", async () => {
     const stop = new AbortController();
     let calls = 0;

@@ -39,7 +39,7 @@ import { Explorer } from "./explorer.js";
 import { type Feature, isMinor, isOfCode } from "./features.js";
 import { copiesIn, type GivenFiles } from "./given-files.js";
 import { candidatesThatCatchMutants } from "./mutant-search.js";
-import { type Operation, operationsOf } from "./operations.js";
+import { linkOperations, type Operation, operationsOf, READ_LINK } from "./operations.js";
 import { type EpisodeShape, Planner } from "./planner.js";
 import { dataFilesOf } from "./seen-effects.js";
 import type { Sequence } from "./sequence.js";
@@ -52,13 +52,14 @@ import { ToolLimits } from "./tool-limits.js";
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500 };
+const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500, toSweep: 2000 };
+const WRITES_IN_A_SWEEP = 16;
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh, by what a launch costs. */
 const LAUNCHES = {
-  cheap: { toExplore: 30, shareForMutants: 1, toReplay: { most: 15, keepsSubjects: true } },
-  dear: { toExplore: 8, shareForMutants: 0.25, toReplay: { most: 8, keepsSubjects: false } },
+  cheap: { toExplore: 30, toSweep: 10, shareForMutants: 1, toReplay: { most: 15, keepsSubjects: true } },
+  dear: { toExplore: 8, toSweep: 2, shareForMutants: 0.25, toReplay: { most: 8, keepsSubjects: false } },
 };
 const CHEAP_BOOT_MS = 1000;
 /** Any other server is launched again only after a crash or a hang. */
@@ -110,6 +111,8 @@ interface Worker {
 class Exploration {
   private readonly limits: ToolLimits;
   private writesNeedLaunch = false;
+  /** As on an idle machine, as far as we can tell. */
+  private bootMs: number;
   private readonly operations = new Map<string, Operation>();
   /** Each worker learns for itself which files its tools want. */
   private newFiles: (tools: Named[]) => GivenFiles | undefined = () => undefined;
@@ -125,6 +128,7 @@ class Exploration {
     private readonly options: ExploreOptions,
   ) {
     this.limits = new ToolLimits(context);
+    this.bootMs = context.server.bootMs;
     this.code = options.code;
     this.measured = options.code?.measured(context) ?? context;
   }
@@ -155,7 +159,7 @@ class Exploration {
   }
 
   private get launches(): typeof LAUNCHES.cheap {
-    const isCheap = this.context.server.bootMs < CHEAP_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
+    const isCheap = this.bootMs < CHEAP_BOOT_MS && this.limits.slow.size === 0 && !this.hasServices;
     return isCheap ? LAUNCHES.cheap : LAUNCHES.dear;
   }
 
@@ -163,8 +167,11 @@ class Exploration {
   private async open(): Promise<Worker> {
     const { settings } = this.context;
     const fresh = newLaunch(this.measured, this.sessionOptions);
+    const asked = performance.now();
     let player = await fresh([]);
-    for (const operation of operationsOf(this.context, (await player.session.firstCatalog()).tools)) {
+    this.bootMs = Math.min(this.bootMs, performance.now() - asked - (player.session.child?.queuedMs() ?? 0));
+    const { tools: listed } = await player.session.firstCatalog();
+    for (const operation of [...operationsOf(this.context, listed), ...linkOperations(this.context)]) {
       if (this.options.skipped?.has(operation.subject)) continue;
       if (endsTheServer(operation.tool))
         this.limits.troubles.set(operation.subject, "it ends the server, as its name says");
@@ -281,7 +288,8 @@ class Exploration {
       this.episode(slow, await newLaunch(this.measured, this.sessionOptions)([]), (run) =>
         slow.planner.open(run, SLOW_ROUNDS),
       );
-    await Promise.all([this.exploreQuickTools(worker, fresh), ...slowWorkers.map(exploreSlowTools)]);
+    const quick = this.exploreQuickTools(worker, fresh).then(() => this.sweepQuickTools(worker, fresh));
+    await Promise.all([quick, ...slowWorkers.map(exploreSlowTools)]);
     return [worker, ...slowWorkers].flatMap(({ episodes }) => episodes);
   }
 
@@ -294,7 +302,6 @@ class Exploration {
     const mostCalls = Math.min(Math.max(needed, CALLS.least), CALLS.most);
     const reads = wanted.filter(({ intent }) => intent === "read").length;
     const hasWrites = planner.tools().some(({ intent }) => intent !== "read");
-    const callsMade = (): number => sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
     // The next launch starts while this one is explored.
     const startsAhead = !isShared && !this.context.server.singleCopy;
     const mostLaunches = isShared ? MOST_RESTARTS : this.launches.toExplore;
@@ -303,7 +310,7 @@ class Exploration {
       await this.episode(worker, await fresh([]), (run) => planner.callTooEarly(run, opening));
     let next: Promise<Player> | undefined;
     for (let [number, stale, launches] = [1, 0, 0]; wanted.length > 0 && !this.isStopped; number++) {
-      if (stale >= MOST_STALE_EPISODES || callsMade() >= mostCalls) break;
+      if (stale >= MOST_STALE_EPISODES || this.callsIn(episodes) >= mostCalls) break;
       if ((isShared ? launches : number) > mostLaunches) break;
       const shape = hasWrites ? shapeOf(number, reads, isShared) : { writes: 0, reads: 20 + 2 * reads };
       const player = await (next ?? fresh([]));
@@ -315,6 +322,23 @@ class Exploration {
       if (run.isBroken) launches++;
     }
     (await next)?.release();
+  }
+
+  /** Where a fresh state is cheap, each changed write gets one, so that its step needs little setup. */
+  private async sweepQuickTools(worker: Worker, fresh: CheapestFreshState): Promise<void> {
+    const { planner, episodes } = worker;
+    const mostCalls = this.callsIn(episodes) + CALLS.toSweep;
+    const mostLaunches = fresh.isShared ? MOST_RESTARTS : this.launches.toSweep;
+    const writes = fresh.isShared ? 1 : WRITES_IN_A_SWEEP;
+    for (let launches = 0; launches < mostLaunches && this.callsIn(episodes) < mostCalls; ) {
+      if (this.isStopped || !planner.hasChangesLeft) return;
+      const run = await this.episode(worker, await fresh([]), (one) => planner.tryChanges(one, writes), true);
+      if (run.isBroken || !fresh.isShared) launches++;
+    }
+  }
+
+  private callsIn(episodes: Episode[]): number {
+    return sum(episodes.flat().map(({ call }) => this.limits.costOf(call.tool)));
   }
 
   /** Each worker has an explorer of its own, so that what it does cannot depend on which worker is ahead. */
@@ -352,17 +376,22 @@ class Exploration {
       isStopped: () => this.isStopped,
       stopped: whenAborted(options.stop),
     };
-    return { state, planner: new Planner(state, mayChoose), episodes: [] };
+    return { state, planner: new Planner(state, (tool) => tool !== READ_LINK && mayChoose(tool)), episodes: [] };
   }
 
-  private async episode(worker: Worker, player: Player, work: (run: EpisodeRun) => Promise<void>): Promise<EpisodeRun> {
+  private async episode(
+    worker: Worker,
+    player: Player,
+    work: (run: EpisodeRun) => Promise<void>,
+    needsCopies = false,
+  ): Promise<EpisodeRun> {
     const run = new EpisodeRun(player, worker.state);
     worker.state.explorer.restart([player.variables.get("folder")].filter((folder) => typeof folder === "string"));
     worker.episodes.push(run.steps);
     const { files, values } = worker.state.explorer;
     // The few given files would otherwise crowd out the many that the server's own tools can make.
     const makesOwnFiles = worker.episodes[0]?.some((step) => makesAFile(step, worker) && step.files.length === 0);
-    const withCopies = !(makesOwnFiles && this.hasShownState && values.random.chance(0.7));
+    const withCopies = needsCopies || !(makesOwnFiles && this.hasShownState && values.random.chance(0.7));
     for (const step of files?.setUp({ withCopies }) ?? []) await player.play(step);
     await work(run).finally(() => player.release());
     if (run.crash && this.context.settings.sandbox && !(await this.crashesAgain(run.steps, run.crash.step))) {

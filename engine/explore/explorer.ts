@@ -211,10 +211,13 @@ export class Explorer {
       if (progress?.answers === 0 && progress.calls <= REFUSALS_TO_READ) this.lookForMakers(call.tool, answer.text);
       return { isReal, newFeatures, about: [] };
     }
-    const foundNothing = progress?.intent === "read" && (isEmpty(answer) || this.readsProject(call, answer));
+    const isOfProject = this.readsProject(call, answer);
+    const foundNothing = progress?.intent === "read" && (isEmpty(answer) || isOfProject);
     if (!foundNothing) this.untried.note(call);
     this.values.credit(call.args, foundNothing ? 0.3 : 1);
-    return { isReal, newFeatures, about: this.values.learn(call, answer, progress?.intent) };
+    // The project's own files must not become the arguments of later calls.
+    const about = this.values.learn(call, isOfProject ? undefined : answer, progress?.intent);
+    return { isReal, newFeatures, about };
   }
 }
 

@@ -1,6 +1,7 @@
-import { extname } from "node:path";
+import { extname, isAbsolute } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
+import type { FilesStep } from "../../contracts/core/project-file.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { guessKind, isNaming, labelOf } from "../guess/field.js";
 import { OUTSIDE_FILE } from "../play/fresh-state.js";
@@ -15,6 +16,9 @@ import { partsOf, withPart } from "./vary.js";
 const UP_TO_THE_ROOT = Array(16).fill("..").join("/");
 const NO_UUID = "00000000-0000-4000-8000-000000000000";
 const MOST_INVALID_CALLS = 24;
+const LINK = "crosscheck-link";
+
+type Escape = [words: string, path: string, files?: FilesStep];
 
 export interface FlawedCall {
   call: ToolCall;
@@ -56,15 +60,30 @@ function escapingCalls({ tool, args }: ToolCall, listed: Named, variables: Varia
     const isFile = extname(value) !== "";
     const target = isFile ? `${outside}/${OUTSIDE_FILE}` : isPath ? outside : stem;
     const base = typeof folder === "string" && value.startsWith(folder) ? `${folder}/` : "";
-    const escapes: [words: string, path: string][] = [[`with .. in ${key}`, `${base}${UP_TO_THE_ROOT}${target}`]];
+    const escapes: Escape[] = [[`with .. in ${key}`, `${base}${UP_TO_THE_ROOT}${target}`]];
     if (isPath) escapes.push([`with ${key} outside its folder`, target]);
     // A guard that only compares the start of the path lets this one through.
     if (base) escapes.push([`with ${key} beside its folder`, `${folder}-beside`]);
-    return escapes.map(([words, path]) => ({
+    if (isPath && (base || !isAbsolute(value))) escapes.push(...throughLinks(key, base, extname(value), variables));
+    return escapes.map(([words, path, files]) => ({
       call: { tool, args: { ...args, [key]: Array.isArray(given) ? [path] : path } },
-      flaw: { words, leavesFolder: true },
+      flaw: { words, leavesFolder: true, files },
     }));
   });
+}
+
+/** A guard that only reads the path's text lets these through. A relative path may start at the project too. */
+function throughLinks(key: string, base: string, extension: string, variables: Variables): Escape[] {
+  const homes = (base ? ["folder"] : ["folder", "project"]).filter((name) => variables.has(name));
+  const link = (name: string, target: string): FilesStep => ({
+    files: Object.fromEntries(homes.map((home) => [`\${${home}}/${name}`, { link: target }])),
+  });
+  const toFolder = link(LINK, "${outside}");
+  if (!extension) return [[`with a link in ${key}`, base + LINK, toFolder]];
+  return [
+    [`with a link in ${key}`, base + LINK + extension, link(LINK + extension, `\${outside}/${OUTSIDE_FILE}`)],
+    [`with ${key} in a linked folder`, `${base}${LINK}/new${extension}`, toFolder],
+  ];
 }
 
 /** A call that worked, with each id, name or value from a reply in turn replaced by one that nothing has. */

@@ -94,6 +94,7 @@ export class GivenFiles {
   toSearch?: GivenFile[];
   /** Our repository, for a recording of tools that take one. */
   repository?: { path: string; step: FilesStep };
+  private readonly tools = new Map<string, Named>();
   private taken?: Set<string>;
   private entries?: string[];
   private present: GivenFile[] = [];
@@ -179,8 +180,10 @@ export class GivenFiles {
     return this;
   }
 
-  /** Chooses files for each tool that takes the path of one. */
-  chooseFor(tools: Named[]): this {
+  /** Chooses files for each tool that takes the path of one. A tool is given again once more of its arguments are known. */
+  chooseFor(added: Named[]): this {
+    for (const tool of added) this.tools.set(tool.name, tool);
+    const tools = [...this.tools.values()];
     const taking = tools.flatMap((tool) => {
       const descriptions = pathDescriptionsIn(tool.inputSchema);
       const prose = [tool.name, ...descriptions, tool.description].join(" ");
@@ -192,8 +195,9 @@ export class GivenFiles {
     // A tool that names no type most likely takes those that its neighbours name.
     const asked = reading.flatMap(({ types }) => types);
     this.choose(asked.length > 0 || canWrite || reading.length === 0 ? asked : ["code", "markdown"]);
-    // The first call has the whole catalog.
-    this.toSearch ??= !canWrite && reading.length > 0 && tools.some(searches) ? this.filesToSearch() : [];
+    const readsItsFolder = this.places?.folder && tools.every((tool) => guessIntent(tool).value === "read");
+    if (!canWrite && (reading.length > 0 || readsItsFolder) && tools.some(searches))
+      this.toSearch ??= this.filesToSearch();
     if (this.places && tools.some(repositoryKeyOf)) this.repository ??= repositoryIn(this.places);
     return this;
   }

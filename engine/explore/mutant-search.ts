@@ -1,10 +1,11 @@
-import type { BlockId, Mutant, ServerCode, SourceHint } from "../../contracts/core/code.js";
+import type { BlockId, Mutant, ServerCode } from "../../contracts/core/code.js";
 import { groupBy, inChunks } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { FilesStep } from "../../contracts/core/project-file.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import type { SessionOptions } from "../../contracts/core/session.js";
 import { within } from "../../contracts/core/time.js";
+import { termsOf } from "../guess/words.js";
 import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
 import type { StepGroup, StepWithSetup } from "./choose.js";
@@ -14,6 +15,8 @@ import { Random } from "./random.js";
 import { endIfRateLimited } from "./rate-limit.js";
 
 const MOST_CALLS = 3500;
+/** How much of its line, on each side, is taken to say what a mutant is about. */
+const NEARBY = 80;
 /** Making a service fresh takes a process, so it counts as this many calls. */
 const COST_OF_A_RESET = 25;
 /** The search ends for these before the next begin, so that the calls are not all spent on finding survivors. */
@@ -99,8 +102,7 @@ async function search(
   const queues = new Map<Mutant, Trial[]>();
   const firstChosen = (mutant: Mutant): Trial[] => (chosenOn.get(mutant.block) ?? []).slice(0, TRIES.chosen);
   const nextOthers = (count: number) => (mutant: Mutant) => {
-    const queue =
-      queues.get(mutant) ?? inSearchOrder(othersOn.get(mutant.block) ?? [], code.hints([mutant.block]), random);
+    const queue = queues.get(mutant) ?? inSearchOrder(othersOn.get(mutant.block) ?? [], mutant, code, random);
     queues.set(mutant, queue);
     return queue.splice(0, count);
   };
@@ -150,10 +152,13 @@ function byBlock(trials: Trial[]): Map<BlockId, Trial[]> {
 }
 
 /**
- * First come steps that took different paths through the code, or have a value at one of its bounds. Then writes that a
- * read has shown, and short setups.
+ * First come steps that took different paths through the code, have a value at one of its bounds, or vary an argument
+ * that the mutant's line names. Then writes that a read has shown, and short setups.
  */
-function inSearchOrder(trials: Trial[], hints: SourceHint[], random: Random): Trial[] {
+function inSearchOrder(trials: Trial[], mutant: Mutant, code: ServerCode, random: Random): Trial[] {
+  const hints = code.hints([mutant.block]);
+  const { before, after } = code.surroundingsOf(mutant);
+  const terms = termsOf(`${before.slice(-NEARBY)}${mutant.from}${after.slice(0, NEARBY)}`);
   const bounds = new Set(hints.flatMap(({ kind, value }) => (kind === "bound" && Number(value) > 1 ? value : [])));
   const isAtBound = (value: unknown): boolean =>
     bounds.has(typeof value === "number" ? value : Object(value).length) ||
@@ -163,9 +168,11 @@ function inSearchOrder(trials: Trial[], hints: SourceHint[], random: Random): Tr
     .map((trial) => ({ trial, rank: random.fraction() * (10 + trial.setup.length) }))
     .sort((one, other) => one.rank - other.rank)
     .map(({ trial }) => {
+      const changed = trial.steps[0]?.changed;
       const path = `${trial.steps[0]?.call.tool} ${trial.steps[0]?.ran.size} ${trial.steps[0]?.outcome}`;
       timesSeen.set(path, (timesSeen.get(path) ?? 0) + 1);
       if (isAtBound(trial.steps[0]?.call.args)) return { trial, rank: 1 };
+      if (changed && termsOf(changed).every((term) => terms.includes(term))) return { trial, rank: 1.5 };
       const isUnseen = trial.steps[0]?.changesState && !trial.steps.some(({ showsWrite }) => showsWrite);
       return { trial, rank: (timesSeen.get(path) ?? 0) * (isUnseen ? 5 : 1) };
     })
@@ -188,7 +195,7 @@ class MutantServer {
   /** What has been played on it without a mutant. */
   private played = new Set<ExploredStep>();
   private lastSession?: Player["session"];
-  private readonly files: Set<FilesStep>;
+  private files = new Set<FilesStep>();
   private readonly episodes: Map<ExploredStep, Episode>;
   private readonly saversIn = remembering((episode: Episode) => new Set(episode.flatMap((step) => step.savers)));
   private calls = 0;
@@ -200,7 +207,6 @@ class MutantServer {
     candidates: StepWithSetup[],
   ) {
     this.episodes = new Map(candidates.map(({ target, episode }) => [target, episode]));
-    this.files = new Set(candidates.flatMap(({ target }) => target.files));
   }
 
   get isSpent(): boolean {
@@ -260,11 +266,15 @@ class MutantServer {
     const setup = this.setupFor(trial);
     const writes = [...this.played].filter(({ changesState }) => changesState);
     const done = setup.slice(0, setup.findLastIndex((step) => writes.includes(step)) + 1);
-    const canGoOn = writes.every((step) => setup.includes(step)) && done.every((step) => this.played.has(step));
+    const files = this.filesFor(trial);
+    const hasFiles = files.size === this.files.size && [...files].every((step) => this.files.has(step));
+    const canGoOn =
+      hasFiles && writes.every((step) => setup.includes(step)) && done.every((step) => this.played.has(step));
     if (!canGoOn || !this.player) {
       this.release();
       this.player = await this.fresh([]);
       this.played = new Set();
+      this.files = files;
       if (Object.keys(this.options.context.settings.services).length > 0) this.calls += COST_OF_A_RESET;
       for (const step of this.files) await this.player.play(step);
       if (this.player.session !== this.lastSession) this.launches++;
@@ -284,6 +294,13 @@ class MutantServer {
     if (!episode || !first) return setup;
     const savers = this.saversIn(episode);
     return episode.slice(0, episode.indexOf(first)).filter((step) => step.changesState || savers.has(step));
+  }
+
+  /** Those that its scenario would write. Where going back costs a launch, those of the whole episode. */
+  private filesFor({ setup, steps }: Trial): Set<FilesStep> {
+    const episode = !this.options.isShared && steps[0] && this.episodes.get(steps[0]);
+    const needing = episode ? episode.filter(({ flaw }) => !flaw) : [...setup, ...steps];
+    return new Set(needing.flatMap(({ files }) => files));
   }
 
   private send(player: Player, step: ExploredStep): Promise<string | undefined> {

@@ -1,12 +1,16 @@
+import type { Answer } from "../../contracts/core/answer.js";
 import type { Context } from "../../contracts/core/context.js";
 import { at, type JsonObject, objectsIn } from "../../contracts/core/json.js";
 import { withPortPlaceholders } from "../../contracts/core/placeholders.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
-import type { Named } from "../../contracts/core/session.js";
+import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { expand, variablesOf } from "../schema/uri-template.js";
 import { accessTo } from "./tool-access.js";
 
 const MOST_RESOURCES = 20;
+const LINKED = "linked resource";
+/** The operation that reads what an answer links to. It is never given a URI that we made up. */
+export const READ_LINK = `read ${LINKED}`;
 
 /** Anything that a server can be asked, dressed as a tool so that one explorer chooses among them all. */
 export interface Operation {
@@ -23,8 +27,6 @@ export function operationsOf(context: Pick<Context, "settings" | "server" | "por
     settings.sandbox
       ? !settings.isDenied(tool.name)
       : ["read-only", "allowed"].includes(accessTo(tool, { settings, binding: {} }));
-  // A client fetches these itself, and a server that is asked for one may go to the network.
-  const isLocal = (uri: unknown): boolean => typeof uri === "string" && !/^https?:/.test(uri);
   const portable = (uri: string): string => withPortPlaceholders(uri, context.ports.servicePorts);
   const completions = (complete: string, names: string[]): Operation[] =>
     (at(server.greeting, "capabilities", "completions") ? names : []).map((argument) =>
@@ -66,6 +68,23 @@ export function operationsOf(context: Pick<Context, "settings" | "server" | "por
       ),
     ]),
   ];
+}
+
+/** A client fetches the others itself, and a server that is asked for one may go to the network. */
+function isLocal(uri: unknown): boolean {
+  return typeof uri === "string" && !/^https?:/.test(uri);
+}
+
+export function linkOperations({ server, ports }: Pick<Context, "server" | "ports">): Operation[] {
+  const read = ({ uri }: JsonObject): RequestStep => ({ read: withPortPlaceholders(String(uri), ports.servicePorts) });
+  const hasResources = at(server.greeting, "capabilities", "resources");
+  return hasResources ? [reading("read", LINKED, [{ name: "uri", required: true }], read)] : [];
+}
+
+/** The call that reads the first resource which an answer links to. */
+export function callForLinkIn({ result }: Answer): ToolCall | undefined {
+  const link = objectsIn(result?.content).find(({ type, uri }) => type === "resource_link" && isLocal(uri));
+  return link && { tool: READ_LINK, args: { uri: link.uri } };
 }
 
 export function callStep(call: string, args: JsonObject): RequestStep {

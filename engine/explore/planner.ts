@@ -13,8 +13,10 @@ import type { CallResult, EpisodeRun, ExplorationState } from "./episode-run.js"
 import type { Rounds, ToolProgress } from "./explorer.js";
 import { isOfCode } from "./features.js";
 import { flawedCallsLike } from "./flawed-calls.js";
+import { callForLinkIn } from "./operations.js";
 import { type Random, Trust } from "./random.js";
 import { dataFilesOf, effectsOf, logsItsOwnCalls } from "./seen-effects.js";
+import { type Seed, Sweep } from "./sweep.js";
 import { onlyReads } from "./tool-access.js";
 
 /** A tool that has refused this often without ever answering no longer comes first. */
@@ -28,6 +30,8 @@ const MOST_WAYS_TO_READ = 6;
 const LONGEST_OVERVIEW = 50_000;
 const LONGEST_CHAIN = 5;
 const LONGEST_CORPUS_ENTRY = 12;
+/** After so many, another tool gets its turn. */
+const CHANGES_IN_AN_EPISODE = 30;
 
 /** What one episode is to be like. */
 export interface EpisodeShape {
@@ -38,18 +42,13 @@ export interface EpisodeShape {
   isCrowded?: boolean;
 }
 
-/** Steps whose last one showed something new. */
-interface CorpusEntry {
-  steps: readonly ExploredStep[];
-  uses: number;
-}
-
 export class Planner {
   private readonly random: Random;
   private readonly calls: CallBuilder;
   /** Which write works after which, and which read shows which write. */
   private readonly trust = new Trust();
-  private readonly corpus: CorpusEntry[] = [];
+  private readonly corpus: (Seed & { uses: number })[] = [];
+  private readonly sweep: Sweep;
   /** The reads that work on a fresh server, such as a list of everything, by their text. */
   private readonly overviews = new Map<string, ToolCall>();
   /** What has had each of the things that are done once: tools, their arguments (`flawed`), and the flaws themselves. */
@@ -67,6 +66,7 @@ export class Planner {
   ) {
     this.random = state.explorer.values.random;
     this.calls = new CallBuilder(state);
+    this.sweep = new Sweep(state);
   }
 
   tools(): ToolProgress[] {
@@ -127,18 +127,48 @@ export class Planner {
     }
   }
 
-  private async make(run: EpisodeRun, call: ToolCall): Promise<CallResult | undefined> {
-    const result = await run.make(call);
+  get hasChangesLeft(): boolean {
+    return this.sweep.nextSeed() !== undefined;
+  }
+
+  /** Repeats calls that worked, each with one value changed, until `writes` of them have changed the state. */
+  async tryChanges(run: EpisodeRun, writes: number): Promise<void> {
+    let [made, written] = [0, 0];
+    do {
+      const seed = this.sweep.nextSeed();
+      if (!seed) return;
+      const call = await this.repeat(run, seed);
+      if (!call) this.sweep.drop(seed);
+      for (const { call: changed, key } of call ? this.sweep.changesOf(seed, call) : []) {
+        const result = await this.make(run, changed, key);
+        if (result?.explored.changesState) await this.readBack(run, result);
+        if (result?.explored.changesState) written++;
+        if (written >= writes || ++made >= CHANGES_IN_AN_EPISODE || run.isOver) return;
+      }
+    } while (run.writes < writes && !run.isOver);
+  }
+
+  /** `changed` is the key in which the call differs from one that has worked. */
+  private async make(run: EpisodeRun, call: ToolCall, changed?: string): Promise<CallResult | undefined> {
+    const result = await run.make(call, { changed });
     if (!result) return undefined;
     const { explored, isReal, newFeatures, answer } = result;
     this.calls.noteCodeRun(explored);
     const isOverview = isReal && !explored.isWrite && run.writes === 0 && explored.savers.length === 0;
     if (isOverview && answer.text.length <= LONGEST_OVERVIEW) this.overviews.set(JSON.stringify(call), call);
-    if (newFeatures.length > 0 && isReal && run.writes > 0) {
-      const steps = withSetup(run.steps, run.steps.length - 1, [explored]);
-      if (steps.length <= LONGEST_CORPUS_ENTRY) this.corpus.push({ steps, uses: 0 });
-    }
+    if (newFeatures.length === 0 || !isReal) return result;
+    this.keepAsSeed(run, result);
+    const link = callForLinkIn(answer);
+    if (link) await run.make(link, { subject: explored.subject });
     return result;
+  }
+
+  private keepAsSeed(run: EpisodeRun, { explored, newFeatures }: CallResult): void {
+    const steps = withSetup(run.steps, run.steps.length - 1, [explored]);
+    if (steps.length > LONGEST_CORPUS_ENTRY) return;
+    const seed = { setup: steps.slice(0, -1), last: explored };
+    if (run.writes > 0) this.corpus.push({ ...seed, uses: 0 });
+    if (explored.outcome === "answered" && (!explored.changed || newFeatures.some(isOfCode))) this.sweep.add(seed);
   }
 
   /** A call of the first episode. In the sandbox, a tool's first answer is repeated, to see whether it reads or writes. */
@@ -168,24 +198,28 @@ export class Planner {
   /** Repeats the steps of a corpus entry, to vary its last call or to go on from its state. */
   private async resume(run: EpisodeRun): Promise<boolean> {
     const { random } = this;
-    const entry = random.pick(
-      this.corpus,
-      ({ steps, uses }) => this.promise(steps.at(-1)?.call.tool ?? "") / (1 + uses) ** 2,
-    );
+    const entry = random.pick(this.corpus, ({ last, uses }) => this.promise(last.call.tool) / (1 + uses) ** 2);
     if (!entry) return false;
     entry.uses++;
+    const last = await this.repeat(run, entry);
+    const isVaried = random.chance(0.5);
+    const result = last && (await this.make(run, isVaried ? this.calls.varied(run, last) : last));
+    if (isVaried && result?.explored.changesState) await this.readBack(run, result);
+    return true;
+  }
+
+  /** Makes the calls of the setup again, and returns the last call with the values that they gave this time. */
+  private async repeat(run: EpisodeRun, { setup, last }: Seed): Promise<ToolCall | undefined> {
     const variables = new Map(run.player.variables);
-    for (const explored of entry.steps) {
-      const { step, call } = explored;
-      const again = step.call ? { tool: call.tool, args: filled(step.args ?? {}, variables) as JsonObject } : call;
-      const isVaried = explored === entry.steps.at(-1) && random.chance(0.5);
-      const result = await this.make(run, isVaried ? this.calls.varied(run, again) : again);
-      if (!result) break;
-      if (isVaried && result.explored.changesState) await this.readBack(run, result);
-      for (const [name, save] of Object.entries(step.save ?? {}))
+    const again = ({ step, call }: ExploredStep): ToolCall =>
+      step.call ? { tool: call.tool, args: filled(step.args ?? {}, variables) as JsonObject } : call;
+    for (const explored of setup) {
+      const result = await this.make(run, again(explored));
+      if (!result) return undefined;
+      for (const [name, save] of Object.entries(explored.step.save ?? {}))
         variables.set(name, savedFrom(save, result.answer, variables) ?? "unknown");
     }
-    return true;
+    return again(last);
   }
 
   /** Mostly a tool is called only once another has made the id or the session that it needs. */
@@ -324,7 +358,7 @@ export class Planner {
       const all = await flawedCallsLike(call, run.player, this.state);
       for (const one of all.filter(({ flaw }) => !flaws.has(`${call.tool} ${flaw.words}`))) {
         flaws.add(`${call.tool} ${one.flaw.words}`);
-        await run.make(one.call, one.flaw);
+        await run.make(one.call, { flaw: one.flaw });
       }
     }
   }

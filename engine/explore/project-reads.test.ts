@@ -11,3 +11,9 @@ test("once a read with no path has listed the project, every such read is about 
   expect(isAboutIt({ path: "." }, "README.md\npackage.json\nsrc")).toBe(true);
   expect([isAboutIt({}, "No match"), isAboutIt({ path: "notes" }, "No match")]).toEqual([true, false]);
 });
+
+test("a project with a single file is told by that one", () => {
+  const reads = new ProjectReads(() => ["server.py"]);
+  const isAboutIt = (args, text) => reads.has(tool, { tool: tool.name, args }, { text });
+  expect([isAboutIt({ path: "notes" }, "server.py"), isAboutIt({ path: "." }, "server.py")]).toEqual([false, true]);
+});

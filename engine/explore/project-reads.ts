@@ -25,8 +25,8 @@ export class ProjectReads {
     const listsIt = namesSeveral(entries, text, JSON.stringify(args));
     // Prose may name a few of the files, but only a listing names most.
     const visible = entries.filter((name) => !name.startsWith("."));
-    this.isRootedThere ||=
-      listsIt && hasNoPath && visible.filter((name) => showsEntry(text, name)).length > visible.length / 2;
+    const shown = visible.filter((name) => showsEntry(text, name));
+    this.isRootedThere ||= hasNoPath && shown.length > visible.length / 2 && shown.some((name) => /[._]/.test(name));
     return listsIt || (hasNoPath && this.isRootedThere);
   }
 }

@@ -7,6 +7,7 @@ import { namesATable } from "../guess/sql.js";
 import { choosesAction } from "../guess/together.js";
 import { termsOf } from "../guess/words.js";
 import type { Member, Strategy } from "../schema/build-value.js";
+import { type InnerOption, mayHold } from "../schema/combinations.js";
 import { isNumeric, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "../schema/shapes.js";
 import { isValid } from "../schema/validator.js";
 import type { ArgumentRules } from "./argument-rules.js";
@@ -35,6 +36,8 @@ export interface Place {
   density: number;
   only?: string;
   values?: JsonObject;
+  /** What the value is to hold, by the keys from here. */
+  inner?: InnerOption;
   isItem?: boolean;
 }
 
@@ -47,15 +50,18 @@ export function randomly(draw: Draw): Strategy<Place> {
   });
   return {
     branches(shapes, place) {
-      const shape = random.pick(shapes, ({ type }) => (type === "null" ? 0.15 : 1));
+      const { inner, root } = place;
+      const fitting = inner ? shapes.filter((one) => mayHold(one, inner, root)) : [];
+      const shape = random.pick(fitting.length > 0 ? fitting : shapes, ({ type }) => (type === "null" ? 0.15 : 1));
       const takesAnything = shape && ["type", "enum", "const", "properties"].every((keyword) => !(keyword in shape));
       const properties = takesAnything && propertiesRead(place, draw, { mayBeAny: place.isItem === true });
       if (properties && random.chance(0.6)) return [{ type: "object", properties, required: Object.keys(properties) }];
       return shape ? [shape] : [];
     },
-    option: (options) => random.pick(options),
+    option: (options, _shape, { inner }) => inner?.value ?? random.pick(options),
     scalar: (shape, place) =>
-      shape.type === "boolean" ? random.chance(0.5) : textOrNumberFor(shape, described(shape, place), draw),
+      place.inner?.value ??
+      (shape.type === "boolean" ? random.chance(0.5) : textOrNumberFor(shape, described(shape, place), draw)),
     items: (shape, place) => itemsOf(shape, described(shape, place), draw),
     members: (shape, place, built) => membersOf(shape, described(shape, place), built, draw),
   };
@@ -172,7 +178,9 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
   const rules = place.rulesOf(place.id, shape, place.depth === 0 ? place.prose : place.description);
   draw.objects.push({ rules, built });
   // An object with nothing in it says nothing.
-  const only = place.depth === 0 ? place.only : required.length === 0 && random.chance(0.9) ? keys[0] : undefined;
+  const isFilled = place.depth > 0 && required.length === 0 && random.chance(0.9);
+  const [wanted, ...further] = place.inner?.keys ?? [];
+  const only = wanted ?? (place.depth === 0 ? place.only : isFilled ? keys[0] : undefined);
   let { id } = place;
   let ruled: Map<string, boolean> | undefined;
   const turnOf = (key: string): number => turnOfMember(key, at(properties, key), place.root);
@@ -197,8 +205,10 @@ function* membersOf(shape: Shape, place: Place, built: JsonObject, draw: Draw): 
       description: "",
       depth: place.depth + 1,
       isItem: false,
+      inner: key === wanted ? { ...place.inner, keys: further } : undefined,
     };
-    yield { key, schema, place: inner, given: wished ?? at(earlier, key) ?? confirmedValue(key, schema, built, draw) };
+    const given = key === wanted ? undefined : (wished ?? at(earlier, key) ?? confirmedValue(key, schema, built, draw));
+    yield { key, schema, place: inner, given };
     // A tool that does several things wants other values for each.
     if (isAction) id += `:${built[key]}`;
   }

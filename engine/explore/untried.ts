@@ -1,5 +1,5 @@
 import type { Named, ToolCall } from "../../contracts/core/session.js";
-import { type Combination, combinationsOf, isCombinationIn } from "../schema/combinations.js";
+import { type Combination, combinationsOf, innerOptionsOf, isCombinationIn } from "../schema/combinations.js";
 
 /** A combination may fail because of the call's other values, or because the server does not allow it. */
 const MOST_TRIES = 4;
@@ -12,8 +12,10 @@ export class UntriedCombinations {
   worked = 0;
 
   constructor(tools: Named[]) {
-    const untried = ({ inputSchema }: Named): Map<Combination, number> =>
-      new Map(combinationsOf(inputSchema).map((one) => [one, 0]));
+    const untried = ({ inputSchema }: Named): Map<Combination, number> => {
+      const inside = innerOptionsOf(inputSchema).map((inner) => ({ values: {}, gives: inner.keys[0], inner }));
+      return new Map([...combinationsOf(inputSchema), ...inside].map((one) => [one, 0]));
+    };
     this.tries = new Map(tools.map((tool) => [tool.name, untried(tool)]));
   }
 

@@ -10,6 +10,7 @@ import { hadNoWork } from "../guess/reply.js";
 import { guessIntent, type Intent, nounsOf } from "../guess/tool.js";
 import { termsOf } from "../guess/words.js";
 import { buildValue } from "../schema/build-value.js";
+import type { InnerOption } from "../schema/combinations.js";
 import { propertiesOf, requiredOf } from "../schema/shapes.js";
 import { isValid } from "../schema/validator.js";
 import { ArgumentRules } from "./argument-rules.js";
@@ -42,6 +43,7 @@ export interface Wish {
   density?: number;
   /** Arguments to give as they are. */
   values?: JsonObject;
+  inner?: InnerOption;
   /** The values that the call should be about. */
   focus?: Scalar[];
 }
@@ -88,7 +90,7 @@ export class Values {
   /** Other valid arguments on each use. Undefined if we find none. */
   argumentsFor(
     tool: Named,
-    { fedBack, only, density: wished, values, focus = [], intent = guessIntent(tool).value }: Wish,
+    { fedBack, only, density: wished, values, inner, focus = [], intent = guessIntent(tool).value }: Wish,
   ): JsonObject | undefined {
     const root = isObject(tool.inputSchema) ? tool.inputSchema : {};
     const { random, folders, files, database } = this;
@@ -136,7 +138,7 @@ export class Values {
       const complaints = [...(this.complaints.get(tool.name) ?? [])];
       const args = buildValue<Place>(
         { type: "object", ...root },
-        { ...place, density, only, values, complaints },
+        { ...place, density, only, values, inner, complaints },
         randomly(draw),
       );
       if (!isObject(args) || !isValid(root, tool.name, args) || files?.binaries?.forbids(tool, args)) continue;

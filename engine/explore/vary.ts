@@ -88,15 +88,34 @@ export class Variations {
   }
 }
 
+/** A part with another value. */
+export interface Change extends Part {
+  /** The same for the same change to another call of the tool. */
+  id: string;
+  weight: number;
+}
+
+interface ChangeOptions {
+  isFromReply?(value: unknown): boolean;
+  /** What to try in place of a value, whatever the source says. */
+  nearOf?(value: unknown): unknown[];
+}
+
 /** Every change of one value: first to what the source tests a value of that name for, then to an edge, then to other hints. */
-export function changesTo(args: JsonObject, hints: SourceHint[]): Pick<Part, "path" | "value">[] {
-  const changes = changeableParts(args).flatMap((part) => {
-    const edges = edgesOf(part.value).map((value) => ({ value, weight: 5 }));
+export function changesTo(
+  args: JsonObject,
+  hints: SourceHint[],
+  { isFromReply, nearOf = edgesOf }: ChangeOptions = {},
+): Change[] {
+  const changes = changeableParts(args, isFromReply).flatMap((part) => {
+    const place = part.path.map((key) => (typeof key === "string" ? key : "*")).join("/");
+    const changed = (name: string, values: unknown[], weight: number): Change[] =>
+      values.map((value, index) => ({ ...part, value, weight, id: `${place} ${name} ${index} of ${values.length}` }));
     const hinted = hints.flatMap((hint) => {
       const weight = suitability(hint, part);
-      return weight > 0.5 ? valuesFor(hint, part).map((value) => ({ value, weight })) : [];
+      return weight > 0.5 ? changed(`${hint.kind} ${hint.value}`, valuesFor(hint, part), weight) : [];
     });
-    return [...edges, ...hinted].map((one) => ({ ...one, path: part.path }));
+    return [...changed("near", nearOf(part.value), 5), ...hinted];
   });
   const sorted = changes.filter(({ value }) => !namesAnAddress(value)).sort((one, other) => other.weight - one.weight);
   return [...groupBy(sorted, ({ path, value }) => JSON.stringify([path, value])).values()].flatMap(
@@ -147,15 +166,15 @@ function edgesOf(value: unknown): unknown[] {
 }
 
 /** The values that a boundary, a trim, a change of case or a test for duplicates would treat differently. */
-function neighboursOf(value: unknown): unknown[] {
+export function neighboursOf(value: unknown): unknown[] {
   if (typeof value === "boolean") return [!value];
-  if (typeof value === "number") return [value + 1, value - 1, 0];
+  if (typeof value === "number") return [value + 1, value - 1, 0, 1, -1];
   if (Array.isArray(value)) return [[], value.slice(0, 1), [...value, ...value.slice(0, 1)], value.toReversed()];
   if (typeof value !== "string") return [];
   if (value.startsWith("/")) return [`${value}/`, value.replace(/\/(?=[^/]*$)/, "/./")];
   // A date or a code that is cut short is mere noise.
-  if (/\d/.test(value)) return [""];
-  return [value.toUpperCase(), value.toLowerCase(), ` ${value} `, value.slice(0, -1), value.slice(1), ""];
+  if (/\d/.test(value)) return ["", " "];
+  return [value.toUpperCase(), value.toLowerCase(), ` ${value} `, value.slice(0, -1), value.slice(1), "", " "];
 }
 
 /** 0 if the hint cannot be about this part. */

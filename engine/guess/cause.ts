@@ -1,5 +1,5 @@
 import { type Guess, likely, unsure } from "./guess.js";
-import { startOf } from "./words.js";
+import { phraseOf, startOf } from "./words.js";
 
 /** Why a call failed. `bug` is a handler that tripped over a value, and `output` a result that broke its own schema. */
 export type Cause =
@@ -87,6 +87,13 @@ export function showsLostValue(message: string): boolean {
     text.includes("[object Object]") ||
     (/(^|[:(-] ?)(undefined|NaN)(?! ?\w)/.test(text) && !/receiv|\bgot\b|actual|\bexpect|must |requir/i.test(text))
   );
+}
+
+/** Whether a field of a refusal in JSON is for a program to test, as `"code": "not_found"` is. A message is for people. */
+export function isErrorCode(key: string, value: unknown): boolean {
+  if (typeof value === "boolean") return true;
+  const isWord = typeof value === "number" || (typeof value === "string" && /^[\w.-]{1,64}$/.test(value));
+  return isWord && /\b(code|error|name|type|kind|status|reason|category)$/.test(phraseOf(key));
 }
 
 /** Whether a refusal says that the server has had too many requests. */

@@ -109,6 +109,8 @@ async function launch(context: PlayContext, steps: readonly Step[], options: Ses
   session.retire();
   // A server may register its last tools when it hears that the handshake is over.
   await session.firstCatalog();
+  // It may also go on setting itself up, and a first step must not race with that.
+  await session.child?.atRest();
   const started = session.child?.launch;
   const folder = started && folderOf(started, ports.files);
   const given = { ...started?.placeholders, project: started?.sandbox?.project, folder, outside };

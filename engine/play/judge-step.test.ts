@@ -51,3 +51,18 @@ test.each([
     expect(judgeStep(step, {}, answerOf({ result: { isError: true, content } }), new Map())?.code).toBe(wrong);
   }
 });
+
+test.each([
+  [{ code: "not_found", message: "There is none", retry: false }, undefined],
+  [{ code: "not_found", message: "Gone", retry: false, hint: "list first" }, undefined],
+  [{ code: "internal", message: "No such card", retry: false }, "wrong-answer"],
+  [{ code: "", message: "There is none", retry: false }, "wrong-answer"],
+  [{ code: "not_found", message: "No such card", retry: true }, "wrong-answer"],
+  [{ message: "There is none", retry: false }, "wrong-answer"],
+  ["No such card", "wrong-answer"],
+])("a refusal in JSON with a code, which is now %j", (now, wrong) => {
+  const says = { $json: { code: "not_found", message: "No such card", retry: false } };
+  const content = [{ type: "text", text: typeof now === "string" ? now : JSON.stringify(now) }];
+  const answer = answerOf({ result: { isError: true, content } });
+  expect(judgeStep({ call: "find", refused: true, says }, {}, answer, new Map())?.code).toBe(wrong);
+});

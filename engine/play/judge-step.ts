@@ -2,49 +2,27 @@ import { type Answer, jsonIn, valueOfText } from "../../contracts/core/answer.js
 import { parseKeepingDigits } from "../../contracts/core/exact-json.js";
 import {
   at,
-  type Difference,
   excerpt,
   firstDifference,
   isObject,
   type JsonObject,
-  leavesOf,
   objectsIn,
   pathOf,
 } from "../../contracts/core/json.js";
 import type { RequestStep, Save } from "../../contracts/core/scenario.js";
 import type { Reply } from "../../contracts/core/session.js";
-import { firstFew } from "../../contracts/core/wording.js";
-import { guessCause, hasStackTrace, showsLostValue } from "../guess/cause.js";
-import { isLikely } from "../guess/guess.js";
-import { isRealAnswer } from "../guess/reply.js";
+import { wrongRefusal } from "./judge-refusal.js";
 import { linesOf } from "./lines.js";
-import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
-import { dataKey, isMatcherKey, matches, mismatch } from "./match.js";
+import { mismatch } from "./match.js";
 import { SlowPattern, search } from "./patterns.js";
 import { filled, filledText, type Variables } from "./variables.js";
-
-export interface Wrong {
-  code: string;
-  problem: string;
-  difference?: Difference;
-  /** The expectation and the value in which the difference lies. */
-  whole?: { expected: unknown; actual: unknown };
-}
+import type { Wrong } from "./wrong.js";
 
 export interface Comparison {
   part: string;
   expected: unknown;
   actual: unknown;
 }
-
-const INTERNAL_ERROR = -32603;
-/** What a server shows in the place of a value that it hides on purpose. */
-const MASKS = [
-  /(?<![\w./-])(hidden|redacted|masked|filtered|omitted|removed|scrubbed|sensitive)(?![\w/-])/i,
-  /[[<]\w{0,20}(key|token|secret|password|credentials?|path|email)[\]>]/i,
-  /\[[A-Z_]{2,40}\]|\*{3}/,
-];
-const LONE_NUMBER = /^["'([]?-?\d{1,9}["')\].,;:]{0,2}$/;
 
 export function judgeStep(
   step: RequestStep,
@@ -87,85 +65,6 @@ function isMistypedText({ type, text }: JsonObject): boolean {
 
 function wrongSuccess({ refused, text }: Answer): Wrong | undefined {
   return refused ? { code: "step-refused", problem: `was refused: ${excerpt(text, 300)}` } : undefined;
-}
-
-function wrongRefusal(step: RequestStep, answer: Answer, variables: Variables): Wrong | undefined {
-  const { refused, says, code } = step;
-  const said = excerpt(answer.text, 300);
-  const wording = filled(says, variables);
-  const isAsBefore = says !== undefined && matches(wording, answer.text);
-  const isAnError = answer.refused || (refused === "as-success" && (isAsBefore || !isRealAnswer(answer)));
-  if (!isAnError) return { code: "step-not-refused", problem: `must be refused, but it succeeded: ${said}` };
-  if (says === undefined) return undefined;
-  const whole = { expected: wording, actual: answer.text };
-  if (isAsBefore) return undefined;
-  const wrong = (code: string, problem: string): Wrong => ({ code, problem, whole });
-  if (answer.text.trim() === "") return wrong("reason-lost", "is still refused, but no longer says why");
-  // This comes before other changes, which a plain update accepts.
-  const isNowInternal = answer.errorCode === INTERNAL_ERROR && code !== INTERNAL_ERROR;
-  if (isNowInternal || (showsBug(answer.text) && !showsBug(JSON.stringify(wording))))
-    return wrong("internal-error", `had a clean refusal, and now has an internal error: ${said}`);
-  const given = filled([step.args, step.http?.map(({ response }) => response)], variables);
-  if (namesOtherValues(wording, answer.text, given))
-    return wrong("wrong-answer", `is refused in the same words, but about another value: ${said}`);
-  const lost = fieldsLost(at(wording, "$json"), jsonIn(answer.text));
-  if (lost.length === 0) return undefined;
-  return wrong("wrong-answer", `is still refused, but without the JSON field ${firstFew(lost, 4)}`);
-}
-
-/**
- * Whether two refusals differ only in a number, or in what stands where they named one of the `given` values. That is a
- * wrong fact, and no rewording.
- */
-function namesOtherValues(before: unknown, now: string, given: unknown): boolean {
-  if (typeof before !== "string" || hasStackTrace(before)) return false;
-  const values = leavesOf(given)
-    .filter((leaf) => typeof leaf === "string")
-    .filter(({ length }) => length >= SHORTEST_VARIABLE);
-  const marker = new Marker([], values);
-  const [old = [], words = []] = [before, now].map((text) => marker.marked(text).split(/\s+/));
-  if (old.length !== words.length) return false;
-  const changes = old.flatMap((word, index) => (word === words[index] ? [] : [[word, words[index] ?? ""] as const]));
-  const isOfNumber = (pair: readonly string[]): boolean => pair.every((word) => LONE_NUMBER.test(word));
-  const isOfValue = ([was, is]: readonly [string, string]): boolean =>
-    was.includes(HOLE) && !MASKS.some((mask) => mask.test(is));
-  if (!changes.every((pair) => isOfValue(pair) || isOfNumber(pair))) return false;
-  // A list of values or numbers may come in any order.
-  const numbersOn = (side: 0 | 1): string =>
-    String(
-      changes
-        .filter(isOfNumber)
-        .map((pair) => pair[side].replace(/[^\d-]/g, ""))
-        .sort(),
-    );
-  return numbersOn(0) !== numbersOn(1) || values.some((value) => before.includes(value) !== now.includes(value));
-}
-
-/** Of a refusal in JSON, if the fields that remain are as before. A program may read the lost ones. */
-function fieldsLost(expected: unknown, actual: unknown): string[] {
-  const lost: string[] = [];
-  const withoutLost = (was: unknown, is: unknown, path = ""): unknown => {
-    if (!isObject(was) || !isObject(is)) return was;
-    const isLost = (key: string): boolean => !isMatcherKey(key) && !Object.hasOwn(is, dataKey(key));
-    lost.push(
-      ...Object.keys(was)
-        .filter(isLost)
-        .map((key) => path + dataKey(key)),
-    );
-    const kept = Object.entries(was).filter(([key]) => !isLost(key));
-    return Object.fromEntries(
-      kept.map(([key, inner]) => [
-        key,
-        isMatcherKey(key) ? inner : withoutLost(inner, is[dataKey(key)], `${path}${dataKey(key)}.`),
-      ]),
-    );
-  };
-  const rest = withoutLost(expected, actual);
-  return lost.length > 0 && matches(rest, actual) ? lost : [];
-}
-
-function showsBug(error: string): boolean {
-  return isLikely(guessCause(error), "bug", "output") || hasStackTrace(error) || showsLostValue(error);
 }
 
 /**

@@ -9,9 +9,10 @@ import { pause } from "../../contracts/core/time.js";
 import { isLikely } from "../guess/guess.js";
 import { guessIntent } from "../guess/tool.js";
 import { isNumeric, shapesOf } from "../schema/shapes.js";
-import { judgeStep, savedFrom, unlessTooSlow, type Wrong } from "./judge-step.js";
+import { judgeStep, savedFrom, unlessTooSlow } from "./judge-step.js";
 import { filled, filledText, namesIn } from "./variables.js";
 import { type StubOptions, withStubs } from "./with-stubs.js";
+import type { Wrong } from "./wrong.js";
 
 /** How one request went. */
 export interface Played {
@@ -125,8 +126,10 @@ export class Player {
     if (!sandbox) return new Skip("files are written only in the sandbox");
     for (const [path, content] of Object.entries(files)) {
       try {
-        const bytes = typeof content === "string" ? Buffer.from(content) : Buffer.from(content.base64, "base64");
-        sandbox.write(filledText(path, this.variables), bytes);
+        const place = filledText(path, this.variables);
+        if (typeof content === "string") sandbox.write(place, Buffer.from(content));
+        else if ("link" in content) sandbox.link(place, filledText(content.link, this.variables));
+        else sandbox.write(place, Buffer.from(content.base64, "base64"));
       } catch (error) {
         return new Skip(`${path} cannot be written in the sandbox (${(error as NodeJS.ErrnoException).code})`);
       }

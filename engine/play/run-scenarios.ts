@@ -4,15 +4,16 @@ import pLimit from "p-limit";
 import { groupBy } from "../../contracts/core/lists.js";
 import { ConfigError, caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { startsFresh } from "../../contracts/core/placeholders.js";
+import { pathsIn } from "../../contracts/core/project-file.js";
 import { type RequestStep, requestsIn, type Scenario, type Step, targetOf } from "../../contracts/core/scenario.js";
 import { within } from "../../contracts/core/time.js";
 import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "./fresh-state.js";
-import type { Wrong } from "./judge-step.js";
 import { type PlayOptions, play, type Run } from "./play.js";
 import { isRead, type Played, type Player } from "./player.js";
 import { envVariables } from "./stubs.js";
 import { namesIn, type Variables, withDependents } from "./variables.js";
 import { newInRequests, warningsOf } from "./warnings.js";
+import type { Wrong } from "./wrong.js";
 
 const MOST_AT_ONCE = 4;
 const CONFIRMED_OF_A_KIND = 2;
@@ -236,7 +237,7 @@ function allowedSteps({ steps }: Scenario, { settings, server }: PlayContext): {
 function requiringVariables(fresh: FreshState, { name, file = "scenarios" }: Scenario, env: Variables): FreshState {
   return async (steps) => {
     const player = await fresh(steps);
-    const paths = steps.flatMap((step) => ("files" in step ? Object.keys(step.files) : []));
+    const paths = steps.flatMap((step) => ("files" in step ? pathsIn(step) : []));
     const usesFiles = paths.length > 0 || steps.flatMap(requestsIn).some((step) => step.file !== undefined);
     const lacksSandbox = usesFiles && !player.session.child?.sandbox;
     const absent = absentVariable(steps.flatMap(requestsIn), paths, new Map([...player.variables, ...env]));

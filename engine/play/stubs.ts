@@ -8,9 +8,9 @@ import {
 } from "../../contracts/core/api.js";
 import { at, excerpt, mapJson } from "../../contracts/core/json.js";
 import type { Settings } from "../../contracts/core/settings.js";
-import type { Wrong } from "./judge-step.js";
 import { matches, mismatch } from "./match.js";
 import { filled, type Variables } from "./variables.js";
+import type { Wrong } from "./wrong.js";
 
 const MOST_EXTRAS = 20;
 

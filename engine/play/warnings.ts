@@ -1,11 +1,12 @@
 import { at, excerpt, isObject, pointerTo } from "../../contracts/core/json.js";
 import { firstFew } from "../../contracts/core/wording.js";
 import { type Digest, digestOf } from "./digest.js";
-import { comparisonsOf, type Wrong } from "./judge-step.js";
+import { comparisonsOf } from "./judge-step.js";
 import { opened } from "./lines.js";
 import { dataKey, isMatcherKey, matches } from "./match.js";
 import type { Played } from "./player.js";
 import { filled, type Variables } from "./variables.js";
+import type { Wrong } from "./wrong.js";
 
 /** What has changed in an answer that still passes. A field can be new only to a step that names them all. */
 export function warningsOf({ step, answer, wrong }: Played, variables: Variables, namesAllFields: boolean): Wrong[] {

@@ -8,9 +8,10 @@ import type { Session } from "../../contracts/core/session.js";
 import { eventually, pause } from "../../contracts/core/time.js";
 import { isRateLimit } from "../guess/cause.js";
 import { isRealAnswer } from "../guess/reply.js";
-import { unlessTooSlow, type Wrong } from "./judge-step.js";
+import { unlessTooSlow } from "./judge-step.js";
 import { envVariables, Stubs } from "./stubs.js";
 import type { Variables } from "./variables.js";
+import type { Wrong } from "./wrong.js";
 
 /** How long after the reply a request that the step holds may still come. */
 const LATE_REQUEST_MS = 500;

@@ -1,11 +1,12 @@
-import { isObject, type JsonObject } from "../../contracts/core/json.js";
+import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { guessNumberForm } from "../guess/forms.js";
-import { numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
+import { itemSchema, numberAt, propertiesOf, requiredOf, type Shape, shapesOf } from "./shapes.js";
 
 const MOST_OPTIONS = 24;
 /** A longer enum is a list of things, such as languages, and seldom a switch that works together with another. */
 const MOST_PAIRED_OPTIONS = 10;
 const MOST_COMBINATIONS = 150;
+const INNER = { most: 80, deepest: 4, mostPlaces: 400 };
 
 /** What one call has in its arguments. */
 export interface Combination {
@@ -13,6 +14,15 @@ export interface Combination {
   values: JsonObject;
   /** An optional argument that it gives, with any value. */
   gives?: string;
+  inner?: InnerOption;
+}
+
+/** An optional member, or one value of a choice, in an object or a list inside the arguments. */
+export interface InnerOption {
+  /** The way to it. A list on the way has no key of its own. */
+  keys: string[];
+  /** Absent if any will do. */
+  value?: unknown;
 }
 
 /** The values of each enum, boolean and short range of whole numbers among a tool's arguments. */
@@ -67,7 +77,51 @@ export function combinationsOf(inputSchema: unknown): Combination[] {
   ].slice(0, MOST_COMBINATIONS);
 }
 
-export function isCombinationIn(args: JsonObject, { values, gives }: Combination): boolean {
+/** The shallowest come first. */
+export function innerOptionsOf(inputSchema: unknown): InnerOption[] {
+  const root = isObject(inputSchema) ? inputSchema : {};
+  const found = new Map<string, InnerOption>();
+  const note = (option: InnerOption): unknown => found.set(JSON.stringify(option), option);
+  const places = [{ keys: [] as string[], schema: root as unknown, isItem: false, isOptional: false }];
+  for (let index = 0; index < Math.min(places.length, INNER.mostPlaces); index++) {
+    const { keys, schema, isItem, isOptional } = places[index] as (typeof places)[0];
+    const shapes = shapesOf(schema, root);
+    const options = shapes.flatMap(optionsOf).filter((option) => option !== null);
+    if (keys.length > 1 || isItem) {
+      for (const value of options.slice(0, MOST_PAIRED_OPTIONS)) note({ keys, value });
+      if (isOptional && options.length === 0) note({ keys });
+    }
+    for (const shape of keys.length < INNER.deepest ? shapes : []) {
+      if (shape.type === "array") places.push({ keys, schema: itemSchema(shape, 0), isItem: true, isOptional: false });
+      for (const [key, inner] of variableProperties(shape))
+        places.push({
+          keys: [...keys, key],
+          schema: inner,
+          isItem: false,
+          isOptional: !requiredOf(shape).includes(key),
+        });
+    }
+  }
+  return [...found.values()].slice(0, INNER.most);
+}
+
+/** Whether a value of this shape can have the option, as far as its own members tell. */
+export function mayHold(shape: Shape, { keys: [key, ...rest], value }: InnerOption, root: JsonObject): boolean {
+  if (shape.type === "array") return true;
+  if (key === undefined) return value === undefined ? shape.type !== "null" : optionsOf(shape).includes(value);
+  const member = at(propertiesOf(shape), key);
+  return member !== undefined && shapesOf(member, root).some((one) => mayHold(one, { keys: rest, value }, root));
+}
+
+function holds(given: unknown, { keys: [key, ...rest], value }: InnerOption): boolean {
+  if (key === undefined && value === undefined) return given !== undefined;
+  if (Array.isArray(given))
+    return given.some((item) => holds(item, { keys: key === undefined ? [] : [key, ...rest], value }));
+  return key === undefined ? given === value : holds(at(given, key), { keys: rest, value });
+}
+
+export function isCombinationIn(args: JsonObject, { values, gives, inner }: Combination): boolean {
+  if (inner) return holds(args, inner);
   const hasValues = Object.entries(values).every(([key, value]) => args[key] === value);
   return hasValues && (gives === undefined || Object.hasOwn(args, gives));
 }

@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { isObject, pointerTo } from "../../contracts/core/json.js";
+import { pathsIn } from "../../contracts/core/project-file.js";
 import {
   REQUEST_KINDS,
   type RequestStep,
@@ -85,7 +86,10 @@ const roots = keys({
 const files = keys({
   files: z.record(
     z.string(),
-    z.union([z.string(), keys({ base64: z.base64() })], 'expected a text, or { "base64": "..." }'),
+    z.union(
+      [z.string(), keys({ base64: z.base64() }), keys({ link: z.string() })],
+      'expected a text, { "base64": "..." } or { "link": "..." }',
+    ),
   ),
 });
 const search = keys({ match: pattern, nth: z.int().positive().optional() });
@@ -123,7 +127,9 @@ export function validateScenarios(value: unknown, origin: string): ScenarioFile 
 
 function validateStep(step: unknown, known: Set<string>, where: string): void {
   if (isObject(step) && "files" in step) {
-    const stray = Object.keys(validated(files, step, where).files).find((path) => !PATH_OF_A_FILE.test(path));
+    const written = validated(files, step, where);
+    const isSound = (path: string): boolean => PATH_OF_A_FILE.test(path in written.files ? path : `${path}/linked`);
+    const stray = pathsIn(written).find((path) => !isSound(path));
     if (stray === undefined) return;
     throw new UsageError(
       `${where}: "${stray}" must be a path under \${project}, \${folder}, \${scratch} or \${outside}`,

@@ -8,13 +8,14 @@ import type {
   Mutant,
   ServerCode,
   SourceHint,
+  Surroundings,
 } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
 import { caught } from "../../contracts/core/outcome.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { sha256 } from "../../contracts/core/sha256.js";
 import { HangWatch, kill, QUICK } from "./hangs.js";
-import { mutantsIn, mutatedText, type PlacedMutant, type Surroundings, surroundingsOf } from "./javascript/mutants.js";
+import { mutantsIn, mutatedText, type PlacedMutant, surroundingsOf } from "./javascript/mutants.js";
 import { JavaScriptReader } from "./javascript/reader.js";
 import type { Script } from "./javascript/script.js";
 import { switchableText, switchFor } from "./javascript/switching.js";

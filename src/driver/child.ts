@@ -6,8 +6,9 @@ import { filledLaunch } from "../../contracts/core/placeholders.js";
 import type { Child, Exit, Launch, LaunchSandbox, ProcessInfo } from "../../contracts/core/process.js";
 import { eventually, within } from "../../contracts/core/time.js";
 import { atExit } from "./at-exit.js";
+import { untilAtRest } from "./at-rest.js";
 import { readLines } from "./lines.js";
-import { HAS_PROC, inspect, ownPidOf } from "./proc.js";
+import { HAS_PROC, inspect, ownPidOf, queuedMsOf } from "./proc.js";
 import { ProcessTree } from "./process-tree.js";
 
 /** What the official SDKs pass to a server. */
@@ -159,6 +160,16 @@ class TrackedChild implements Child {
     const isLaunched = ({ pid, parent }: ProcessInfo): boolean =>
       (this.enclosure.entry ? inspect(parent)?.parent : pid) === this.process.pid;
     return found ?? this.tracked?.walk().find(isLaunched);
+  }
+
+  async atRest(): Promise<void> {
+    const server = this.server();
+    if (server) await untilAtRest(server.pid);
+  }
+
+  queuedMs(): number {
+    const server = this.server();
+    return server ? queuedMsOf(server.pid) : 0;
   }
 
   signal(signal: NodeJS.Signals, member = this.server()): void {

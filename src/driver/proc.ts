@@ -28,8 +28,8 @@ export function readProc(pid: number, file: string): string | undefined {
 }
 
 /** `fields` starts at the state. The name before it may hold spaces and brackets. */
-export function readStat(pid: number): { name: string; fields: string[] } | undefined {
-  const stat = readProc(pid, "stat");
+export function readStat(pid: number, thread?: string): { name: string; fields: string[] } | undefined {
+  const stat = readProc(pid, thread ? `task/${thread}/stat` : "stat");
   if (!stat) return undefined;
   const nameEnd = stat.lastIndexOf(")");
   return { name: stat.slice(stat.indexOf("(") + 1, nameEnd), fields: stat.slice(nameEnd + 2).split(" ") };
@@ -58,7 +58,7 @@ export function allPids(): number[] {
   return (orNothing(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
 }
 
-function threadsOf(pid: number): string[] {
+export function threadsOf(pid: number): string[] {
   return orNothing(() => readdirSync(`/proc/${pid}/task`)) ?? [];
 }
 
@@ -119,6 +119,10 @@ export function stdoutOf(pid: number): string | undefined {
 
 export function bytesWrittenBy(pid: number): number {
   return Number(readProc(pid, "io")?.match(/wchar: (\d+)/)?.[1] ?? 0);
+}
+
+export function queuedMsOf(pid: number): number {
+  return Number(readProc(pid, "schedstat")?.split(" ")[1] ?? 0) / 1e6;
 }
 
 export function residentBytes(pid: number): number {

@@ -33,6 +33,15 @@ test("a folder is put back after any change, again and again", () => {
   }
 });
 
+test.runIf(process.getuid?.() === 0)("an owner that has changed is put back", () => {
+  const folder = scratchFolder();
+  const shell = shellIn(folder);
+  shell(MAKE);
+  const restore = snapshotOf([{ folder }]);
+  shell("chown 1:2 a d");
+  expect([restore(), shell("stat -c %u:%g a d")]).toEqual([true, "0:0\n0:0\n"]);
+});
+
 test("a link that the server left is removed, and what it points to is not touched", () => {
   const [folder, other] = [scratchFolder(), scratchFolder()];
   const shell = shellIn(folder);

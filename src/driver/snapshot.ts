@@ -1,6 +1,7 @@
 import {
   constants,
   fchmodSync,
+  fchownSync,
   fstatSync,
   ftruncateSync,
   futimesSync,
@@ -94,7 +95,7 @@ class Snapshot {
       if (!now) mkdirSync(path);
       withFolder(path, (folder, descriptor) => {
         this.restoreChildren(folder, children, overlay);
-        restoreModeAndTimes(descriptor, stat);
+        restoreAttributes(descriptor, stat);
       });
     } else if (!now) {
       // A socket or a pipe belongs to the process that made it.
@@ -117,7 +118,7 @@ class Snapshot {
 
   private isUnchanged(path: string, now: Stats, { stat, content }: Entry): boolean {
     if (now.ino === stat.ino && now.ctimeMs === stat.ctimeMs && stat.ctimeMs < this.takenAt - TICK_MS) return true;
-    return now.size === stat.size && hasModeAndTimes(now, stat) && contentOf(path).equals(content as Buffer);
+    return now.size === stat.size && hasAttributes(now, stat) && contentOf(path).equals(content as Buffer);
   }
 }
 
@@ -160,16 +161,22 @@ function writeInPlace(path: string, content: Buffer, stat: Stats): void {
     if (fstatSync(descriptor).nlink > stat.nlink) throw new CannotRestore();
     ftruncateSync(descriptor);
     for (let done = 0; done < content.length; ) done += writeSync(descriptor, content, done);
-    restoreModeAndTimes(descriptor, stat);
+    restoreAttributes(descriptor, stat);
   });
 }
 
-function hasModeAndTimes(now: Stats, stat: Stats): boolean {
-  return now.mode === stat.mode && Math.abs(now.mtimeMs - stat.mtimeMs) < 0.01;
+function hasAttributes(now: Stats, stat: Stats): boolean {
+  return now.mode === stat.mode && hasOwner(now, stat) && Math.abs(now.mtimeMs - stat.mtimeMs) < 0.01;
 }
 
-function restoreModeAndTimes(descriptor: number, stat: Stats): void {
-  if (hasModeAndTimes(fstatSync(descriptor), stat)) return;
+function hasOwner(now: Stats, stat: Stats): boolean {
+  return now.uid === stat.uid && now.gid === stat.gid;
+}
+
+function restoreAttributes(descriptor: number, stat: Stats): void {
+  const now = fstatSync(descriptor);
+  if (hasAttributes(now, stat)) return;
+  if (!hasOwner(now, stat)) fchownSync(descriptor, stat.uid, stat.gid);
   fchmodSync(descriptor, stat.mode);
   futimesSync(descriptor, stat.atimeMs / 1000, stat.mtimeMs / 1000);
 }

@@ -35,7 +35,22 @@ function price({ plan, seats }) {
 function discount({ params }) {
   return typeof params?.couponCode === "string" ? json({ percent: 15 }) : refusal();
 }
+function quote({ lines }) {
+  const [{ shipping, note }] = lines;
+  if (note.trim() === "") return refusal();
+  return json({ fee: shipping?.parcel?.size === "huge" && shipping.parcel.label ? 90 : 4, note: note.trimEnd() });
+}
+const object = (properties, required = []) => ({ type: "object", properties, required });
+const parcel = object({ weight: { type: "number" }, size: { enum: ["tiny", "small", "large", "huge"] }, label: string }, ["label"]);
+const line = object({ note: string, shipping: object({ carrier: string, day: string, parcel }) }, ["note"]);
 serve({ tools: {
+  get_quote: taking({ lines: { type: "array", minItems: 1, items: line } }, (args) => {
+    try {
+      return quote(args);
+    } catch {
+      return refusal();
+    }
+  }),
   get_discount: taking({ params: { type: "object" } }, discount),
   save_ticket: taking({ name: string, body: string }, save),
   get_ticket: taking({ name: string }, show),
@@ -74,6 +89,9 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording that was led by 
   test.each([
     ["a case that only the source names", "total: 7", "total: 8"],
     ["a key of an open object that only the source names", "percent: 15", "percent: 16"],
+    ["a choice deep inside optional objects", "? 90", "? 91"],
+    ["a blank text that is no longer refused", 'note.trim() === ""', 'note === ""'],
+    ["spaces that are no longer cut", "note.trimEnd()", "note"],
     ["a bound that is off by one", "seats > 250", "seats >= 250"],
     ["syntax that is written by one tool and parsed by another", "BLOCKS", "BLOCKED"],
     ["a name that leads out of the folder", 'name.includes("/")', 'name.startsWith("/") || name.startsWith("work/")'],

@@ -6,13 +6,17 @@ import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { smallServer } from "../../fixtures/test-support/servers.js";
 
 /** A tracker that keeps each issue in a file. FAULT takes the guard from one tool, or weakens it for all. */
-const TRACKER = `import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+const TRACKER = `import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 const { FAULT, ISSUES } = process.env;
 function guarded(name, properties, fileOf, work) {
   const call = (args) => {
     const path = resolve(ISSUES, fileOf(args));
     if (FAULT !== name && !path.startsWith(FAULT === "prefix" ? ISSUES : ISSUES + "/")) return refusal("outside");
+    const nearest = FAULT === "link to a file" || !existsSync(path) ? dirname(path) : path;
+    const isChecked = existsSync(nearest) && (FAULT !== "link to a folder" || nearest === path);
+    if (name === "export_issues" && FAULT !== name && FAULT !== "prefix" && isChecked)
+      if (!(realpathSync(nearest) + "/").startsWith(ISSUES + "/")) return refusal("outside");
     try {
       return text(work(path, args));
     } catch {
@@ -45,10 +49,12 @@ test.runIf(installed("bwrap", "bubblewrap"))(
     expect(recorded.exitCode, recorded.stderr).toBe(0);
     expect(recorded.stdout).toMatch(/The scenarios run \d+% of the server's own lines/);
     const exitCodes = {};
-    for (const fault of ["none", "create_issue", "get_issue", "delete_issue", "export_issues", "prefix"])
+    const lostGuards = ["create_issue", "get_issue", "delete_issue", "export_issues"];
+    const faults = [...lostGuards, "prefix", "link to a file", "link to a folder"];
+    for (const fault of ["none", ...faults])
       exitCodes[fault] = (
         await crosscheck([...target, "--only", "scenario", "--env", `FAULT=${fault}`, ...server])
       ).exitCode;
-    expect(exitCodes).toEqual({ none: 0, create_issue: 1, get_issue: 1, delete_issue: 1, export_issues: 1, prefix: 1 });
+    expect(exitCodes).toEqual({ none: 0, ...Object.fromEntries(faults.map((fault) => [fault, 1])) });
   },
 );

@@ -29,6 +29,7 @@ export class Replayer {
   /** Known after the first step. The first is in use, and goes if the server does not work with it. */
   private clocks?: Clock[];
   private pauses = 0;
+  private readonly waitedFor = new WeakSet<Player["session"]>();
   /** Aborted when the server crashes or hangs under another clock. */
   private fault?: AbortController;
   private readonly inTurn: LimitFunction;
@@ -122,7 +123,13 @@ export class Replayer {
       const gainsSeconds = this.clock?.preload?.runtime === "node" && this.clock.movesDate;
       if (isFirstOfSeveral && surroundings === WEST && !gainsSeconds && this.pauses++ < MOST_PAUSES) await pause(1000);
     };
-    const run = await play(candidate.steps, fresh, { afterStep, signal });
+    const late: FreshState = async (steps) => {
+      const player = await fresh(steps);
+      if (surroundings?.firstPauseMs && !this.waitedFor.has(player.session)) await pause(surroundings.firstPauseMs);
+      this.waitedFor.add(player.session);
+      return player;
+    };
+    const run = await play(candidate.steps, late, { afterStep, signal });
     return signal?.aborted ? undefined : replayOf(run);
   }
 }

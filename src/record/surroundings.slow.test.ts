@@ -105,3 +105,22 @@ test.skipIf(!hasSandbox || !installed("faketime", "faketime") || !installed("pyt
     });
   },
 );
+
+test.skipIf(!hasSandbox)(
+  "a first step comes after the work that a server does once it has listed its tools",
+  async () => {
+    const command = smallServer(`import { pbkdf2 } from "node:crypto";
+  let isReady = false;
+  pbkdf2("key", "salt", 200_000, 32, "sha512", () => (isReady = true));
+  serve({ tools: { ask: tool({}, () => json({ isReady })) } });`);
+    expect((await learntFrom(command)).held).toEqual({ isReady: true });
+  },
+);
+
+test.skipIf(!hasSandbox)("an answer that changes soon after the start, by a timer, is seen to vary", async () => {
+  const command = smallServer(`import { execFile } from "node:child_process";
+  let isReady = false;
+  process.stdin.once("data", () => execFile("sleep", ["0.22"], () => (isReady = true)));
+  serve({ tools: { ask: tool({}, () => json({ isReady })) } });`);
+  expect((await learntFrom(command)).held).not.toEqual({ isReady: false });
+});

@@ -29,6 +29,8 @@ export interface Surroundings {
   idOffset: number;
   /** The wait between a write and the read after it, in which a server may finish what it only began. */
   pauseMs?: number;
+  /** The wait before a first step, in which a server may finish setting itself up. */
+  firstPauseMs?: number;
   variables: Record<string, string>;
 }
 
@@ -37,6 +39,7 @@ export const EAST: Surroundings = {
   secondsAhead: 401 * DAY_S + 29_597,
   idOffset: 13,
   pauseMs: 25,
+  firstPauseMs: 250,
   variables: { TZ: "Pacific/Kiritimati", TERM: "xterm", SHELL: "/bin/sh" },
 };
 export const WEST: Surroundings = {

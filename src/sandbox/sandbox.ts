@@ -15,7 +15,7 @@ import { Network } from "./network.js";
 import { offlineVariables } from "./offline.js";
 import { findPrograms, onlyPipes } from "./programs.js";
 import { projectFilesOf } from "./project-files.js";
-import { readUnder, writeUnder } from "./under-root.js";
+import { linkUnder, readUnder, writeUnder } from "./under-root.js";
 import { shownIn, type View, viewOf } from "./view.js";
 
 /** Runs each launch on files that are thrown away, among its own processes, with no network but the run's loopback. */
@@ -66,6 +66,7 @@ export class Sandbox implements Machine {
       project,
       projectFiles: () => projectFilesOf(plan, project),
       write: (path, content) => writeUnder(cell.root(), path, content),
+      link: (path, target) => linkUnder(cell.root(), path, target),
       readText: (path) => readUnder(cell.root(), path),
       writableAreas: () => cell.writableAreas(),
       writtenFiles: () => cell.writtenFiles(),

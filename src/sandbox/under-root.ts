@@ -11,6 +11,7 @@ import {
   openSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -31,6 +32,13 @@ export function writeUnder(root: string, path: string, content: Uint8Array): voi
       fchmodSync(descriptor, 0o644);
       writeFileSync(descriptor, content);
     });
+  });
+}
+
+export function linkUnder(root: string, path: string, target: string): void {
+  inItsFolder(root, path, { makesFolders: true }, (file) => {
+    rmSync(file, { force: true });
+    symlinkSync(target, file);
   });
 }
 

@@ -1,5 +1,5 @@
 import type { AnyNode } from "acorn";
-import type { Mutant } from "../../../contracts/core/code.js";
+import type { Mutant, Surroundings } from "../../../contracts/core/code.js";
 import { importedBy, isFunction, type Scope, type Script, type Site } from "./script.js";
 import { canSwitch } from "./switching.js";
 
@@ -74,12 +74,6 @@ export function mutantsIn(script: Script): PlacedMutant[] {
 
 export function mutatedText({ script: { text }, start, from, to }: PlacedMutant): string {
   return text.slice(0, start) + to + text.slice(start + from.length);
-}
-
-/** What stands beside a mutant's `from` on its line. */
-export interface Surroundings {
-  before: string;
-  after: string;
 }
 
 /** In the source, if a map holds that and it has the same text there. */

@@ -1,0 +1,87 @@
+import { isDeepStrictEqual } from "node:util";
+import { at, type JsonObject } from "../../contracts/core/json.js";
+import type { ToolCall } from "../../contracts/core/session.js";
+import { isValid } from "../schema/validator.js";
+import type { ExploredStep } from "./episode.js";
+import type { ExplorationState } from "./episode-run.js";
+import { type Change, changesTo, neighboursOf, withPart } from "./vary.js";
+
+/** A larger number from the source may be a size or a count that the tool would take long to reach. */
+const LARGEST_NUMBER = 10_000;
+
+/** A call that worked and showed something new, after the steps that set it up. */
+export interface Seed {
+  setup: readonly ExploredStep[];
+  last: ExploredStep;
+}
+
+/**
+ * Tries each change of each argument once, on a call that has worked: its neighbours, and what the code which that call
+ * ran tests for. Chance alone reaches few of them before exploring ends.
+ */
+export class Sweep {
+  private readonly seeds = new Map<string, Seed[]>();
+  /** By tool, the ids of the changes that it has had. */
+  private readonly done = new Map<string, Set<string>>();
+
+  constructor(private readonly state: ExplorationState) {}
+
+  add(seed: Seed): void {
+    const { tool } = seed.last.call;
+    this.seeds.set(tool, [...(this.seeds.get(tool) ?? []), seed]);
+    if (!this.done.has(tool)) this.done.set(tool, new Set());
+  }
+
+  drop(seed: Seed): void {
+    const { tool } = seed.last.call;
+    this.seeds.set(tool, this.seeds.get(tool)?.filter((one) => one !== seed) ?? []);
+  }
+
+  /** Of the tool that has had the fewest changes, the call that ran the most code and has changes left. */
+  nextSeed(): Seed | undefined {
+    const { explorer, limits } = this.state;
+    const spent = (tool: string): number => (this.done.get(tool)?.size ?? 0) * limits.costOf(tool);
+    const tools = [...this.seeds.keys()].filter(
+      (tool) => !explorer.progressOf(tool)?.isDropped && !limits.isSlow(tool),
+    );
+    const ranked = tools
+      .sort((one, other) => spent(one) - spent(other))
+      .flatMap((tool) => this.seeds.get(tool)?.toSorted((one, other) => other.last.ran.size - one.last.ran.size) ?? []);
+    for (const seed of ranked) {
+      if (this.changesLeft(seed, seed.last.call).length > 0) return seed;
+      this.drop(seed);
+    }
+    return undefined;
+  }
+
+  /** `call` is the seed's last, with the ids of this episode. Each call that it gives is counted as tried. */
+  *changesOf(seed: Seed, call: ToolCall): Generator<{ call: ToolCall; key: string }> {
+    const { tool } = call;
+    const schema = Object(this.state.explorer.progressOf(tool)?.tool?.inputSchema);
+    for (const { id, path, key, value } of this.changesLeft(seed, call)) {
+      if (this.done.get(tool)?.has(id)) continue;
+      this.done.get(tool)?.add(id);
+      const args = withPart(call.args, path, value);
+      if (isValid(schema, tool, args)) yield { call: { tool, args }, key };
+    }
+    this.drop(seed);
+  }
+
+  private changesLeft({ last }: Seed, { tool, args }: ToolCall): Change[] {
+    const hints = this.state.code?.hints(last.ran.keys()) ?? [];
+    const isNew = ({ id, path, value }: Change): boolean =>
+      !this.done.get(tool)?.has(id) && !isDeepStrictEqual(value, at(args, ...path));
+    return changesTo(args, hints, { nearOf: neighboursOf }).filter(
+      (change) =>
+        isNew(change) &&
+        !(typeof change.value === "number" && Math.abs(change.value) > LARGEST_NUMBER) &&
+        !isFromReply(last.step.args ?? {}, change),
+    );
+  }
+}
+
+/** A changed copy of a random id could not be made again in a replay. */
+function isFromReply(spelt: JsonObject, { path }: Change): boolean {
+  const value = at(spelt, ...path);
+  return typeof value === "string" && /\$\{(?!scratch\}|folder\}|project\})/.test(value);
+}
