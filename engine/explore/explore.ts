@@ -52,7 +52,7 @@ import { ToolLimits } from "./tool-limits.js";
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500, toSweep: 2000 };
+const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500, toSweep: 1200 };
 const WRITES_IN_A_SWEEP = 16;
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;

@@ -17,3 +17,7 @@ test("neither is found inside a longer one", () => {
   expect(new Marker([], ["/home"]).marked("/srv/home")).toBe("/srv/home");
   expect(marker.marked("skim")).toBe("skim");
 });
+
+test("a path of several names is found after a folder that the server has put before it", () => {
+  expect(marker.marked("/vault/home/kim/shop/a.md")).toBe(`/vault${HOLE}/a.md`);
+});

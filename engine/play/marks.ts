@@ -46,10 +46,12 @@ export class Marker {
 }
 
 /**
- * A path counts only from its beginning, or from a climb to the root, to the end of a name. A number counts only whole,
- * and a local name only as a word.
+ * A path counts up to the end of a name. One of several names counts anywhere, since a server may put it after a folder of
+ * its own. Any other counts only from its beginning, or from a climb to the root. A number counts only whole, and a local
+ * name only as a word.
  */
 function patternFor(text: string, isLocal: boolean): string {
+  if (/^\/[^/]+\/[^/]/.test(text)) return `${escapeRegExp(text)}(?!\\w)`;
   if (text.startsWith("/")) return `(?:(?<![\\w.-])|(?<=/\\.\\.|${ESCAPE}))${escapeRegExp(text)}(?!\\w)`;
   const edge = (character = ""): string | undefined => {
     if (/\d/.test(character)) return "\\d";
