@@ -52,8 +52,9 @@ import { ToolLimits } from "./tool-limits.js";
 const OPENING_ROUNDS = { least: 2, most: 10 };
 /** The opening starts again after a crash or a hang. */
 const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500, toSweep: 1200 };
-const WRITES_IN_A_SWEEP = 16;
+const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500 };
+/** Changing values one at a time ends after `stale` calls that run no new code. */
+const SWEEP = { stale: 700, most: 3000, writesInALaunch: 16 };
 /** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
 const MOST_STALE_EPISODES = 10;
 /** For a server that only a launch makes fresh, by what a launch costs. */
@@ -326,13 +327,15 @@ class Exploration {
 
   /** Where a fresh state is cheap, each changed write gets one, so that its step needs little setup. */
   private async sweepQuickTools(worker: Worker, fresh: CheapestFreshState): Promise<void> {
-    const { planner, episodes } = worker;
-    const mostCalls = this.callsIn(episodes) + CALLS.toSweep;
+    const { planner } = worker;
     const mostLaunches = fresh.isShared ? MOST_RESTARTS : this.launches.toSweep;
-    const writes = fresh.isShared ? 1 : WRITES_IN_A_SWEEP;
-    for (let launches = 0; launches < mostLaunches && this.callsIn(episodes) < mostCalls; ) {
-      if (this.isStopped || !planner.hasChangesLeft) return;
+    const writes = fresh.isShared ? 1 : SWEEP.writesInALaunch;
+    for (let [launches, calls, stale] = [0, 0, 0]; launches < mostLaunches && !this.isStopped; ) {
+      if (calls >= SWEEP.most || stale >= SWEEP.stale || !planner.hasChangesLeft) return;
       const run = await this.episode(worker, await fresh([]), (one) => planner.tryChanges(one, writes), true);
+      const cost = this.callsIn([run.steps]);
+      calls += cost;
+      stale = run.newFeatures.some(isOfCode) ? 0 : stale + cost;
       if (run.isBroken || !fresh.isShared) launches++;
     }
   }
