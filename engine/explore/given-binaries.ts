@@ -1,5 +1,7 @@
 // Real binaries for path arguments, and names and addresses that those files have.
+
 import type { JsonObject } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { type Binary, bytesAt, codeHolding, offsetAt, zeroFilled } from "../../oracles/binary.js";
 import { hex } from "../../oracles/fields.js";
@@ -46,6 +48,9 @@ interface Contents {
 const CONTAINER_WEIGHTS = { elf: 6, pe: 2, macho: 1, wasm: 1 };
 const ADDRESS_WEIGHTS = [5, 1, 1, 1];
 const USERS_WEIGHT = 10;
+/** Each value of each call asks this, and a schema may be large. */
+const takesPath = remembering((tool: Named): boolean => pathKeyOf(tool) !== undefined);
+
 const LENGTHS = [16, 37, 64];
 const MOST_NAMES = 12;
 /** The other calls get made-up values, so that refusals are seen too. */
@@ -169,10 +174,6 @@ export class GivenBinaries {
     this.contents.set(file, contents);
     return contents;
   }
-}
-
-function takesPath(tool: Named): boolean {
-  return pathKeyOf(tool) !== undefined;
 }
 
 /** The first argument that is, or holds, the path of a file to read. */

@@ -23,3 +23,16 @@ test.each([
   const result = await checkInMemory({ revision, tools }, "wire.sdk-client");
   expect([codes(result), spies.flatMap((spy) => spy.mock.calls)]).toEqual([findings, []]);
 });
+
+test("an error that misses the output schema does not fail here, where a call is refused only by chance", async () => {
+  const server = () => {
+    const refused = { isError: true, content: [], structuredContent: { error: "busy" } };
+    const outputSchema = { type: "object", required: ["word"] };
+    const launch = launches++;
+    const add = tool({}, () => (launch < 2 ? json({ word: "a" }) : refused), { outputSchema, annotations: {} });
+    return { tools: { add } };
+  };
+  let launches = 0;
+  const result = await checkInMemory(server, "wire.sdk-client", { allowTools: ["add"] });
+  expect([launches > 2, result.status, result.compared.count]).toEqual([true, "pass", 3]);
+});

@@ -6,6 +6,7 @@ import {
   CLIENT_INFO,
   type Era,
   HEADER_MISMATCH,
+  INVALID_PARAMS,
   MISSING_CAPABILITY,
   MODERN_REVISION,
   UNSUPPORTED_VERSION,
@@ -32,6 +33,8 @@ class ConnectionTransport {
   endedBecause?: string;
   /** The latest reply's JSON-RPC error. The client throws it like one of its own. */
   refusal?: unknown;
+  /** The latest reply's result. */
+  result?: unknown;
 
   constructor(private readonly connection: Connection) {
     connection.listen({
@@ -48,7 +51,7 @@ class ConnectionTransport {
     }
     for (const message of [parseJson(line)].flat().filter(isObject)) {
       for (const { name } of objectsIn(at(message, "result", "tools"))) this.listed.add(String(name));
-      if (message.method === undefined) this.refusal = message.error;
+      if (message.method === undefined) [this.refusal, this.result] = [message.error, message.result];
       this.onmessage?.(message as never);
     }
   }
@@ -97,9 +100,11 @@ export async function connectSdkClient(era: Era, connection: Connection, timeout
     droppedTools: () => [...transport.listed].filter((name) => !kept.includes(name)),
     listPrompts: () => explained(client.listPrompts()),
     callTool(name, args) {
-      transport.refusal = undefined;
+      transport.refusal = transport.result = undefined;
       return explained(client.callTool(name, args)).catch((error: unknown) => {
         const code = at(error, "code");
+        // An error that misses the output schema is for `output.error-shape`, which does not meet it only by chance.
+        if (code === INVALID_PARAMS && at(transport.result, "isError") === true) return transport.result as JsonObject;
         if (!transport.refusal || code !== at(transport.refusal, "code") || NOT_UNDERSTOOD.includes(code)) throw error;
         return { isError: true, content: [{ type: "text", text: at(transport.refusal, "message") }] };
       });

@@ -69,6 +69,8 @@ export const textKept = defineCheck({
   needs: ["sandbox"],
   counts: "replies that show the text",
   advisory: true,
+  // Slow calls and a server's random ids steer which made-up calls are sent.
+  dependsOnTiming: true,
   phase: "traffic",
   reads: [changedTexts],
   run: (context) => judgedResults(context, changedTexts),
