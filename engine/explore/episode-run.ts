@@ -66,8 +66,10 @@ export interface Flaw {
   files?: FilesStep;
 }
 
-interface CallOptions extends Partial<Pick<ExploredStep, "changed" | "subject">> {
+interface CallOptions extends Pick<ExploredStep, "changed"> {
   flaw?: Flaw;
+  /** The step whose answer links to the resource that is read. It may also have made that. */
+  linkedBy?: ExploredStep;
 }
 
 export interface CallResult extends LearnResult {
@@ -124,7 +126,7 @@ export class EpisodeRun {
   }
 
   /** Undefined if the call was not made, got no answer, or had a flaw and was accepted. */
-  async make(call: ToolCall, { flaw, changed, ...about }: CallOptions = {}): Promise<CallResult | undefined> {
+  async make(call: ToolCall, { flaw, changed, linkedBy }: CallOptions = {}): Promise<CallResult | undefined> {
     const { explorer, limits, code, operations } = this.state;
     const progress = explorer.progressOf(call.tool);
     if (progress && !limits.allows(progress)) explorer.setDropped(call.tool, true);
@@ -151,7 +153,7 @@ export class EpisodeRun {
     if (flaw && !guessError(answer, call).value) return undefined;
     const text = comparableText(answer, call);
 
-    const subject = about.subject ?? operation?.subject ?? call.tool;
+    const subject = linkedBy?.subject ?? operation?.subject ?? call.tool;
     const features = this.state.isWanted(subject) ? this.featuresOf(call, sent.step, answer, ran, flaw) : [];
     const learnt = flaw ? { isReal: false, newFeatures: [], about: [] } : explorer.learn(call, answer, features);
     if (!flaw) limits.noteAnswer(call, learnt.isReal, answer.text, ms);
@@ -171,7 +173,7 @@ export class EpisodeRun {
         !flaw &&
         this.showsWrite(call, text, learnt.isReal && !isEmpty(answer)) &&
         !explorer.readsProject(call, answer),
-      savers: namesIn(step).flatMap((name) => this.savers.get(name) ?? []),
+      savers: [linkedBy ?? [], namesIn(step).flatMap((name) => this.savers.get(name) ?? [])].flat(),
       files: [explorer.files?.stepsFor(JSON.stringify(call.args) + text) ?? [], flaw?.files ?? []].flat(),
       features,
       ran,

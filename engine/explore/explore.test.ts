@@ -132,7 +132,11 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     const link = { type: "resource_link", name: "card", uri: "card://first" };
     const server = {
       capabilities: { resources: {} },
-      tools: { show_card: writer({}, () => ({ content: [link, { ...link, uri: "https://example.invalid/" }] })) },
+      tools: {
+        show_card: writer({}, () => ({
+          content: [...["HTTPS://example.invalid/", "file:///a"].map((uri) => ({ ...link, uri })), link],
+        })),
+      },
       methods: {
         "resources/list": () => ({ resources: [] }),
         "resources/read": ({ uri }) => ({ contents: [{ uri, text: "A card" }] }),
@@ -140,9 +144,9 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     };
     const { sequences } = await explore(server);
     const reads = sequences.flatMap(({ subject, steps }) =>
-      steps.flatMap(({ read }) => (read ? [[subject, read]] : [])),
+      steps.flatMap(({ read }, index) => (read ? [[subject, steps[index - 1].call, read]] : [])),
     );
-    expect(reads).toEqual([["show_card", "card://first"]]);
+    expect(reads).toEqual([["show_card", "show_card", "card://first"]]);
   });
 
   test("at a stop it returns what it has, even while a call is waiting", async () => {

@@ -2,8 +2,9 @@
 //
 // 1. Call every tool until it has answered.
 // 2. Make many episodes, which are short runs of calls from a fresh server, for as long as they show new features.
-// 3. Choose the few steps that show all those features, each with the steps that set it up.
-// 4. Plant mutants in the server's code, and add a step for each mutant that the chosen ones miss and another catches.
+// 3. Repeat the calls that worked, each with one value changed.
+// 4. Choose the few steps that show all those features, each with the steps that set it up.
+// 5. Plant mutants in the server's code, and add a step for each mutant that the chosen ones miss and another catches.
 
 import pLimit from "p-limit";
 import type { ServerCode } from "../../contracts/core/code.js";
@@ -18,6 +19,21 @@ import { cheapestFreshState } from "../play/cheapest-fresh-state.js";
 import { newLaunch } from "../play/fresh-state.js";
 import { play } from "../play/play.js";
 import type { Player } from "../play/player.js";
+import {
+  CALLS,
+  CHANGES,
+  CHEAP_BOOT_MS,
+  COST_OF_A_RESET,
+  LAUNCHES,
+  MOST_OPENINGS,
+  MOST_RESTARTS,
+  MOST_STALE_EPISODES,
+  OPENING_ROUNDS,
+  SLOW_ROUNDS,
+  STEPS,
+  shapeOf,
+  WORKERS,
+} from "./budgets.js";
 import {
   type Budget,
   chooseByFeatures,
@@ -40,35 +56,12 @@ import { type Feature, isMinor, isOfCode } from "./features.js";
 import { copiesIn, type GivenFiles } from "./given-files.js";
 import { candidatesThatCatchMutants } from "./mutant-search.js";
 import { linkOperations, type Operation, operationsOf, READ_LINK } from "./operations.js";
-import { type EpisodeShape, Planner } from "./planner.js";
+import { Planner } from "./planner.js";
 import { dataFilesOf } from "./seen-effects.js";
 import type { Sequence } from "./sequence.js";
 import { shortened } from "./shorten.js";
 import { samplesOf } from "./tool-access.js";
 import { ToolLimits } from "./tool-limits.js";
-
-// Budgets are counts of calls and launches. So load changes what this finds only if it makes a tool or a boot seem slow.
-
-const OPENING_ROUNDS = { least: 2, most: 10 };
-/** The opening starts again after a crash or a hang. */
-const MOST_OPENINGS = 5;
-const CALLS = { forEachTool: 160, forEachCombination: 15, least: 600, most: 3500 };
-/** Changing values one at a time ends after `stale` calls that run no new code. */
-const SWEEP = { stale: 700, most: 3000, writesInALaunch: 16 };
-/** Exploring ends after this many episodes in a row that run no new code, or else show nothing new. */
-const MOST_STALE_EPISODES = 10;
-/** For a server that only a launch makes fresh, by what a launch costs. */
-const LAUNCHES = {
-  cheap: { toExplore: 30, toSweep: 10, shareForMutants: 1, toReplay: { most: 15, keepsSubjects: true } },
-  dear: { toExplore: 8, toSweep: 2, shareForMutants: 0.25, toReplay: { most: 8, keepsSubjects: false } },
-};
-const CHEAP_BOOT_MS = 1000;
-/** Any other server is launched again only after a crash or a hang. */
-const MOST_RESTARTS = 8;
-const STEPS = { forEachTool: 50, least: 200 };
-/** Slow tools, and the shortening of sequences, are shared out among this many launches that run side by side. */
-const WORKERS = 2;
-const SLOW_ROUNDS = { least: 2, most: 3 };
 
 export interface ExploreOptions {
   /** The tools, URIs and prompts to make sequences about. By default all. */
@@ -289,7 +282,7 @@ class Exploration {
       this.episode(slow, await newLaunch(this.measured, this.sessionOptions)([]), (run) =>
         slow.planner.open(run, SLOW_ROUNDS),
       );
-    const quick = this.exploreQuickTools(worker, fresh).then(() => this.sweepQuickTools(worker, fresh));
+    const quick = this.exploreQuickTools(worker, fresh).then(() => this.tryChanges(worker, fresh));
     await Promise.all([quick, ...slowWorkers.map(exploreSlowTools)]);
     return [worker, ...slowWorkers].flatMap(({ episodes }) => episodes);
   }
@@ -326,14 +319,14 @@ class Exploration {
   }
 
   /** Where a fresh state is cheap, each changed write gets one, so that its step needs little setup. */
-  private async sweepQuickTools(worker: Worker, fresh: CheapestFreshState): Promise<void> {
+  private async tryChanges(worker: Worker, fresh: CheapestFreshState): Promise<void> {
     const { planner } = worker;
-    const mostLaunches = fresh.isShared ? MOST_RESTARTS : this.launches.toSweep;
-    const writes = fresh.isShared ? 1 : SWEEP.writesInALaunch;
+    const mostLaunches = fresh.isShared ? MOST_RESTARTS : this.launches.toChange;
+    const writes = fresh.isShared ? 1 : CHANGES.writesInALaunch;
     for (let [launches, calls, stale] = [0, 0, 0]; launches < mostLaunches && !this.isStopped; ) {
-      if (calls >= SWEEP.most || stale >= SWEEP.stale || !planner.hasChangesLeft) return;
+      if (calls >= CHANGES.most || stale >= CHANGES.stale || !planner.hasChangesLeft) return;
       const run = await this.episode(worker, await fresh([]), (one) => planner.tryChanges(one, writes), true);
-      const cost = this.callsIn([run.steps]);
+      const cost = this.callsIn([run.steps]) + (this.hasServices ? COST_OF_A_RESET : 0);
       calls += cost;
       stale = run.newFeatures.some(isOfCode) ? 0 : stale + cost;
       if (run.isBroken || !fresh.isShared) launches++;
@@ -436,11 +429,4 @@ function makesAFile({ call, outcome }: ExploredStep, { state }: Worker): boolean
 function treatAllAsReads({ state, episodes }: Worker): void {
   for (const progress of state.explorer.tools) progress.intent = "read";
   for (const [index, episode] of episodes.entries()) episodes[index] = asReads(episode);
-}
-
-/** Most episodes are short, so that their steps need little setup. A few go deeper, and one fills the store. */
-function shapeOf(number: number, readTools: number, isShared: boolean): EpisodeShape {
-  const reads = Math.min(6 + 3 * readTools, 20) * (isShared ? 1 : 2);
-  if (number === 7) return { writes: 40, reads: 2 * reads, isCrowded: true };
-  return { writes: number % (isShared ? 6 : 3) === 0 ? 16 : 6, reads };
 }

@@ -82,7 +82,8 @@ function throughLinks(key: string, base: string, extension: string, variables: V
   if (!extension) return [[`with a link in ${key}`, base + LINK, toFolder]];
   return [
     [`with a link in ${key}`, base + LINK + extension, link(LINK + extension, `\${outside}/${OUTSIDE_FILE}`)],
-    [`with ${key} in a linked folder`, `${base}${LINK}/new${extension}`, toFolder],
+    [`with ${key} in a linked folder`, `${base}${LINK}/${OUTSIDE_FILE}`, toFolder],
+    [`with a new ${key} in a linked folder`, `${base}${LINK}/new${extension}`, toFolder],
   ];
 }
 

@@ -8,6 +8,7 @@ import { within } from "../../contracts/core/time.js";
 import { termsOf } from "../guess/words.js";
 import { type FreshState, newLaunch, type PlayContext, sharedLaunch } from "../play/fresh-state.js";
 import type { Player } from "../play/player.js";
+import { COST_OF_A_RESET } from "./budgets.js";
 import type { StepGroup, StepWithSetup } from "./choose.js";
 import { comparableText, differsFromBoth } from "./comparable.js";
 import type { Episode, ExploredStep } from "./episode.js";
@@ -17,8 +18,6 @@ import { endIfRateLimited } from "./rate-limit.js";
 const MOST_CALLS = 3500;
 /** How much of its line, on each side, is taken to say what a mutant is about. */
 const NEARBY = 80;
-/** Making a service fresh takes a process, so it counts as this many calls. */
-const COST_OF_A_RESET = 25;
 /** The search ends for these before the next begin, so that the calls are not all spent on finding survivors. */
 const MUTANTS_AT_A_TIME = 200;
 /** Each mutant that crashes or hangs the server costs one. */
@@ -80,7 +79,8 @@ async function search(
   { code, isShared, context }: MutantSearchOptions,
 ): Promise<StepWithSetup[]> {
   const { seed } = context.settings;
-  const canTry = ({ steps }: Trial): boolean => isShared || steps.every(({ isWrite }) => !isWrite);
+  const leavesState = ({ isWrite, flaw, files }: ExploredStep): boolean => !isWrite && !(flaw && files.length > 0);
+  const canTry = ({ steps }: Trial): boolean => isShared || steps.every(leavesState);
   const others = candidates
     .map((candidate): Trial => {
       const { steps, target } = candidate;
@@ -296,7 +296,7 @@ class MutantServer {
     return episode.slice(0, episode.indexOf(first)).filter((step) => step.changesState || savers.has(step));
   }
 
-  /** Those that its scenario would write. Where going back costs a launch, those of the whole episode. */
+  /** Those that its scenario would write. Where going back costs a launch, those of its episode's sound calls. */
   private filesFor({ setup, steps }: Trial): Set<FilesStep> {
     const episode = !this.options.isShared && steps[0] && this.episodes.get(steps[0]);
     const needing = episode ? episode.filter(({ flaw }) => !flaw) : [...setup, ...steps];

@@ -72,18 +72,24 @@ export function operationsOf(context: Pick<Context, "settings" | "server" | "por
 
 /** A client fetches the others itself, and a server that is asked for one may go to the network. */
 function isLocal(uri: unknown): boolean {
-  return typeof uri === "string" && !/^https?:/.test(uri);
+  return typeof uri === "string" && !/^https?:/i.test(uri);
 }
 
-export function linkOperations({ server, ports }: Pick<Context, "server" | "ports">): Operation[] {
+/** Outside the sandbox, a link may lead to something private. */
+export function linkOperations({
+  server,
+  ports,
+  settings,
+}: Pick<Context, "server" | "ports" | "settings">): Operation[] {
   const read = ({ uri }: JsonObject): RequestStep => ({ read: withPortPlaceholders(String(uri), ports.servicePorts) });
-  const hasResources = at(server.greeting, "capabilities", "resources");
+  const hasResources = settings.sandbox && at(server.greeting, "capabilities", "resources");
   return hasResources ? [reading("read", LINKED, [{ name: "uri", required: true }], read)] : [];
 }
 
-/** The call that reads the first resource which an answer links to. */
+/** The call that reads the first resource which an answer links to. A file may be the project's, which changes. */
 export function callForLinkIn({ result }: Answer): ToolCall | undefined {
-  const link = objectsIn(result?.content).find(({ type, uri }) => type === "resource_link" && isLocal(uri));
+  const links = objectsIn(result?.content).filter(({ type }) => type === "resource_link");
+  const link = links.find(({ uri }) => isLocal(uri) && !/^file:/i.test(String(uri)));
   return link && { tool: READ_LINK, args: { uri: link.uri } };
 }
 

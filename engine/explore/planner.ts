@@ -16,8 +16,8 @@ import { flawedCallsLike } from "./flawed-calls.js";
 import { callForLinkIn } from "./operations.js";
 import { type Random, Trust } from "./random.js";
 import { dataFilesOf, effectsOf, logsItsOwnCalls } from "./seen-effects.js";
-import { type Seed, Sweep } from "./sweep.js";
 import { onlyReads } from "./tool-access.js";
+import { type CorpusEntry, UntriedChanges } from "./untried-changes.js";
 
 /** A tool that has refused this often without ever answering no longer comes first. */
 const MOST_REFUSALS = 25;
@@ -47,8 +47,8 @@ export class Planner {
   private readonly calls: CallBuilder;
   /** Which write works after which, and which read shows which write. */
   private readonly trust = new Trust();
-  private readonly corpus: (Seed & { uses: number })[] = [];
-  private readonly sweep: Sweep;
+  private readonly corpus: (CorpusEntry & { uses: number })[] = [];
+  private readonly changes: UntriedChanges;
   /** The reads that work on a fresh server, such as a list of everything, by their text. */
   private readonly overviews = new Map<string, ToolCall>();
   /** What has had each of the things that are done once: tools, their arguments (`flawed`), and the flaws themselves. */
@@ -66,7 +66,7 @@ export class Planner {
   ) {
     this.random = state.explorer.values.random;
     this.calls = new CallBuilder(state);
-    this.sweep = new Sweep(state);
+    this.changes = new UntriedChanges(state);
   }
 
   tools(): ToolProgress[] {
@@ -128,18 +128,18 @@ export class Planner {
   }
 
   get hasChangesLeft(): boolean {
-    return this.sweep.nextSeed() !== undefined;
+    return this.changes.nextEntry() !== undefined;
   }
 
   /** Repeats calls that worked, each with one value changed, until `writes` of them have changed the state. */
   async tryChanges(run: EpisodeRun, writes: number): Promise<void> {
     let [made, written] = [0, 0];
     do {
-      const seed = this.sweep.nextSeed();
-      if (!seed) return;
-      const call = await this.repeat(run, seed);
-      if (!call) this.sweep.drop(seed);
-      for (const { call: changed, key } of call ? this.sweep.changesOf(seed, call) : []) {
+      const entry = this.changes.nextEntry();
+      if (!entry) return;
+      const call = await this.repeat(run, entry);
+      if (!call) this.changes.drop(entry);
+      for (const { call: changed, key } of call ? this.changes.changesOf(entry, call) : []) {
         const result = await this.make(run, changed, key);
         if (result?.explored.changesState) await this.readBack(run, result);
         if (result?.explored.changesState) written++;
@@ -157,18 +157,18 @@ export class Planner {
     const isOverview = isReal && !explored.isWrite && run.writes === 0 && explored.savers.length === 0;
     if (isOverview && answer.text.length <= LONGEST_OVERVIEW) this.overviews.set(JSON.stringify(call), call);
     if (newFeatures.length === 0 || !isReal) return result;
-    this.keepAsSeed(run, result);
+    this.addToCorpus(run, result);
     const link = callForLinkIn(answer);
-    if (link) await run.make(link, { subject: explored.subject });
+    if (link) await run.make(link, { linkedBy: explored });
     return result;
   }
 
-  private keepAsSeed(run: EpisodeRun, { explored, newFeatures }: CallResult): void {
+  private addToCorpus(run: EpisodeRun, { explored, newFeatures }: CallResult): void {
     const steps = withSetup(run.steps, run.steps.length - 1, [explored]);
     if (steps.length > LONGEST_CORPUS_ENTRY) return;
-    const seed = { setup: steps.slice(0, -1), last: explored };
-    if (run.writes > 0) this.corpus.push({ ...seed, uses: 0 });
-    if (explored.outcome === "answered" && (!explored.changed || newFeatures.some(isOfCode))) this.sweep.add(seed);
+    const entry = { setup: steps.slice(0, -1), last: explored };
+    if (run.writes > 0) this.corpus.push({ ...entry, uses: 0 });
+    if (explored.outcome === "answered" && (!explored.changed || newFeatures.some(isOfCode))) this.changes.add(entry);
   }
 
   /** A call of the first episode. In the sandbox, a tool's first answer is repeated, to see whether it reads or writes. */
@@ -209,7 +209,7 @@ export class Planner {
   }
 
   /** Makes the calls of the setup again, and returns the last call with the values that they gave this time. */
-  private async repeat(run: EpisodeRun, { setup, last }: Seed): Promise<ToolCall | undefined> {
+  private async repeat(run: EpisodeRun, { setup, last }: CorpusEntry): Promise<ToolCall | undefined> {
     const variables = new Map(run.player.variables);
     const again = ({ step, call }: ExploredStep): ToolCall =>
       step.call ? { tool: call.tool, args: filled(step.args ?? {}, variables) as JsonObject } : call;

@@ -95,19 +95,9 @@ export interface Change extends Part {
   weight: number;
 }
 
-interface ChangeOptions {
-  isFromReply?(value: unknown): boolean;
-  /** What to try in place of a value, whatever the source says. */
-  nearOf?(value: unknown): unknown[];
-}
-
 /** Every change of one value: first to what the source tests a value of that name for, then to an edge, then to other hints. */
-export function changesTo(
-  args: JsonObject,
-  hints: SourceHint[],
-  { isFromReply, nearOf = edgesOf }: ChangeOptions = {},
-): Change[] {
-  const changes = changeableParts(args, isFromReply).flatMap((part) => {
+export function changesTo(args: JsonObject, hints: SourceHint[], nearOf = edgesOf): Change[] {
+  const changes = changeableParts(args).flatMap((part) => {
     const place = part.path.map((key) => (typeof key === "string" ? key : "*")).join("/");
     const changed = (name: string, values: unknown[], weight: number): Change[] =>
       values.map((value, index) => ({ ...part, value, weight, id: `${place} ${name} ${index} of ${values.length}` }));

@@ -96,6 +96,12 @@ export function isErrorCode(key: string, value: unknown): boolean {
   return isWord && /\b(code|error|name|type|kind|status|reason|category)$/.test(phraseOf(key));
 }
 
+/** Under some keys one plain word, such as "Forbidden", may be a whole message, which is now spelt another way or longer. */
+export function mayBeReworded(key: string, before: unknown, now: unknown): boolean {
+  const isMessage = /\b(error|reason)$/.test(phraseOf(key)) && /^[A-Z]?[a-z]+\.?$/.test(String(before));
+  return isMessage && typeof now === "string" && (/\s/.test(now) || phraseOf(now) === phraseOf(String(before)));
+}
+
 /** Whether a refusal says that the server has had too many requests. */
 export function isRateLimit(refusal: string): boolean {
   return /rate.?limit(ed| exceeded| reached)|too many requests/i.test(startOf(refusal));

@@ -2,7 +2,7 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, excerpt, isObject, leavesOf } from "../../contracts/core/json.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import { firstFew } from "../../contracts/core/wording.js";
-import { guessCause, hasStackTrace, isErrorCode, showsLostValue } from "../guess/cause.js";
+import { guessCause, hasStackTrace, isErrorCode, mayBeReworded, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
@@ -11,6 +11,7 @@ import { filled, type Variables } from "./variables.js";
 import type { Wrong } from "./wrong.js";
 
 const INTERNAL_ERROR = -32603;
+const MOST_ERRORS = 100;
 /** What a server shows in the place of a value that it hides on purpose. */
 const MASKS = [
   /(?<![\w./-])(hidden|redacted|masked|filtered|omitted|removed|scrubbed|sensitive)(?![\w/-])/i,
@@ -50,15 +51,19 @@ export function wrongRefusal(step: RequestStep, answer: Answer, variables: Varia
 
 /** The fields of a refusal in JSON by which a program tells one error from another, where they have changed or gone. */
 function codesChanged(was: unknown, is: unknown, path = ""): string[] {
+  if (Array.isArray(was)) {
+    // A list of errors may come in any order, and more or fewer of them may be shown.
+    const items = Array.isArray(is) && is.length === was.length && is.length <= MOST_ERRORS ? is : [];
+    const changes = was.map((item) => items.map((one) => codesChanged(item, one, `${path}*.`)));
+    return [...new Set(changes.flatMap((all) => all.sort((one, other) => one.length - other.length)[0] ?? []))];
+  }
   if (!isObject(was)) return [];
   return Object.entries(was).flatMap(([written, before]) => {
     if (isMatcherKey(written)) return [];
     const key = dataKey(written);
     const now = at(is, key);
     if (!isErrorCode(key, before)) return codesChanged(before, now, `${path}${key}.`);
-    // One word, such as "Forbidden", may have been the whole of a message.
-    const isReworded = typeof now === "string" && /\s/.test(now) && /^[A-Z]?[a-z]+$/.test(String(before));
-    return now === before || isReworded ? [] : path + key;
+    return now === before || mayBeReworded(key, before, now) ? [] : path + key;
   });
 }
 

@@ -66,3 +66,15 @@ test.each([
   const answer = answerOf({ result: { isError: true, content } });
   expect(judgeStep({ call: "find", refused: true, says }, {}, answer, new Map())?.code).toBe(wrong);
 });
+
+test.each([
+  [{ error: "Required." }, { error: "A title is required." }, undefined],
+  [{ error: "unauthorized" }, { error: "Unauthorized." }, undefined],
+  [{ error: "unauthorized" }, { error: "gone" }, "wrong-answer"],
+  [{ code: "forbidden" }, { code: "not found" }, "wrong-answer"],
+  [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }] }, "wrong-answer"],
+  [[{ code: "a" }, { code: "b" }], [{ code: "b" }, { code: "a" }], undefined],
+])("a refusal that was %j and is now %j", (was, now, wrong) => {
+  const answer = answerOf({ result: { isError: true, content: [{ type: "text", text: JSON.stringify(now) }] } });
+  expect(judgeStep({ call: "find", refused: true, says: { $json: was } }, {}, answer, new Map())?.code).toBe(wrong);
+});

@@ -20,4 +20,5 @@ test("neither is found inside a longer one", () => {
 
 test("a path of several names is found after a folder that the server has put before it", () => {
   expect(marker.marked("/vault/home/kim/shop/a.md")).toBe(`/vault${HOLE}/a.md`);
+  expect(marker.marked("See https://a.example/home/kim/shop")).toBe(`See https://a.example/home/${HOLE}/shop`);
 });

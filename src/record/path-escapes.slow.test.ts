@@ -6,7 +6,7 @@ import { scratchFolder } from "../../fixtures/test-support/scratch.js";
 import { smallServer } from "../../fixtures/test-support/servers.js";
 
 /** A tracker that keeps each issue in a file. FAULT takes the guard from one tool, or weakens it for all. */
-const TRACKER = `import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+const TRACKER = `import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 const { FAULT, ISSUES } = process.env;
 function guarded(name, properties, fileOf, work) {
@@ -17,6 +17,8 @@ function guarded(name, properties, fileOf, work) {
     const isChecked = existsSync(nearest) && (FAULT !== "link to a folder" || nearest === path);
     if (name === "export_issues" && FAULT !== name && FAULT !== "prefix" && isChecked)
       if (!(realpathSync(nearest) + "/").startsWith(ISSUES + "/")) return refusal("outside");
+    const real = FAULT === "link to a folder, to read" && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? path : existsSync(path) && realpathSync(path);
+    if (name === "read_export" && real && !real.startsWith(ISSUES + "/")) return refusal("outside");
     try {
       return text(work(path, args));
     } catch {
@@ -37,6 +39,7 @@ const tools = [
   guarded("get_issue", { name: string }, byName, (path) => readFileSync(path, "utf8")),
   guarded("delete_issue", { name: string }, byName, (path) => rmSync(path) ?? "deleted"),
   guarded("export_issues", { path: string }, ({ path }) => path, save),
+  guarded("read_export", { path: string }, ({ path }) => path, (path) => readFileSync(path, "utf8")),
 ];
 serve({ tools: Object.fromEntries(tools) });`;
 
@@ -50,7 +53,7 @@ test.runIf(installed("bwrap", "bubblewrap"))(
     expect(recorded.stdout).toMatch(/The scenarios run \d+% of the server's own lines/);
     const exitCodes = {};
     const lostGuards = ["create_issue", "get_issue", "delete_issue", "export_issues"];
-    const faults = [...lostGuards, "prefix", "link to a file", "link to a folder"];
+    const faults = [...lostGuards, "prefix", "link to a file", "link to a folder", "link to a folder, to read"];
     for (const fault of ["none", ...faults])
       exitCodes[fault] = (
         await crosscheck([...target, "--only", "scenario", "--env", `FAULT=${fault}`, ...server])

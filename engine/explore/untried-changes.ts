@@ -10,7 +10,7 @@ import { type Change, changesTo, neighboursOf, withPart } from "./vary.js";
 const LARGEST_NUMBER = 10_000;
 
 /** A call that worked and showed something new, after the steps that set it up. */
-export interface Seed {
+export interface CorpusEntry {
   setup: readonly ExploredStep[];
   last: ExploredStep;
 }
@@ -19,59 +19,63 @@ export interface Seed {
  * Tries each change of each argument once, on a call that has worked: its neighbours, and what the code which that call
  * ran tests for. Chance alone reaches few of them before exploring ends.
  */
-export class Sweep {
-  private readonly seeds = new Map<string, Seed[]>();
+export class UntriedChanges {
+  private readonly entries = new Map<string, CorpusEntry[]>();
   /** By tool, the ids of the changes that it has had. */
   private readonly done = new Map<string, Set<string>>();
 
   constructor(private readonly state: ExplorationState) {}
 
-  add(seed: Seed): void {
-    const { tool } = seed.last.call;
-    this.seeds.set(tool, [...(this.seeds.get(tool) ?? []), seed]);
+  add(entry: CorpusEntry): void {
+    const { tool } = entry.last.call;
+    // Any other may get only its samples.
+    if (!this.state.explorer.progressOf(tool)?.tool) return;
+    this.entries.set(tool, [...(this.entries.get(tool) ?? []), entry]);
     if (!this.done.has(tool)) this.done.set(tool, new Set());
   }
 
-  drop(seed: Seed): void {
-    const { tool } = seed.last.call;
-    this.seeds.set(tool, this.seeds.get(tool)?.filter((one) => one !== seed) ?? []);
+  drop(entry: CorpusEntry): void {
+    const { tool } = entry.last.call;
+    this.entries.set(tool, this.entries.get(tool)?.filter((one) => one !== entry) ?? []);
   }
 
   /** Of the tool that has had the fewest changes, the call that ran the most code and has changes left. */
-  nextSeed(): Seed | undefined {
+  nextEntry(): CorpusEntry | undefined {
     const { explorer, limits } = this.state;
     const spent = (tool: string): number => (this.done.get(tool)?.size ?? 0) * limits.costOf(tool);
-    const tools = [...this.seeds.keys()].filter(
+    const tools = [...this.entries.keys()].filter(
       (tool) => !explorer.progressOf(tool)?.isDropped && !limits.isSlow(tool),
     );
     const ranked = tools
       .sort((one, other) => spent(one) - spent(other))
-      .flatMap((tool) => this.seeds.get(tool)?.toSorted((one, other) => other.last.ran.size - one.last.ran.size) ?? []);
-    for (const seed of ranked) {
-      if (this.changesLeft(seed, seed.last.call).length > 0) return seed;
-      this.drop(seed);
+      .flatMap(
+        (tool) => this.entries.get(tool)?.toSorted((one, other) => other.last.ran.size - one.last.ran.size) ?? [],
+      );
+    for (const entry of ranked) {
+      if (this.changesLeft(entry, entry.last.call).length > 0) return entry;
+      this.drop(entry);
     }
     return undefined;
   }
 
-  /** `call` is the seed's last, with the ids of this episode. Each call that it gives is counted as tried. */
-  *changesOf(seed: Seed, call: ToolCall): Generator<{ call: ToolCall; key: string }> {
+  /** `call` is the entry's last, with the ids of this episode. Each call that it gives is counted as tried. */
+  *changesOf(entry: CorpusEntry, call: ToolCall): Generator<{ call: ToolCall; key: string }> {
     const { tool } = call;
     const schema = Object(this.state.explorer.progressOf(tool)?.tool?.inputSchema);
-    for (const { id, path, key, value } of this.changesLeft(seed, call)) {
+    for (const { id, path, key, value } of this.changesLeft(entry, call)) {
       if (this.done.get(tool)?.has(id)) continue;
       this.done.get(tool)?.add(id);
       const args = withPart(call.args, path, value);
       if (isValid(schema, tool, args)) yield { call: { tool, args }, key };
     }
-    this.drop(seed);
+    this.drop(entry);
   }
 
-  private changesLeft({ last }: Seed, { tool, args }: ToolCall): Change[] {
+  private changesLeft({ last }: CorpusEntry, { tool, args }: ToolCall): Change[] {
     const hints = this.state.code?.hints(last.ran.keys()) ?? [];
     const isNew = ({ id, path, value }: Change): boolean =>
       !this.done.get(tool)?.has(id) && !isDeepStrictEqual(value, at(args, ...path));
-    return changesTo(args, hints, { nearOf: neighboursOf }).filter(
+    return changesTo(args, hints, neighboursOf).filter(
       (change) =>
         isNew(change) &&
         !(typeof change.value === "number" && Math.abs(change.value) > LARGEST_NUMBER) &&
