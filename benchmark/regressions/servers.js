@@ -165,7 +165,6 @@ export const SERVERS = [
   {
     name: "fast-filesystem",
     kind: "files or database",
-    heldOut: true,
     pinned: "fast-filesystem-mcp@3.5.2",
     args: ["--allow", "${scratch}"],
   },

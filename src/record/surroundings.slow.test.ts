@@ -124,3 +124,10 @@ test.skipIf(!hasSandbox)("an answer that changes soon after the start, by a time
   serve({ tools: { ask: tool({}, () => json({ isReady })) } });`);
   expect((await learntFrom(command)).held).not.toEqual({ isReady: false });
 });
+
+test.skipIf(!hasSandbox)("the size of the disk and its free space are seen to vary", async () => {
+  const command = smallServer(`import { execSync } from "node:child_process";
+  const column = (name) => parseInt(execSync("df -h --output=" + name + " /scratch").toString().split("\\n")[1]);
+  serve({ tools: { ask: tool({}, () => json({ size: column("size"), free: column("avail"), used: column("pcent") })) } });`);
+  expect((await learntFrom(command)).held).toEqual({ size: ANY_NUMBER, free: ANY_NUMBER, used: ANY_NUMBER });
+});
