@@ -18,7 +18,7 @@ export interface Launch {
   ownServices?: boolean;
   /** From `Ports.prepare`: which copy that is. */
   services?: symbol;
-  /** In the sandbox, its process ids and inode numbers start this much later than usual. */
+  /** In the sandbox, its process ids and inode numbers start this much later than usual, and its disk is another. */
   idOffset?: number;
   /** In the sandbox, the launches of one group share their files and see each other's processes. */
   group?: string;

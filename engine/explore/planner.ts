@@ -141,8 +141,10 @@ export class Planner {
       if (!call) this.changes.drop(entry);
       for (const { call: changed, key } of call ? this.changes.changesOf(entry, call) : []) {
         const result = await this.make(run, changed, key);
-        if (result?.explored.changesState) await this.readBack(run, result);
-        if (result?.explored.changesState) written++;
+        if (result?.explored.changesState) {
+          await this.readBack(run, result);
+          written++;
+        }
         if (written >= writes || ++made >= CHANGES_IN_AN_EPISODE || run.isOver) return;
       }
     } while (run.writes < writes && !run.isOver);

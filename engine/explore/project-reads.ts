@@ -23,10 +23,14 @@ export class ProjectReads {
     const hasNoPath = keys.every((key) => /^\.?\/?$/.test(String(args[key] ?? "")));
     const entries = this.entries();
     const listsIt = namesSeveral(entries, text, JSON.stringify(args));
-    // Prose may name a few of the files, but only a listing names most.
-    const visible = entries.filter((name) => !name.startsWith("."));
-    const shown = visible.filter((name) => showsEntry(text, name));
-    this.isRootedThere ||= hasNoPath && shown.length > visible.length / 2 && shown.some((name) => /[._]/.test(name));
+    this.isRootedThere ||= hasNoPath && showsMost(entries, text);
     return listsIt || (hasNoPath && this.isRootedThere);
   }
+}
+
+/** Prose may name a few of the files, but only a listing names most. A plain word is no sign of one. */
+function showsMost(entries: string[], text: string): boolean {
+  const visible = entries.filter((name) => !name.startsWith("."));
+  const shown = visible.filter((name) => showsEntry(text, name));
+  return shown.length > visible.length / 2 && shown.some((name) => /[._]/.test(name));
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { at, type JsonObject } from "../../contracts/core/json.js";
+import { remembering } from "../../contracts/core/remembering.js";
 import type { ToolCall } from "../../contracts/core/session.js";
 import { isValid } from "../schema/validator.js";
 import type { ExploredStep } from "./episode.js";
@@ -23,6 +24,8 @@ export class UntriedChanges {
   private readonly entries = new Map<string, CorpusEntry[]>();
   /** By tool, the ids of the changes that it has had. */
   private readonly done = new Map<string, Set<string>>();
+  /** Finding them reads all hints of the server, and an entry is looked at again for each of its episodes. */
+  private readonly hintsOf = remembering(({ ran }: ExploredStep) => this.state.code?.hints(ran.keys()) ?? []);
 
   constructor(private readonly state: ExplorationState) {}
 
@@ -72,10 +75,9 @@ export class UntriedChanges {
   }
 
   private changesLeft({ last }: CorpusEntry, { tool, args }: ToolCall): Change[] {
-    const hints = this.state.code?.hints(last.ran.keys()) ?? [];
     const isNew = ({ id, path, value }: Change): boolean =>
       !this.done.get(tool)?.has(id) && !isDeepStrictEqual(value, at(args, ...path));
-    return changesTo(args, hints, neighboursOf).filter(
+    return changesTo(args, this.hintsOf(last), neighboursOf).filter(
       (change) =>
         isNew(change) &&
         !(typeof change.value === "number" && Math.abs(change.value) > LARGEST_NUMBER) &&

@@ -1,3 +1,4 @@
+import { remembering } from "../../contracts/core/remembering.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { type Combination, combinationsOf, innerOptionsOf, isCombinationIn } from "../schema/combinations.js";
 
@@ -6,38 +7,39 @@ const MOST_TRIES = 4;
 
 /** The combinations of arguments with which each tool has not yet worked. Chance alone leaves some out for good. */
 export class UntriedCombinations {
-  /** By tool, how often each has been asked for. */
-  private readonly tries: Map<string, Map<Combination, number>>;
+  /** By tool, how often each has been asked for. A large schema is walked only once its tool is asked about. */
+  private readonly triesOf: (tool: string) => Map<Combination, number>;
   /** How many have worked so far. */
   worked = 0;
 
   constructor(tools: Named[]) {
-    const untried = ({ inputSchema }: Named): Map<Combination, number> => {
-      const inside = innerOptionsOf(inputSchema).map((inner) => ({ values: {}, gives: inner.keys[0], inner }));
-      return new Map([...combinationsOf(inputSchema), ...inside].map((one) => [one, 0]));
-    };
-    this.tries = new Map(tools.map((tool) => [tool.name, untried(tool)]));
+    const schemas = new Map(tools.map(({ name, inputSchema }) => [name, inputSchema]));
+    this.triesOf = remembering((tool: string) => {
+      const schema = schemas.get(tool);
+      const inside = innerOptionsOf(schema).map((inner) => ({ values: {}, gives: inner.keys[0], inner }));
+      return new Map([...combinationsOf(schema), ...inside].map((one) => [one, 0]));
+    });
   }
 
   countFor(tool: string): number {
-    return this.tries.get(tool)?.size ?? 0;
+    return this.triesOf(tool).size;
   }
 
   /** The one that has been asked for least often. */
   next(tool: string): Combination | undefined {
-    const open = this.tries.get(tool);
-    const [least] = [...(open ?? [])].sort(([, one], [, other]) => one - other);
+    const open = this.triesOf(tool);
+    const [least] = [...open].sort(([, one], [, other]) => one - other);
     if (!least) return undefined;
     const [combination, tries] = least;
-    if (tries + 1 < MOST_TRIES) open?.set(combination, tries + 1);
-    else open?.delete(combination);
+    if (tries + 1 < MOST_TRIES) open.set(combination, tries + 1);
+    else open.delete(combination);
     return combination;
   }
 
   /** For a call that did some work. */
   note({ tool, args }: ToolCall): void {
-    const open = this.tries.get(tool);
-    for (const combination of open?.keys() ?? [])
-      if (isCombinationIn(args, combination) && open?.delete(combination)) this.worked++;
+    const open = this.triesOf(tool);
+    for (const combination of open.keys())
+      if (isCombinationIn(args, combination) && open.delete(combination)) this.worked++;
   }
 }

@@ -24,7 +24,7 @@ test("a schema with thousands of choices gives few", () => {
   expect(spelt({ properties })).toHaveLength(150);
 });
 
-test("inner options are the optional members and the choices of objects and lists, at any depth", () => {
+test("inner options are the optional members and the choices of the objects and lists inside", () => {
   const change = {
     properties: { state: { enum: ["open", "done"] }, title: { type: "string" }, parent: { $ref: "#/$defs/change" } },
   };

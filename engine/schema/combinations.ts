@@ -113,10 +113,11 @@ export function mayHold(shape: Shape, { keys: [key, ...rest], value }: InnerOpti
   return member !== undefined && shapesOf(member, root).some((one) => mayHold(one, { keys: rest, value }, root));
 }
 
-function holds(given: unknown, { keys: [key, ...rest], value }: InnerOption): boolean {
+function holds(given: unknown, option: InnerOption): boolean {
+  const [key, ...rest] = option.keys;
+  const { value } = option;
   if (key === undefined && value === undefined) return given !== undefined;
-  if (Array.isArray(given))
-    return given.some((item) => holds(item, { keys: key === undefined ? [] : [key, ...rest], value }));
+  if (Array.isArray(given)) return given.some((item) => holds(item, option));
   return key === undefined ? given === value : holds(at(given, key), { keys: rest, value });
 }
 

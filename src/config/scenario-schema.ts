@@ -128,6 +128,7 @@ export function validateScenarios(value: unknown, origin: string): ScenarioFile 
 function validateStep(step: unknown, known: Set<string>, where: string): void {
   if (isObject(step) && "files" in step) {
     const written = validated(files, step, where);
+    // A link may also lead to one of the folders itself.
     const isSound = (path: string): boolean => PATH_OF_A_FILE.test(path in written.files ? path : `${path}/linked`);
     const stray = pathsIn(written).find((path) => !isSound(path));
     if (stray === undefined) return;

@@ -31,10 +31,8 @@ class ConnectionTransport {
   readonly listed = new Set<string>();
   /** The client itself says only that the connection closed. */
   endedBecause?: string;
-  /** The latest reply's JSON-RPC error. The client throws it like one of its own. */
-  refusal?: unknown;
-  /** The latest reply's result. */
-  result?: unknown;
+  /** The latest reply. The client throws a JSON-RPC error in it like one of its own. */
+  reply?: JsonObject;
 
   constructor(private readonly connection: Connection) {
     connection.listen({
@@ -51,7 +49,7 @@ class ConnectionTransport {
     }
     for (const message of [parseJson(line)].flat().filter(isObject)) {
       for (const { name } of objectsIn(at(message, "result", "tools"))) this.listed.add(String(name));
-      if (message.method === undefined) [this.refusal, this.result] = [message.error, message.result];
+      if (message.method === undefined) this.reply = message;
       this.onmessage?.(message as never);
     }
   }
@@ -100,13 +98,14 @@ export async function connectSdkClient(era: Era, connection: Connection, timeout
     droppedTools: () => [...transport.listed].filter((name) => !kept.includes(name)),
     listPrompts: () => explained(client.listPrompts()),
     callTool(name, args) {
-      transport.refusal = transport.result = undefined;
+      transport.reply = undefined;
       return explained(client.callTool(name, args)).catch((error: unknown) => {
         const code = at(error, "code");
+        const { result, error: refusal } = transport.reply ?? {};
         // An error that misses the output schema is for `output.error-shape`, which does not meet it only by chance.
-        if (code === INVALID_PARAMS && at(transport.result, "isError") === true) return transport.result as JsonObject;
-        if (!transport.refusal || code !== at(transport.refusal, "code") || NOT_UNDERSTOOD.includes(code)) throw error;
-        return { isError: true, content: [{ type: "text", text: at(transport.refusal, "message") }] };
+        if (code === INVALID_PARAMS && at(result, "isError") === true) return result as JsonObject;
+        if (!refusal || code !== at(refusal, "code") || NOT_UNDERSTOOD.includes(code)) throw error;
+        return { isError: true, content: [{ type: "text", text: at(refusal, "message") }] };
       });
     },
   };

@@ -30,7 +30,7 @@ export interface CellPlan {
   cwd: string;
   /** By real paths. */
   fixture?: { path: string; hidden: string[] };
-  /** Its process ids and inode numbers start this much later than usual. */
+  /** Its process ids and inode numbers start this much later than usual, and its disk is another. */
   idOffset?: number;
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
