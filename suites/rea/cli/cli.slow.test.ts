@@ -21,16 +21,17 @@ test("a command that streams its bundle to the destination is caught in the midd
     path,
     `import { execFile } from "node:child_process";
      import { appendFileSync } from "node:fs";
+     // First, because the signal comes as soon as the tool runs.
+     process.on("SIGINT", () => {
+       tool.kill("SIGKILL");
+       console.log('{"code":"cancelled"}');
+       process.exit(130);
+     });
      const tool = execFile(process.env.REA_OBJDUMP_COMMAND, ["-i"], { maxBuffer: 2 ** 30 }, (error, stdout) => {
        if (error) return;
        const destination = process.argv[process.argv.indexOf("--evidence_output") + 1];
        appendFileSync(destination, '{"records":[');
        setInterval(() => appendFileSync(destination, JSON.stringify(stdout.slice(0, 100)) + ","), 50);
-     });
-     process.on("SIGINT", () => {
-       tool.kill("SIGKILL");
-       console.log('{"code":"cancelled"}');
-       process.exit(130);
      });`,
   );
   const result = row(await gateOn([process.execPath, path], ["cli.interrupt"], { without: ["gdb"] }), "cli.interrupt");
@@ -97,15 +98,15 @@ test.runIf(hasTools)("an interrupted command that admits to leaving GDB alive, a
   writeFileSync(
     path,
     `import { spawn } from "node:child_process";
-     const gdb = spawn(process.env.REA_GDB_COMMAND);
-     gdb.stdout.resume();
-     gdb.stdin.write('1-interpreter-exec console "echo forever"\\n');
      process.on("SIGTERM", () => {
        console.log('{"code":"cleanup_incomplete","details":{"execution_failure":"cancelled"}}');
        process.exitCode = 1;
        gdb.unref();
        for (const stream of gdb.stdio) stream.unref();
-     });`,
+     });
+     const gdb = spawn(process.env.REA_GDB_COMMAND);
+     gdb.stdout.resume();
+     gdb.stdin.write('1-interpreter-exec console "echo forever"\\n');`,
   );
   const report = await gateOn([process.execPath, path], ["cli.interrupt"], { without: ["objdump"], timeout: 8 });
   expect(row(report, "cli.interrupt")).toMatchObject({ status: "warn", findings: [{ code: "cleanup-incomplete" }] });
