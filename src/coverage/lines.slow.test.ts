@@ -69,6 +69,30 @@ describe("a Node server", () => {
     expect(readFileSync(join(cwd, "crosscheck.config.json"), "utf8")).not.toContain("lcov");
   });
 
+  test("shows the same blocks for the same call, also when its code has become hot", async () => {
+    const hot = `import { serve, text, tool } from "small-server";
+      import { next } from "./tax.js";
+      function count() {
+        let total = 0;
+        for (let round = 0; round < 5000; round++) total = next(total);
+        return text(total);
+      }
+      serve({ tools: { count: tool({}, count) } });`;
+    const cwd = shopProject({}, { "src/server.js": hot, "src/tax.js": "export const next = (number) => number + 1;" });
+    const config = await resolveConfig({ config: join(cwd, "crosscheck.config.json"), cwd });
+    const seen = await withServer(config, {}, async (context) => {
+      const code = await openServerCode(context);
+      const session = await code.measured(context).session();
+      const calls = [];
+      for (let call = 0; call < 100; call++) {
+        await session.call("count", {});
+        calls.push([...(await code.ran(session)).keys()].join(" "));
+      }
+      return calls;
+    });
+    expect([...new Set(seen)]).toEqual([expect.stringMatching(/^(src\/server.js@\d+ )+src\/tax.js@\d+$/)]);
+  });
+
   test("gets no instrument unless lines are asked for", async () => {
     const logging = `import { appendFileSync } from "node:fs";\nappendFileSync("log", \`\${"__crosscheck" in globalThis} \`);\n`;
     const cwd = shopProject({}, { "src/server.js": logging + SHOP });
