@@ -9,6 +9,7 @@ import {
   guessNumberForm,
   jsonExamplesIn,
   listsValues,
+  unquotedExamplesIn,
   valuesGivenTo,
   valuesIn,
   valuesListedIn,
@@ -132,6 +133,7 @@ export function textStyles(slot: Slot, context: ValueContext): Style[] {
 
 function ofTheRepository({ key, words: parts, tool }: Slot): string[] {
   if (/^(file|path|pathspec|file path)s?$/.test(parts.join(" "))) return REPOSITORY_FILE_NAMES;
+  if (/^remote( name)?$/.test(parts.join(" "))) return ["origin"];
   const isNewBranch = guessIntent({ name: tool }).value === "create" && !/base|from|start/i.test(key);
   return /\b(revision|rev|ref|target|commit|branch|sha|object)\b/.test(parts.join(" ")) && !isNewBranch
     ? REVISIONS
@@ -175,8 +177,8 @@ export function formsOf({ key, owner, kind, description, shape }: Slot): Guess<F
 function offered({ shape, description, complaints, siblings }: Slot, sandboxed: boolean): string[] {
   const examples = [
     ...[shape.examples ?? []].flat(),
-    ...[description, complaints].flatMap(valuesIn).filter((value) => !siblings.includes(value)),
-  ];
+    ...new Set([...[description, complaints].flatMap(valuesIn), ...unquotedExamplesIn(description)]),
+  ].filter((value) => !siblings.includes(value));
   return [shape.default, ...(sandboxed ? examples : [])].filter(isPlainValue);
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { JsonObject } from "../../contracts/core/json.js";
 import { guessPathSpelling } from "./field.js";
 import { guessFileTypes, holdsSecret, worthAsExample } from "./file-types.js";
-import { guessForms, guessNumberForm, jsonExamplesIn, thingsListedIn } from "./forms.js";
+import { guessForms, guessNumberForm, jsonExamplesIn, thingsListedIn, unquotedExamplesIn } from "./forms.js";
 import { guessFirstNumber, guessPositionPart, positionsIn } from "./positions.js";
 import { tokensIn } from "./prose.js";
 import { variedRows } from "./rows.js";
@@ -53,6 +53,18 @@ test.each([
   ["path", "Absolute or relative", undefined],
 ])("the path %s, described as %j, is written %s", (key, prose, spelling) => {
   expect(guessPathSpelling(key, prose).value).toBe(spelling);
+});
+
+test.each([
+  ["The city, e.g. New York, Oslo or San José. It must exist.", ["New York", "Oslo", "San José"]],
+  ["A schedule (for example: */5 * * * *)", ["*/5 * * * *"]],
+  ["Example: 12.5 kg", ["12.5 kg"]],
+  ["地址，例如：北京 朝阳、上海。", ["北京 朝阳", "上海"]],
+  ["Ein Ort, z. B. Bad Tölz", ["Bad Tölz"]],
+  ['A city, e.g. "New York"', []],
+  ["Whether to show examples in the reply", []],
+])("the unquoted examples in %j are %j", (prose, examples) => {
+  expect(unquotedExamplesIn(prose)).toEqual(examples);
 });
 
 test("an example of JSON, and the things that a refusal lists, are read from prose", () => {

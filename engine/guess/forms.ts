@@ -133,6 +133,17 @@ export const valuesIn = remembering((whole: string): string[] => {
   ];
 });
 
+const EXAMPLE =
+  /(?:e\.g\.|for example|\bexamples?:|\bz\. ?B\.|par exemple|por e[jx]emplo|например|例如|示例|比如|例えば|[例如예][:：])[,:，：]? ?([^\n;；。()（）"'`“”]{2,80}?)(?=[\n;；。)）]|\.(?: |$)|$)/gi;
+
+/** The examples that stand without quotes, each whole, as in "e.g. New York, Oslo". */
+export const unquotedExamplesIn = remembering((prose: string): string[] =>
+  [...startOf(prose).matchAll(EXAMPLE)]
+    .flatMap(([, list = ""]) => list.split(/,? or |, |[，、或]/))
+    .map((one) => one.trim())
+    .filter((one) => one !== "" && one !== "etc"),
+);
+
 /** The values that a tool's description gives for one argument, as in `show(theme='dark')` or `"theme": "dark"`. */
 export function valuesGivenTo(key: string, toolProse: string): string[] {
   return assignmentsIn(toolProse).flatMap(([name, value]) => (name === key ? value : []));

@@ -3,7 +3,7 @@ import { bounded } from "../../contracts/core/bounded.js";
 import { LATE } from "../../contracts/core/time.js";
 import { guessCause, hasStackTrace } from "./cause.js";
 import { guessKind, isLocator } from "./field.js";
-import { formsIn, valuesIn } from "./forms.js";
+import { formsIn, unquotedExamplesIn, valuesIn } from "./forms.js";
 import { guessPageField, guessPagingRole } from "./paging.js";
 import { guessError } from "./reply.js";
 import { guessSecretName } from "./secret.js";
@@ -23,6 +23,7 @@ test.each(["a", "4", " ", "\n", "-", "a, ", "Jan ", " at /", '"', "Error "])(
         guessCause,
         hasStackTrace,
         formsIn,
+        unquotedExamplesIn,
         valuesIn,
         guessPageField,
         guessPagingRole,
