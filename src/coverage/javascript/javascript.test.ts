@@ -87,3 +87,18 @@ test.for([
   const found = hintsIn(script(`${constants} function tool() { ${code} }`)).map(({ block: _, ...rest }) => rest);
   expect(found).toEqual(hint ? [hint] : []);
 });
+
+test("what a tool advertises has no lines and no mutants, also where each call builds it anew", () => {
+  const declared = script(`function echo() {
+    return {
+      name: "echo",
+      description: "Says it back",
+      inputSchema: object({ text: string().refine((text) => text !== "no") }),
+      outputSchema: { type: "object" },
+      handler: ({ text }) => ({ description: "said", text }),
+    };
+  }`);
+  const texts = mutantsIn(declared).map(({ from }) => from);
+  expect(texts.filter((text) => text.startsWith('"'))).toEqual(['"echo"', '"no"', '"said"']);
+  expect(declared.lines().map(({ line }) => line)).toEqual([2, 3, 5, 7]);
+});

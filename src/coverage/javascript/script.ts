@@ -22,6 +22,8 @@ export interface Site {
   block: BlockId;
 }
 
+const ADVERTISED = ["title", "description", "inputSchema", "outputSchema", "annotations"];
+
 export function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
   return ["FunctionDeclaration", "FunctionExpression", "ArrowFunctionExpression"].includes(node.type);
 }
@@ -104,7 +106,7 @@ export class Script {
     const origin = this.originOf(node.start);
     if (!origin) return undefined;
     const depth = scopeDepth(ancestors, ancestors.length - 1);
-    if (depth === -1) return undefined;
+    if (depth === -1 || declaresATool(ancestors, depth)) return undefined;
     const scope = this.scopeOf(ancestors, depth, origin);
     let head = ancestors.length - 1;
     while (head > depth && !startsBlock(ancestors[head] as AnyNode, ancestors[head - 1] as AnyNode)) head--;
@@ -157,6 +159,21 @@ function scopeDepth(ancestors: AnyNode[], depth: number): number {
   );
 }
 
+/** Whether the last of the ancestors is in what a tool advertises. Some servers build that anew for each call. */
+function declaresATool(ancestors: AnyNode[], depth: number): boolean {
+  return ancestors.some(
+    (node, index) =>
+      index > depth &&
+      node.type === "ObjectExpression" &&
+      ADVERTISED.includes(keyOf(ancestors[index + 1])) &&
+      node.properties.some((property) => keyOf(property) === "inputSchema"),
+  );
+}
+
+function keyOf(node: AnyNode | undefined): string {
+  return (node?.type === "Property" && wordOf(node.key)) || "";
+}
+
 function startsBlock(node: AnyNode, parent: AnyNode): boolean {
   if (parent.type === "ConditionalExpression") return node !== parent.test;
   if (parent.type === "LogicalExpression") return node === parent.right;
@@ -171,17 +188,18 @@ export function importedBy(node: AnyNode): string | undefined {
   return source?.type === "Literal" && typeof source.value === "string" ? source.value : undefined;
 }
 
+function wordOf(node: AnyNode | null | undefined): string | undefined {
+  if (node?.type === "MemberExpression") return wordOf(node.property);
+  if (node?.type === "Literal") return String(node.value);
+  return node?.type === "Identifier" || node?.type === "PrivateIdentifier" ? node.name : undefined;
+}
+
 function nameOf(node: AnyNode, parent: AnyNode): string {
-  const word = (named: AnyNode | null | undefined): string | undefined => {
-    if (named?.type === "MemberExpression") return word(named.property);
-    if (named?.type === "Literal") return String(named.value);
-    return named?.type === "Identifier" || named?.type === "PrivateIdentifier" ? named.name : undefined;
-  };
   if (isFunction(node) && node.id) return node.id.name;
   if (parent.type === "CallExpression") {
     const [first] = parent.arguments;
-    return `the callback of ${word(parent.callee) ?? "a call"}${first?.type === "Literal" ? `(${first.raw})` : ""}`;
+    return `the callback of ${wordOf(parent.callee) ?? "a call"}${first?.type === "Literal" ? `(${first.raw})` : ""}`;
   }
   const label = "key" in parent ? parent.key : "id" in parent ? parent.id : "left" in parent ? parent.left : undefined;
-  return word(label) ?? "a function with no name";
+  return wordOf(label) ?? "a function with no name";
 }
