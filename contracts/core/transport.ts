@@ -54,6 +54,9 @@ export interface HttpReply {
   messages: string[];
 }
 
+/** An official client threw on a tool's error, because its structured value misses the output schema. */
+export class ErrorResultRejected extends Error {}
+
 export interface SdkClient {
   listTools(): Promise<string[]>;
   /** The tools that the server listed and the client left out of `listTools`. */

@@ -24,15 +24,18 @@ test.each([
   expect([codes(result), spies.flatMap((spy) => spy.mock.calls)]).toEqual([findings, []]);
 });
 
-test("an error that misses the output schema does not fail here, where a call is refused only by chance", async () => {
+test.each([
+  ["fails", false, "fail", "cannot-call"],
+  ["only warns where such errors are known, since it is met by chance", true, "warn", "error-rejected"],
+])("an error that the client rejects %s", async (_, isKnown, status, code) => {
   const server = () => {
     const refused = { isError: true, content: [], structuredContent: { error: "busy" } };
-    const outputSchema = { type: "object", required: ["word"] };
+    const options = { outputSchema: { type: "object", required: ["word"] }, annotations: {} };
     const launch = launches++;
-    const add = tool({}, () => (launch < 2 ? json({ word: "a" }) : refused), { outputSchema, annotations: {} });
-    return { tools: { add } };
+    const add = tool({}, () => (launch < 2 ? json({ word: "a" }) : refused), options);
+    return { tools: { add, ...(isKnown && { remove: tool({}, () => refused, options) }) } };
   };
   let launches = 0;
-  const result = await checkInMemory(server, "wire.sdk-client", { allowTools: ["add"] });
-  expect([launches > 2, result.status, result.compared.count]).toEqual([true, "pass", 3]);
+  const result = await checkInMemory(server, "wire.sdk-client", { allowTools: ["add", "remove"] });
+  expect([result.status, codes(result)]).toEqual([status, [`${status} ${code} legacy era add`]]);
 });

@@ -12,7 +12,7 @@ import {
   UNSUPPORTED_VERSION,
 } from "../../contracts/core/session.js";
 import { LATE, seconds } from "../../contracts/core/time.js";
-import type { Connection, SdkClient } from "../../contracts/core/transport.js";
+import { type Connection, ErrorResultRejected, type SdkClient } from "../../contracts/core/transport.js";
 import { RATE_LIMITED, TOO_MANY_REQUESTS } from "./http-exchange.js";
 
 /** Both SDKs' own stdio transports give up on a longer message. */
@@ -102,8 +102,8 @@ export async function connectSdkClient(era: Era, connection: Connection, timeout
       return explained(client.callTool(name, args)).catch((error: unknown) => {
         const code = at(error, "code");
         const { result, error: refusal } = transport.reply ?? {};
-        // An error that misses the output schema is for `output.error-shape`, which does not meet it only by chance.
-        if (code === INVALID_PARAMS && at(result, "isError") === true) return result as JsonObject;
+        if (code === INVALID_PARAMS && at(result, "isError") === true)
+          throw new ErrorResultRejected((error as Error).message);
         if (!refusal || code !== at(refusal, "code") || NOT_UNDERSTOOD.includes(code)) throw error;
         return { isError: true, content: [{ type: "text", text: at(refusal, "message") }] };
       });

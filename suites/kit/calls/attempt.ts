@@ -16,6 +16,8 @@ export interface Summary {
   /** The tool did its work. */
   isReal: boolean;
   text: string;
+  /** The structured value of a short error. */
+  errorValue?: unknown;
   exchange: Exchange;
   length: number;
   ms: number;
@@ -57,6 +59,7 @@ export function summaryOf(reply: TimedReply, call?: ToolCall): Summary {
   return {
     isError,
     saysNo: saysNo(reply, call),
+    errorValue: isError && text.length <= KEPT_LENGTH ? reply.result?.structuredContent : undefined,
     isReal: !isError && isRealResult(reply.result ?? {}, call ?? {}),
     text: keptText(text),
     exchange: keptExchange(reply),

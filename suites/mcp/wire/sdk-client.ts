@@ -1,8 +1,14 @@
 import { defineCheck, POLICY } from "../../../contracts/core/check.js";
-import { at, excerpt, objectsIn } from "../../../contracts/core/json.js";
+import type { Context } from "../../../contracts/core/context.js";
+import { at, excerpt, isObject, objectsIn } from "../../../contracts/core/json.js";
 import { combined, judged, judgeEach, ServerFault, Skip } from "../../../contracts/core/outcome.js";
 import { textBlocks } from "../../../contracts/core/tool-reply.js";
+import { ErrorResultRejected } from "../../../contracts/core/transport.js";
+import { listedTool } from "../../../engine/explore/tool-access.js";
+import { validatorFor } from "../../../engine/schema/validator.js";
+import { wasAnswered } from "../../kit/calls/attempt.js";
 import { inTurn } from "../../kit/calls/caller.js";
+import { validCalls } from "../../kit/calls/valid-calls.js";
 import { answeredCalls } from "../../kit/calls/working-call.js";
 import { inEachEra } from "../../kit/each-era.js";
 import { rewriteResult } from "../../kit/faults/on-the-wire.js";
@@ -13,9 +19,20 @@ async function step<Result>(code: string, doing: string, work: Promise<Result>):
     return await work;
   } catch (error) {
     if (error instanceof Skip) throw error;
-    const cause = excerpt((error as Error).message.replace(/\s+/g, " "), 300);
-    throw new ServerFault(doing, `the official client fails at ${doing}: ${cause}`, undefined, code);
+    throw new ServerFault(doing, failureAt(doing, error as Error), undefined, code);
   }
+}
+
+function failureAt(doing: string, { message }: Error): string {
+  return `the official client fails at ${doing}: ${excerpt(message.replace(/\s+/g, " "), 300)}`;
+}
+
+/** Whether our own calls have already met errors that miss the output schema, of which `output.error-shape` warns. */
+async function hasMisshapenErrors(context: Context): Promise<boolean> {
+  return (await context.observe(validCalls)).filter(wasAnswered).some(({ tool, outcome: { errorValue } }) => {
+    const schema = listedTool(tool, context)?.outputSchema;
+    return errorValue !== undefined && isObject(schema) && validatorFor(schema, tool)(errorValue);
+  });
 }
 
 export const sdkClient = defineCheck({
@@ -45,11 +62,21 @@ export const sdkClient = defineCheck({
           calls,
           ({ tool }) => `${subject} ${tool}`,
           async ({ tool, args, mustSucceed }, subject) => {
-            const result = await step(
-              "cannot-call",
-              `calling ${tool}`,
-              inTurn(context, tool, () => client.callTool(tool, args)),
-            );
+            const doing = `calling ${tool}`;
+            const asked = inTurn(context, tool, () => client.callTool(tool, args)).catch(async (error: unknown) => {
+              // Which calls such a server refuses here is chance, so a failure would come and go.
+              if (error instanceof ErrorResultRejected && !mustSucceed && (await hasMisshapenErrors(context)))
+                return error;
+              throw error;
+            });
+            const result = await step("cannot-call", doing, asked);
+            if (result instanceof ErrorResultRejected)
+              return judged(1, {
+                code: "error-rejected",
+                subject,
+                message: failureAt(doing, result),
+                severity: "warn",
+              });
             const message = `it refuses a valid call from the official client: ${excerpt(textBlocks(result).join())}`;
             return judged(
               1,
