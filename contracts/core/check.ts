@@ -29,7 +29,7 @@ export interface Check<Bound extends Binding = Binding> {
   counts: string;
   /** Its findings only warn. A crash or a hang still fails. */
   advisory?: boolean | ((binding: Bound, settings: Settings) => boolean);
-  /** Whether it has anything to judge depends on how long calls take, so a baseline does not require that it runs. */
+  /** Whether it has anything to judge depends on how long calls take or on random ids, so a baseline does not require that it runs. */
   dependsOnTiming?: boolean;
   /**
    * Checks overlap by default. Then each `alone` check runs with nothing else of ours running, then the

@@ -79,8 +79,8 @@ async function search(
   { code, isShared, context }: MutantSearchOptions,
 ): Promise<StepWithSetup[]> {
   const { seed } = context.settings;
-  const leavesState = ({ isWrite, flaw, files }: ExploredStep): boolean => !isWrite && !(flaw && files.length > 0);
-  const canTry = ({ steps }: Trial): boolean => isShared || steps.every(leavesState);
+  const changesNothing = ({ isWrite, flaw, files }: ExploredStep): boolean => !isWrite && !(flaw && files.length > 0);
+  const canTry = ({ steps }: Trial): boolean => isShared || steps.every(changesNothing);
   const others = candidates
     .map((candidate): Trial => {
       const { steps, target } = candidate;

@@ -31,7 +31,7 @@ export class UntriedChanges {
 
   add(entry: CorpusEntry): void {
     const { tool } = entry.last.call;
-    // Any other may get only its samples.
+    // A tool that may get only its samples gets no changed values.
     if (!this.state.explorer.progressOf(tool)?.tool) return;
     this.entries.set(tool, [...(this.entries.get(tool) ?? []), entry]);
     if (!this.done.has(tool)) this.done.set(tool, new Set());

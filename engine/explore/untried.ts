@@ -1,4 +1,3 @@
-import { remembering } from "../../contracts/core/remembering.js";
 import type { Named, ToolCall } from "../../contracts/core/session.js";
 import { type Combination, combinationsOf, innerOptionsOf, isCombinationIn } from "../schema/combinations.js";
 
@@ -7,19 +6,12 @@ const MOST_TRIES = 4;
 
 /** The combinations of arguments with which each tool has not yet worked. Chance alone leaves some out for good. */
 export class UntriedCombinations {
-  /** By tool, how often each has been asked for. A large schema is walked only once its tool is asked about. */
-  private readonly triesOf: (tool: string) => Map<Combination, number>;
+  /** By tool, how often each has been asked for. */
+  private readonly tries = new Map<string, Map<Combination, number>>();
   /** How many have worked so far. */
   worked = 0;
 
-  constructor(tools: Named[]) {
-    const schemas = new Map(tools.map(({ name, inputSchema }) => [name, inputSchema]));
-    this.triesOf = remembering((tool: string) => {
-      const schema = schemas.get(tool);
-      const inside = innerOptionsOf(schema).map((inner) => ({ values: {}, gives: inner.keys[0], inner }));
-      return new Map([...combinationsOf(schema), ...inside].map((one) => [one, 0]));
-    });
-  }
+  constructor(private readonly tools: Named[]) {}
 
   countFor(tool: string): number {
     return this.triesOf(tool).size;
@@ -41,5 +33,16 @@ export class UntriedCombinations {
     const open = this.triesOf(tool);
     for (const combination of open.keys())
       if (isCombinationIn(args, combination) && open.delete(combination)) this.worked++;
+  }
+
+  /** A large schema is walked only once its tool is asked about. */
+  private triesOf(tool: string): Map<Combination, number> {
+    const known = this.tries.get(tool);
+    if (known) return known;
+    const schema = this.tools.findLast(({ name }) => name === tool)?.inputSchema;
+    const inside = innerOptionsOf(schema).map((inner) => ({ values: {}, gives: inner.keys[0], inner }));
+    const tries = new Map([...combinationsOf(schema), ...inside].map((one): [Combination, number] => [one, 0]));
+    this.tries.set(tool, tries);
+    return tries;
   }
 }

@@ -2,7 +2,7 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, excerpt, isObject, leavesOf } from "../../contracts/core/json.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import { firstFew } from "../../contracts/core/wording.js";
-import { guessCause, hasStackTrace, isErrorCode, mayBeReworded, showsLostValue } from "../guess/cause.js";
+import { guessCause, hasStackTrace, isErrorCode, listsErrors, mayBeReworded, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
@@ -51,12 +51,8 @@ export function wrongRefusal(step: RequestStep, answer: Answer, variables: Varia
 
 /** The fields of a refusal in JSON by which a program tells one error from another, where they have changed or gone. */
 function codesChanged(was: unknown, is: unknown, path = ""): string[] {
-  if (Array.isArray(was)) {
-    // A list of errors may come in any order, and more or fewer of them may be shown.
-    const items = Array.isArray(is) && is.length === was.length && is.length <= MOST_ERRORS ? is : [];
-    const changes = was.map((item) => items.map((one) => codesChanged(item, one, `${path}*.`)));
-    return [...new Set(changes.flatMap((all) => all.sort((one, other) => one.length - other.length)[0] ?? []))];
-  }
+  const list = at(was, "$unordered") ?? was;
+  if (Array.isArray(list)) return path === "" || listsErrors(path) ? codesChangedInList(list, is, `${path}*.`) : [];
   if (!isObject(was)) return [];
   return Object.entries(was).flatMap(([written, before]) => {
     if (isMatcherKey(written)) return [];
@@ -65,6 +61,20 @@ function codesChanged(was: unknown, is: unknown, path = ""): string[] {
     if (!isErrorCode(key, before)) return codesChanged(before, now, `${path}${key}.`);
     return now === before || mayBeReworded(key, before, now) ? [] : path + key;
   });
+}
+
+/** Errors may come in any order. If more or fewer of them are shown, one of the earlier ones must still be there. */
+function codesChangedInList(was: unknown[], is: unknown, path: string): string[] {
+  const coded = was.slice(0, MOST_ERRORS).filter((item) => codesChanged(item, undefined, path).length > 0);
+  const unmatched = Array.isArray(is) ? is.slice(0, MOST_ERRORS) : [];
+  const gone = coded.filter((item) => {
+    const index = unmatched.findIndex((one) => codesChanged(item, one, path).length === 0);
+    if (index >= 0) unmatched.splice(index, 1);
+    return index === -1;
+  });
+  const isAsLong = Array.isArray(is) && is.length === was.length && was.length <= MOST_ERRORS;
+  if (!isAsLong && gone.length < coded.length) return [];
+  return [...new Set(gone.flatMap((item) => codesChanged(item, unmatched[0], path)))];
 }
 
 /**

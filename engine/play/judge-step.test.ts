@@ -74,6 +74,20 @@ test.each([
   [{ code: "forbidden" }, { code: "not found" }, "wrong-answer"],
   [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }] }, "wrong-answer"],
   [[{ code: "a" }, { code: "b" }], [{ code: "b" }, { code: "a" }], undefined],
+  [[{ code: "a" }, { code: "b" }], [{ code: "b" }], undefined],
+  [[{ code: "a" }, { code: "a" }], [{ code: "a" }, { code: "internal" }], "wrong-answer"],
+  [{ errors: [{ code: "not_found" }] }, { errors: [] }, "wrong-answer"],
+  [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }, { code: "internal" }] }, "wrong-answer"],
+  [
+    { errors: { $unordered: [{ code: "a" }, { code: "b" }] } },
+    { errors: [{ code: "c" }, { code: "a" }] },
+    "wrong-answer",
+  ],
+  [
+    { available: [{ name: "alpha" }, { name: "beta" }] },
+    { available: [{ name: "alpha" }, { name: "gamma" }] },
+    undefined,
+  ],
 ])("a refusal that was %j and is now %j", (was, now, wrong) => {
   const answer = answerOf({ result: { isError: true, content: [{ type: "text", text: JSON.stringify(now) }] } });
   expect(judgeStep({ call: "find", refused: true, says: { $json: was } }, {}, answer, new Map())?.code).toBe(wrong);

@@ -18,7 +18,13 @@ test("neither is found inside a longer one", () => {
   expect(marker.marked("skim")).toBe("skim");
 });
 
-test("a path of several names is found after a folder that the server has put before it", () => {
-  expect(marker.marked("/vault/home/kim/shop/a.md")).toBe(`/vault${HOLE}/a.md`);
+test.each(["/vault", "`/vault", "/My Vault", "vscode://file", "file:///vault", "http://localhost:5173/@fs", "--- a"])(
+  "a path of several names is found after %s",
+  (before) => {
+    expect(marker.marked(`${before}/home/kim/shop/a.md`)).toBe(`${before}${HOLE}/a.md`);
+  },
+);
+
+test("a site's path is not this machine's", () => {
   expect(marker.marked("See https://a.example/home/kim/shop")).toBe(`See https://a.example/home/${HOLE}/shop`);
 });

@@ -11,8 +11,8 @@ const ANY_MARK = /[\uE000-\uE005]/g;
 /** Each ends in a letter that is no part of the next word: a colour code, an escaped line break, a flag such as `-I`. */
 const ESCAPE = String.raw`\[[\d;]{0,20}[mK]|\\[nrt]|(?:^|\s)-[A-Z]`;
 
-/** An absolute path, which the path of a URL is not. */
-const FOLDER = String.raw`(?:^|[\s"'=(\[,])/(?!/)[^\s"']{1,300}`;
+/** What follows it is the site's path, and not this machine's. */
+const WEB_HOST = String.raw`https?://[^/\s]{1,260}`;
 
 /** A shorter value turns up in a text by chance. */
 export const SHORTEST_VARIABLE = 4;
@@ -49,18 +49,18 @@ export class Marker {
 }
 
 /**
- * A path counts up to the end of a name: from its beginning, from a climb to the root or, if it has several names, after
- * a folder that a server has put before it. A number counts only whole, and a local name only as a word.
+ * A path counts up to the end of a name. One of several names counts anywhere but on a web host, since a server may put it
+ * after a folder of its own. Any other counts only from its beginning, or from a climb to the root. A number counts only
+ * whole, and a local name only as a word.
  */
 function patternFor(text: string, isLocal: boolean): string {
-  if (text.startsWith("/")) {
-    const after = ["/\\.\\.", ESCAPE, ...(/^\/[^/]+\/[^/]/.test(text) ? [FOLDER] : [])].join("|");
-    return `(?=${escapeRegExp(text)})(?:(?<![\\w.-])|(?<=${after}))${escapeRegExp(text)}(?!\\w)`;
-  }
+  const literal = escapeRegExp(text);
+  if (/^\/[^/]+\/[^/]/.test(text)) return `(?=${literal})(?<!${WEB_HOST})${literal}(?!\\w)`;
+  if (text.startsWith("/")) return `(?=${literal})(?:(?<![\\w.-])|(?<=/\\.\\.|${ESCAPE}))${literal}(?!\\w)`;
   const edge = (character = ""): string | undefined => {
     if (/\d/.test(character)) return "\\d";
     return isLocal && /\p{L}/u.test(character) ? "[\\p{L}\\p{N}]" : undefined;
   };
   const [before, after] = [edge(text[0]), edge(text.at(-1))];
-  return `${before ? `(?:(?<!${before})|(?<=${ESCAPE}))` : ""}${escapeRegExp(text)}${after ? `(?!${after})` : ""}`;
+  return `${before ? `(?:(?<!${before})|(?<=${ESCAPE}))` : ""}${literal}${after ? `(?!${after})` : ""}`;
 }

@@ -11,7 +11,7 @@ export interface Run extends Omit<Baseline, "formatVersion" | "failures" | "pass
   checks: CheckResult[];
   /** The checks that `--only` or `--skip` kept from running. */
   leftOut: ReadonlySet<string>;
-  /** The checks that skip or not by the load of the machine. */
+  /** The checks that skip or not by the load of the machine, or by chance. */
   timed: ReadonlySet<string>;
   /** The tools that the user's settings let us call, and that we did not call. */
   withheld: string[];

@@ -145,6 +145,8 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
   const copy = (from: string, to: string): void => run("cp", "-RP", "--preserve=mode,timestamps,links", from, to);
   // With other ids comes another disk, since the free space here depends on the size of the project.
   const spareBytes = (plan.idOffset ?? 0) * MIB;
+  // Far larger, so that a figure which is rounded to gigabytes differs too.
+  const diskBytes = STORE_BYTES + 30 * spareBytes;
   if (spareBytes > 0) steps.push(`head -c ${spareBytes} /dev/zero > ${STORE}/spare`);
   const unwanted: string[] = [];
   const gitConfigs: string[] = [];
@@ -181,7 +183,7 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
   if (unwanted.length > 0) run("rm", "-rf", ...unwanted);
   return [
     "umask 022",
-    shellLine([mount, "-n", "-t", "tmpfs", "-o", `size=${STORE_BYTES + 2 * spareBytes}`, "tmpfs", STORE]),
+    shellLine([mount, "-n", "-t", "tmpfs", "-o", `size=${diskBytes}`, "tmpfs", STORE]),
     shellLine(["mkdir", "-p", ...new Set(folders)]),
     ...[...plan.systemFiles].map(([path, text]) => writing(join(STORE, basename(path)), text)),
     ...steps,
