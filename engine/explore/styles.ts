@@ -175,10 +175,8 @@ export function formsOf({ key, owner, kind, description, shape }: Slot): Guess<F
 
 /** The values that the schema and its prose hold out. An example may name a real thing, so it needs the sandbox. */
 function offered({ shape, description, complaints, siblings }: Slot, sandboxed: boolean): string[] {
-  const examples = [
-    ...[shape.examples ?? []].flat(),
-    ...new Set([...[description, complaints].flatMap(valuesIn), ...unquotedExamplesIn(description)]),
-  ].filter((value) => !siblings.includes(value));
+  const inProse = new Set([...[description, complaints].flatMap(valuesIn), ...unquotedExamplesIn(description)]);
+  const examples = [...[shape.examples ?? []].flat(), ...[...inProse].filter((value) => !siblings.includes(value))];
   return [shape.default, ...(sandboxed ? examples : [])].filter(isPlainValue);
 }
 
