@@ -3,7 +3,7 @@ import type { JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { siteFieldFor } from "../guess/browser.js";
 import { isNaming, type Label, namesAnEnd, namesSomethingNew, refersToAnother } from "../guess/field.js";
-import { isSystemPath } from "../guess/file-role.js";
+import { holdsAbsolutePath, isSystemPath } from "../guess/file-role.js";
 import { guessNumberForm } from "../guess/forms.js";
 import type { Position } from "../guess/positions.js";
 import { isNumeric } from "../schema/shapes.js";
@@ -278,7 +278,12 @@ function cutFromEarlier(slot: Slot, name: "part" | "excerpt", weight: number, dr
 
 /** A part of a random id or of a machine's path would not be found again. */
 function isWordy(value: Scalar): boolean {
-  return typeof value === "string" && /\p{L}{2}/u.test(value) && !/^\/|[a-z]\d|\d[a-z]|\d{4}/i.test(value);
+  return (
+    typeof value === "string" &&
+    /\p{L}{2}/u.test(value) &&
+    !holdsAbsolutePath(value) &&
+    !/[a-z]\d|\d[a-z]|\d{4}/i.test(value)
+  );
 }
 
 function partOf(text: string, random: Random): string {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Random } from "./random.js";
 import { SoleValues } from "./sole-values.js";
-import { Variations } from "./vary.js";
+import { neighboursOf, Variations } from "./vary.js";
 
 /** Every value that many variations give to one argument. */
 function valuesOf(key, vary) {
@@ -66,4 +66,9 @@ test("the one value that a server accepts is offered until a second one works", 
   expect(offered()).toEqual({ vault: "main" });
   sole.note({ vault: "second" });
   expect(offered()).toEqual({});
+});
+
+test("a text that quotes a path is not sent in another case or cut short, which would hide whose path it is", () => {
+  expect(neighboursOf("Not found in '/srv/shop/notes'")).toEqual(["", " "]);
+  expect(neighboursOf("tea and/or cake")).toContain("TEA AND/OR CAKE");
 });

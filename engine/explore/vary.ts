@@ -3,6 +3,7 @@ import { at, isObject, type JsonObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { remembering } from "../../contracts/core/remembering.js";
 import { isWaitName, labelOf } from "../guess/field.js";
+import { holdsAbsolutePath } from "../guess/file-role.js";
 import { mayTakeAnyValue, namesAnAddress } from "../guess/source-hints.js";
 import { termsOf } from "../guess/words.js";
 import { textsMatching } from "../schema/pattern-texts.js";
@@ -162,8 +163,8 @@ export function neighboursOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return [[], value.slice(0, 1), [...value, ...value.slice(0, 1)], value.toReversed()];
   if (typeof value !== "string") return [];
   if (value.startsWith("/")) return [`${value}/`, value.replace(/\/(?=[^/]*$)/, "/./")];
-  // A date or a code that is cut short is mere noise.
-  if (/\d/.test(value)) return ["", " "];
+  // A date or a code that is cut short is mere noise, and a changed path would no longer be known as this machine's.
+  if (/\d/.test(value) || holdsAbsolutePath(value)) return ["", " "];
   return [value.toUpperCase(), value.toLowerCase(), ` ${value} `, value.slice(0, -1), value.slice(1), "", " "];
 }
 

@@ -17,3 +17,8 @@ export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
 export function isSystemPath(path: string): boolean {
   return /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$|\/(node_modules|site-packages)\//.test(path);
 }
+
+/** Whether a text starts with an absolute path, or has one of several names inside, as many errors do. */
+export function holdsAbsolutePath(text: string): boolean {
+  return /^\/|[\s"'`(=:]\/[^\s/]{1,255}\/[^\s/]/.test(text);
+}

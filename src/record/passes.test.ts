@@ -70,8 +70,13 @@ test("errors stay only for a tool that also gave a real answer", () => {
 });
 
 test("no step sends a secret or the user's name", () => {
-  const steps = ["key sk-0123456789", "by ada", "canada"].map((query) => ({ call: "search", args: { query } }));
-  const kept = withoutPrivateArguments(replayed(steps, [[ok, ok, ok]]), catalog, masker(["sk-0123456789"]), ["ada"]);
+  const steps = ["key sk-0123456789", "by ada", "canada", "IN /HOME/ADA"].map((query) => ({
+    call: "search",
+    args: { query },
+  }));
+  const kept = withoutPrivateArguments(replayed(steps, [[ok, ok, ok, ok]]), catalog, masker(["sk-0123456789"]), [
+    "ada",
+  ]);
   expect(idsOf(kept)).toEqual([2]);
 });
 

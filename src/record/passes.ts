@@ -76,13 +76,17 @@ export function withoutPrivateArguments(
   redact: Redact,
   names: string[],
 ): Candidate {
-  const marker = new Marker([], names);
+  // Exploring changes the case of the texts that it sends back.
+  const marker = new Marker(
+    [],
+    names.map((name) => name.toLowerCase()),
+  );
   return without(candidate, catalog, ({ args, read, file, elicit, http }) => {
     const sent = { actual: [args, read, file, elicit, http] };
     const spelt = JSON.stringify(sent);
     if (JSON.stringify(redact(sent)) !== spelt) return "it would send a secret";
     // In JSON, the `n` of a line break would seem to be part of a name that follows it.
-    const words = spelt.replace(/\\[nrt\\]/g, " ");
+    const words = spelt.replace(/\\[nrt\\]/g, " ").toLowerCase();
     return marker.marked(words) === new Marker([]).marked(words)
       ? undefined
       : "it would send the name of this user or machine";
