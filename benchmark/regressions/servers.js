@@ -30,6 +30,8 @@ export const SERVERS = [
     name: "gitlab",
     kind: "remote API",
     pinned: "@modelcontextprotocol/server-gitlab@2025.4.25",
+    // It does not say which zod it needs, and no tool works with zod 4.
+    beside: ["zod@3.25.76"],
     env: { GITLAB_PERSONAL_ACCESS_TOKEN: KEY },
   },
   {
@@ -208,13 +210,13 @@ export const SERVERS = [
 ];
 
 /** Installs a server into the cache, with no install script, and returns the config that runs it in the sandbox. */
-export function configOf({ name, pinned, entry = "dist/index.js", args = [], env, sources }) {
+export function configOf({ name, pinned, beside = [], entry = "dist/index.js", args = [], env, sources }) {
   const home = join(CACHE, name);
   const folder = join(home, "node_modules", pinned.slice(0, pinned.lastIndexOf("@")));
   if (!existsSync(folder)) {
     mkdirSync(home, { recursive: true });
     writeFileSync(join(home, "package.json"), "{}");
-    const install = ["install", "--force", "--ignore-scripts", "--no-audit", "--no-fund", pinned];
+    const install = ["install", "--force", "--ignore-scripts", "--no-audit", "--no-fund", pinned, ...beside];
     execFileSync("npm", install, { cwd: home, stdio: "ignore" });
   }
   const command = [process.execPath, join(folder, entry), ...args];
