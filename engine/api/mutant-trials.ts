@@ -1,5 +1,6 @@
 import { answerOf } from "../../contracts/core/answer.js";
 import type { ApiRequest } from "../../contracts/core/api.js";
+import { sortedBy } from "../../contracts/core/lists.js";
 import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import type { StepGroup, StepWithSetup } from "../explore/choose.js";
@@ -33,8 +34,10 @@ export async function trialsThatCatchMutants(
   if (!code) return new Set();
   /** What a step would hold: the answer, and the requests in any order. */
   const outcomeOf = ({ call, answer }: Pick<Trial, "call" | "answer">, requests: ApiRequest[]): string => {
-    const own = requests.filter((request) => !learner.isOptional(request)).map((request) => JSON.stringify(request));
-    return `${answer && comparableText(answer, call)} ${own.sort()}`;
+    const own = requests.filter((request) => !learner.isOptional(request));
+    // A header may hold a random id, which must not decide the order.
+    const sorted = sortedBy(own, (request) => JSON.stringify({ ...request, headers: undefined }));
+    return `${answer && comparableText(answer, call)} ${JSON.stringify(sorted)}`;
   };
   const ask: Ask = async (player, { step, call }) => {
     const api = player.session.child?.launch.api;

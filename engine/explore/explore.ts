@@ -381,6 +381,8 @@ class Exploration {
     work: (run: EpisodeRun) => Promise<void>,
     needsCopies = false,
   ): Promise<EpisodeRun> {
+    // What the process ran for its last user would otherwise count for the first call.
+    await this.code?.ran(player.session);
     const run = new EpisodeRun(player, worker.state);
     worker.state.explorer.restart([player.variables.get("folder")].filter((folder) => typeof folder === "string"));
     worker.episodes.push(run.steps);

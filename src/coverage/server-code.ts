@@ -11,7 +11,6 @@ import type {
   Surroundings,
 } from "../../contracts/core/code.js";
 import type { Context } from "../../contracts/core/context.js";
-import { sortedBy } from "../../contracts/core/lists.js";
 import { caught } from "../../contracts/core/outcome.js";
 import type { Session, SessionOptions } from "../../contracts/core/session.js";
 import { sha256 } from "../../contracts/core/sha256.js";
@@ -72,9 +71,7 @@ export class InstrumentedCode implements ServerCode {
   }
 
   async ran(session: Session): Promise<BlockCounts> {
-    const taken = [...(this.ranForRoots.get(session) ?? []), ...(await this.take(session))];
-    // Files come in the order in which they were loaded, which for ES modules is a matter of chance.
-    const counts = new Map(sortedBy(taken, ([block]) => block));
+    const counts = new Map([...(this.ranForRoots.get(session) ?? []), ...(await this.take(session))]);
     this.ranForRoots.delete(session);
     for (const block of counts.keys()) this.ranInCalls.add(block);
     return counts;

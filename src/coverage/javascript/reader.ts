@@ -1,6 +1,7 @@
 import type { Profiler } from "node:inspector";
 import { dirname, resolve } from "node:path";
 import type { BlockCounts } from "../../../contracts/core/code.js";
+import { sortedBy } from "../../../contracts/core/lists.js";
 import type { CodeReader, Outline } from "../outline.js";
 import type { OwnFiles } from "../own-files.js";
 import type { Probe } from "../probe.js";
@@ -36,7 +37,8 @@ export class JavaScriptReader implements CodeReader {
   }
 
   async take(probe: Probe): Promise<BlockCounts> {
-    const taken = await probe.ask<Taken[]>("take", this.own.folders);
+    // V8 names files in the order in which they were loaded, which for ES modules is a matter of chance.
+    const taken = sortedBy(await probe.ask<Taken[]>("take", this.own.folders), ({ file }) => file);
     const readAll = (): Promise<void> => this.readLoaded(taken, probe);
     this.reading = this.reading.then(readAll, readAll);
     await this.reading;
@@ -46,7 +48,7 @@ export class JavaScriptReader implements CodeReader {
   }
 
   private sorted(): { script?: Script; outline: Outline }[] {
-    return [...this.files].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, file]) => file);
+    return sortedBy([...this.files], ([path]) => path).map(([, file]) => file);
   }
 
   private async readLoaded(taken: Taken[], probe: Probe): Promise<void> {
