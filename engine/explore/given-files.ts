@@ -1,4 +1,4 @@
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, parse, relative, resolve } from "node:path";
 import { at, isObject } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import { placeholdersIn, SANDBOX_SCRATCH, wordsOf } from "../../contracts/core/placeholders.js";
@@ -144,7 +144,10 @@ export class GivenFiles {
       // A search may find nothing, or give only a count.
       if (this.toSearch?.includes(file)) return text.includes(folder);
       const namesFolder = folder !== "." && [`${folder}"`, `${folder}/"`].some((end) => text.includes(end));
-      return namesFolder || text.includes(file.relativePath);
+      // A server that keeps each thing in a file may list it without its extension.
+      const namesStem =
+        folder === "." && [",", "]", "}"].some((end) => text.includes(`"${parse(file.path).name}"${end}`));
+      return namesFolder || namesStem || text.includes(file.relativePath);
     };
     const repository = this.repository && text.includes(this.repository.path) ? [this.repository] : [];
     return [...this.all.filter(isNamed), ...repository].flatMap(({ step }) => step ?? []);
