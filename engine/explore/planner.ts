@@ -30,6 +30,8 @@ const MOST_WAYS_TO_READ = 6;
 const LONGEST_OVERVIEW = 50_000;
 const LONGEST_CHAIN = 5;
 const LONGEST_CORPUS_ENTRY = 12;
+/** Watching the files costs time, so a tool that has answered this often without a write is believed. */
+const MOST_WATCHED = 200;
 /** After so many, another tool gets its turn. */
 const CHANGES_IN_AN_EPISODE = 30;
 
@@ -152,7 +154,7 @@ export class Planner {
 
   /** `changed` is the key in which the call differs from one that has worked. */
   private async make(run: EpisodeRun, call: ToolCall, changed?: string): Promise<CallResult | undefined> {
-    const result = await run.make(call, { changed });
+    const result = await this.watched(run, call, () => run.make(call, { changed }));
     if (!result) return undefined;
     const { explored, isReal, newFeatures, answer } = result;
     this.calls.noteCodeRun(explored);
@@ -162,6 +164,22 @@ export class Planner {
     this.addToCorpus(run, result);
     const link = callForLinkIn(answer);
     if (link) await run.make(link, { linkedBy: explored });
+    return result;
+  }
+
+  /** A tool that passed for a read may have had nothing to write at first. Later steps would then lack their setup. */
+  private async watched(
+    run: EpisodeRun,
+    call: ToolCall,
+    make: () => Promise<CallResult | undefined>,
+  ): Promise<CallResult | undefined> {
+    const progress = this.state.explorer.progressOf(call.tool);
+    const tool = progress?.intent === "read" && progress.answers < MOST_WATCHED && progress.tool;
+    if (!tool || guessIntent(tool).sure !== "unsure") return make();
+    const filesBefore = dataFilesOf(run);
+    const result = await make();
+    if (result?.isReal && dataFilesOf(run) !== filesBefore)
+      run.setIntent(progress, guessIntent(tool, { changedState: true }).value);
     return result;
   }
 

@@ -134,3 +134,25 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("a recording of", () => {
     expect((await gate()).exitCode).toBe(0);
   });
 });
+
+test.runIf(installed("bwrap", "bubblewrap"))(
+  "a tool that only writes with an option sets up the steps that need it",
+  async () => {
+    const server = `import { existsSync, rmSync, writeFileSync } from "node:fs";
+    import { json, refusal, serve, text } from ${JSON.stringify(LIBRARY.href)};
+    const file = process.argv[2] + "/basket.json";
+    serve({ tools: {
+      harvest: { inputSchema: { type: "object", properties: { into: { enum: ["sink", "bin", "bowl", "basket"] } } },
+        call({ into }) {
+          if (into === "basket") writeFileSync(file, "[]");
+          return json([{ leaf: "mint" }]);
+        } },
+      delete_basket: { inputSchema: { type: "object" },
+        call: () => (existsSync(file) ? (rmSync(file), text("Deleted")) : refusal("No basket")) },
+    } });`;
+    const cwd = folderWith({ "server.mjs": server });
+    await crosscheck(["record", "--scenarios", "s.json", "--", process.execPath, "server.mjs", "${scratch}"], { cwd });
+    const { scenarios } = JSON.parse(readFileSync(join(cwd, "s.json"), "utf8"));
+    expect(Object.keys(scenarios)).toContain("delete_basket: after harvest");
+  },
+);
