@@ -154,7 +154,7 @@ export const SERVERS = [
     entry: "build/index.js",
     args: ["--path", "${scratch}"],
   },
-  { name: "bazi", kind: "computation", heldOut: true, pinned: "bazi-mcp@0.1.0", entry: "dist/stdio.js" },
+  { name: "bazi", kind: "computation", pinned: "bazi-mcp@0.1.0", entry: "dist/stdio.js" },
   // It needs `rg` on PATH.
   { name: "ripgrep", kind: "tooling", pinned: "mcp-ripgrep@0.4.0" },
   {
@@ -181,7 +181,6 @@ export const SERVERS = [
   {
     name: "dataset-builder",
     kind: "files or database",
-    heldOut: true,
     pinned: "tryll-dataset-builder-mcp@1.3.1",
     entry: "index.js",
     env: { DATA_DIR: "${scratch}" },
@@ -193,10 +192,10 @@ export const SERVERS = [
     pinned: "@stevestomp/ohno-mcp@0.20.0",
     env: { OHNO_DB_PATH: "${scratch}/tasks.db" },
   },
-  { name: "drawio", kind: "tooling", heldOut: true, pinned: "drawio-mcp@1.6.0" },
+  { name: "drawio", kind: "tooling", pinned: "drawio-mcp@1.6.0" },
   // These two need `git` on PATH.
   { name: "git", kind: "tooling", heldOut: true, pinned: "mcp-git@0.0.4", entry: "dist/cli.js" },
-  { name: "git-workflows", kind: "tooling", heldOut: true, pinned: "github-mcp-server@1.8.7", sources: ["dist"] },
+  { name: "git-workflows", kind: "tooling", pinned: "github-mcp-server@1.8.7", sources: ["dist"] },
   {
     name: "netlist",
     kind: "tooling",
@@ -204,6 +203,14 @@ export const SERVERS = [
     pinned: "@intelligentelectron/universal-netlist@1.11.1",
     sources: ["dist/*.js", "dist/parsers", "dist/service", "dist/telemetry"],
   },
+  {
+    name: "orchestrator",
+    kind: "tooling",
+    heldOut: true,
+    pinned: "@tejalgnrml/agent-orchestrator-mcp@2.0.5",
+    entry: "build/index.js",
+  },
+  { name: "tailwind", kind: "tooling", heldOut: true, pinned: "tailwindcss-mcp-server@0.1.1", entry: "build/index.js" },
   // These two need a later Node than 20.
   { name: "sqlite-tools", kind: "files or database", pinned: "mcp-sqlite-tools@0.1.1" },
   { name: "pdf-reader", kind: "files or database", pinned: "@sylphx/pdf-reader-mcp@2.4.0" },
