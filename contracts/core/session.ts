@@ -154,6 +154,8 @@ export interface SessionOptions {
   beside?: Child;
   /** In the sandbox, its process ids and inode numbers start this much later than usual. */
   idOffset?: number;
+  /** As in `Launch`. */
+  movedTo?: string;
   /** Launches beside a running copy even if the server is `singleCopy`. */
   evenIfSingleCopy?: boolean;
 }

@@ -1,4 +1,4 @@
-import { basename, extname, resolve } from "node:path";
+import { basename, extname, isAbsolute, resolve } from "node:path";
 import { at } from "../../contracts/core/json.js";
 import { groupBy } from "../../contracts/core/lists.js";
 import type { Files } from "../../contracts/core/ports.js";
@@ -18,14 +18,18 @@ const IS_THE_REPOSITORY =
 const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
 /** Where a server keeps its data: the last folder that its command names, or else its variables, or else `${scratch}`. */
-export function folderOf({ command, env, cwd = ".", placeholders }: Launch, files: Files): string | undefined {
+export function folderOf(
+  { command, env, cwd = ".", placeholders, movedTo = "" }: Launch,
+  files: Files,
+): string | undefined {
   const scratch = placeholders?.scratch;
   const operands = command.slice(/^(node|python|bun|deno)/.test(basename(command[0] ?? "")) ? 2 : 1);
   const values = Object.entries(env).flatMap(([name, value]) => (CODE_PATHS.includes(name) ? [] : value));
   const named = [...operands.toReversed(), ...values].flatMap((word) => {
     const path = word.slice(word.lastIndexOf("=") + 1);
     if (scratch && path.startsWith("${scratch}")) return extname(path) ? [] : [path.replace("${scratch}", scratch)];
-    return path && isFolder(resolve(cwd, path), files) ? [resolve(cwd, path)] : [];
+    if (!path || !isFolder(resolve(cwd, path), files)) return [];
+    return [(isAbsolute(path) ? "" : movedTo) + resolve(cwd, path)];
   });
   return named[0] ?? scratch;
 }

@@ -5,12 +5,21 @@ import { excerpt } from "../../contracts/core/json.js";
 import { targetOf } from "../../contracts/core/scenario.js";
 import { escapeRegExp } from "../../contracts/core/wording.js";
 import { namesSeveral } from "../../engine/guess/folders.js";
+import { placeOf } from "../../engine/learn/expectations.js";
 import { isRead } from "../../engine/play/player.js";
 import { filled } from "../../engine/play/variables.js";
 import { atExit } from "../driver/at-exit.js";
 import { writeWhole } from "../files/write.js";
 import type { Redact } from "../report/redact.js";
-import { answersTo, type Candidate, mapRequests, type NumberedStep, requestsOf, without } from "./candidate.js";
+import {
+  answersTo,
+  type Candidate,
+  mapRequests,
+  type NumberedStep,
+  type Replay,
+  requestsOf,
+  without,
+} from "./candidate.js";
 
 const DECOY = "crosscheck-recording-";
 const LISTS_PROJECT = "it lists your project, which changes with every commit";
@@ -41,6 +50,30 @@ export function withoutProjectListings(
     if (step.read?.startsWith("ui://")) return undefined;
     return showsProject(step, answer.text) ? LISTS_PROJECT : undefined;
   });
+}
+
+/** The places (see `placeOf`) with a success that holds the project's path in the sandbox. */
+export function placesThatShowProject(candidates: Candidate[]): Set<string> {
+  const showing = candidates.flatMap(({ replays: [first], steps }) =>
+    requestsOf({ steps }).filter((step) => timesProjectShows(step, first)),
+  );
+  return new Set(showing.map(placeOf));
+}
+
+/** A server that is tied to the project's real path refuses the other one or ignores it, and that replay tells nothing. */
+export function followedTheMove({ replays: [first], steps }: Candidate, moved: Replay): boolean {
+  return requestsOf({ steps }).every(
+    (step) =>
+      moved.played.get(step.id)?.answer !== undefined &&
+      timesProjectShows(step, moved) === timesProjectShows(step, first),
+  );
+}
+
+/** Undefined unless the step succeeded. */
+function timesProjectShows({ id }: NumberedStep, replay?: Replay): number | undefined {
+  const [answer, project] = [replay?.played.get(id)?.answer, replay?.variables.get("project")];
+  if (!answer || answer.refused || typeof project !== "string") return undefined;
+  return JSON.stringify([answer.result, answer.content]).split(project).length - 1;
 }
 
 /** Runs `work` with a file beside `path` that has the words of the recording to come. */

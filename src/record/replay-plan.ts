@@ -1,5 +1,6 @@
 import type { Context } from "../../contracts/core/context.js";
 import { groupBy } from "../../contracts/core/lists.js";
+import { caught, ServerFault, Skip } from "../../contracts/core/outcome.js";
 import { startsFresh } from "../../contracts/core/placeholders.js";
 import { isMetered, listedTool } from "../../engine/explore/tool-access.js";
 import { placeOf } from "../../engine/learn/expectations.js";
@@ -9,9 +10,15 @@ import type { Redact } from "../report/redact.js";
 import { type Candidate, type Replay, requestsOf, withEach, withReplays } from "./candidate.js";
 import { testHistory } from "./history.js";
 import { DOES_NOT_REPEAT, type Expecting, withoutUnsteadySteps } from "./passes.js";
-import { withDecoy, withoutProjectListings, withoutProjectSearches } from "./project.js";
+import {
+  followedTheMove,
+  placesThatShowProject,
+  withDecoy,
+  withoutProjectListings,
+  withoutProjectSearches,
+} from "./project.js";
 import type { Replayer } from "./replayer.js";
-import { EAST, type Surroundings, WEST } from "./surroundings.js";
+import { EAST, OTHER_PLACE, type Surroundings, WEST } from "./surroundings.js";
 
 /** The first replay gets this share of the time that is left, because at least three more follow. */
 const FIRST_REPLAY_SHARE = 0.2;
@@ -71,7 +78,8 @@ export class ReplayPlan {
       done.push(...replayed.map((one) => ({ ...one, shared: undefined })));
       waiting = unreached.length < waiting.length ? unreached : [];
     }
-    return this.withMoreReplays(done, Math.max(OPTIONAL_MS, performance.now() - began));
+    const mostMs = Math.max(OPTIONAL_MS, performance.now() - began);
+    return this.withMoreReplays(await this.withMovedReplay(done), mostMs);
   }
 
   /** Finds those of a group that give the same answers in one process, whatever was played before them. */
@@ -134,6 +142,27 @@ export class ReplayPlan {
       replayed: replayed.map((one) => withoutUnsteadySteps(one, catalog)),
       unreached: all.filter((_, index) => !here[index]),
     };
+  }
+
+  /** A tool that shows the project's path may also give its length or its hash, so it is replayed at another path. */
+  private async withMovedReplay(all: Candidate[]): Promise<Candidate[]> {
+    const showing = placesThatShowProject(all);
+    const wanted = all.filter(
+      (one) => !this.isMetered(one) && requestsOf(one).some((step) => showing.has(placeOf(step))),
+    );
+    if (wanted.length === 0) return all;
+    this.options.onProgress("replaying in another folder");
+    const replayMoved = (isShared: boolean): Promise<Map<string, Replay[]>> =>
+      this.replayer
+        .replayByName(
+          wanted.filter(({ shared = false }) => shared === isShared),
+          { isShared, movedTo: OTHER_PLACE, signal: this.options.signal },
+        )
+        .catch(caught(ServerFault, Skip))
+        .then((byName) => (byName instanceof Error ? new Map() : byName));
+    const moved = await allEnded([replayMoved(true), replayMoved(false)]);
+    const replaysOf = ({ name }: Candidate): Replay[] => moved.flatMap((byName) => byName.get(name) ?? []);
+    return all.map((one) => withReplays(one, ...replaysOf(one).filter((replay) => followedTheMove(one, replay))));
   }
 
   /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */

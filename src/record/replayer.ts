@@ -19,6 +19,8 @@ export interface ReplayOptions {
   /** They are played in order in one process. Otherwise each gets a launch. */
   isShared: boolean;
   surroundings?: Surroundings;
+  /** As in `Launch`. */
+  movedTo?: string;
   signal?: AbortSignal;
   /** By `performance.now()`. After it, none is started but the first. */
   startsUntil?: number;
@@ -47,11 +49,11 @@ export class Replayer {
   /** A replay for each candidate. It is undefined for those that there was no time for. */
   async replay(
     candidates: Candidate[],
-    { isShared, surroundings, signal, startsUntil = Infinity }: ReplayOptions,
+    { isShared, surroundings, movedTo, signal, startsUntil = Infinity }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
     const env = surroundings && variablesFor(surroundings, this.clock, context);
-    const options = { recorded: false, env, idOffset: surroundings?.idOffset };
+    const options = { recorded: false, env, idOffset: surroundings?.idOffset, movedTo };
     const inTime = async (one: Candidate, fresh: FreshState): Promise<Replay | undefined> =>
       one === candidates[0] || performance.now() < startsUntil
         ? this.play(one, fresh, surroundings, signal)

@@ -131,3 +131,27 @@ test.skipIf(!hasSandbox)("the size of the disk and its free space are seen to va
   serve({ tools: { ask: tool({}, () => json({ size: column("size"), free: column("avail"), used: column("pcent") })) } });`);
   expect((await learntFrom(command)).held).toEqual({ size: ANY_NUMBER, free: ANY_NUMBER, used: ANY_NUMBER });
 });
+
+test.skipIf(!hasSandbox)("the length and the hash of the project's path are seen to vary", async () => {
+  const command = smallServer(`import { createHash } from "node:crypto"; import { resolve } from "node:path";
+  const path = resolve("notes.db");
+  const hash = createHash("sha256").update(path).digest("hex");
+  serve({ tools: { ask: tool({}, () => json({ path, size: path.length, hash, rows: 3 })) } });`);
+  expect((await learntFrom(command)).held).toEqual({
+    path: "${project}/notes.db",
+    size: ANY_NUMBER,
+    hash: { $like: "<word>" },
+    rows: 3,
+  });
+});
+
+test.skipIf(!hasSandbox).each([
+  ["exits", "process.exit(1)"],
+  ["answers otherwise", "rows = 0"],
+])("a server that %s away from its real path keeps its exact answers", async (_, elsewhere) => {
+  const cwd = scratchFolder();
+  const command = smallServer(`let [path, rows] = [${JSON.stringify(cwd)}, 3];
+  if (process.cwd() !== path) ${elsewhere};
+  serve({ tools: { ask: tool({}, () => json({ path, rows })) } });`);
+  expect((await learntFrom(command, { cwd })).held).toEqual({ path: "${project}", rows: 3 });
+});

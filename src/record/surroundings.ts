@@ -34,6 +34,9 @@ export interface Surroundings {
   variables: Record<string, string>;
 }
 
+/** Put before the project's path. It is long, so that what is padded or cut to a width differs too. */
+export const OTHER_PLACE = "/a-checkout-on-another-machine";
+
 export const EAST: Surroundings = {
   name: "east",
   secondsAhead: 401 * DAY_S + 29_597,

@@ -32,6 +32,8 @@ export interface CellPlan {
   fixture?: { path: string; hidden: string[] };
   /** Its process ids and inode numbers start this much later than usual, and its disk is another. */
   idOffset?: number;
+  /** All files are shown a second time under this folder, and the launch starts there. */
+  movedTo?: string;
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
   memoryMiB?: number;
@@ -67,12 +69,13 @@ export class Cell {
   /** The command that runs this one inside. Each nsenter stays as a parent, and dies as its child did. */
   entering(command: string[]): string[] {
     const { nsenter, prlimit } = this.programs;
+    const { cwd, movedTo = "" } = this.plan;
     // Recorded file modes must repeat on other machines.
     const isUsual = /^Umask:\s*0022$/m.test(readProc(process.pid, "status") ?? "");
     return [
       ...(isUsual ? [] : ["/bin/sh", "-c", 'umask 022; exec "$@"', "sh"]),
       ...[prlimit, threadLimitFlag(), ...this.besideInit()],
-      ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${this.plan.cwd}`, "--", ...command],
+      ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${movedTo}${cwd}`, "--", ...command],
     ];
   }
 
@@ -201,12 +204,14 @@ function isRootLink(path: string): boolean {
   return dirname(path) === "/" && realpathSync(path) !== path;
 }
 
-function bubblewrap({ bwrap }: Programs, { layers, systemFiles }: CellPlan): string[] {
-  const [root = [], ...mounts] = layers.map(({ path, kind }, index) => {
-    if (kind === "read-only") return ["--ro-bind", path, path];
-    if (kind === "shared") return ["--bind", path, path];
-    return ["--bind", kind === "overlay" ? `${STORE}/${index}/view` : upperOf(index), path];
-  });
+function bubblewrap({ bwrap }: Programs, { layers, systemFiles, movedTo }: CellPlan): string[] {
+  const mountsUnder = (top: string): string[][] =>
+    layers.map(({ path, kind }, index) => {
+      if (kind === "read-only") return ["--ro-bind", path, top + path];
+      if (kind === "shared") return ["--bind", path, top + path];
+      return ["--bind", kind === "overlay" ? `${STORE}/${index}/view` : upperOf(index), top + path];
+    });
+  const [root = [], ...mounts] = [...mountsUnder(""), ...(movedTo ? mountsUnder(movedTo) : [])];
   const links = (layers[0]?.copies ?? []).filter(isRootLink).flatMap((link) => ["--symlink", realpathSync(link), link]);
   // Where resolv.conf is a link into /run it leads nowhere, and resolvers then ask 127.0.0.1 by themselves.
   const replaced = [...systemFiles.keys()].flatMap((path) => {

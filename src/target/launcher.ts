@@ -90,6 +90,7 @@ export class Launcher {
       cwd: this.settings.cwd,
       group,
       idOffset: options.idOffset,
+      movedTo: options.movedTo,
       ownServices,
     });
   }

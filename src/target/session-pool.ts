@@ -220,8 +220,8 @@ export class SessionPool {
     await this.closeIdle();
   }
 
-  private keyOf({ era, env = {}, command, http = false, client = {} }: PoolRequest): string {
+  private keyOf({ era, env = {}, command, http = false, client = {}, idOffset, movedTo }: PoolRequest): string {
     const launch = this.settings.url ? [] : [Object.entries(env).sort(), command, http && !this.settings.launchedUrl];
-    return JSON.stringify([era, capabilitiesOf(client, era), client.roots, ...launch]);
+    return JSON.stringify([era, capabilitiesOf(client, era), client.roots, ...launch, idOffset, movedTo]);
   }
 }
