@@ -23,6 +23,8 @@ interface Launched {
   session: Session;
   /** `scratch`, `project`, `folder`, `outside` and the ports. */
   given: Variables;
+  /** Where the gate finds `${outside}`. */
+  outside: string;
 }
 
 interface Kept extends Launched {
@@ -85,8 +87,8 @@ export function sharedLaunch(context: PlayContext, options: SessionOptions = {})
 }
 
 function withSnapshot(launched: Launched, offersForms: boolean, { ports }: PlayContext): Kept {
-  const { session, given } = launched;
-  const restore = session.child && ports.snapshot(session.child.launch, [String(given.get("outside"))]);
+  const { session, outside } = launched;
+  const restore = session.child && ports.snapshot(session.child.launch, [outside]);
   let hasExited = false;
   void session.child?.exited.then(() => (hasExited = true));
   return {
@@ -113,8 +115,10 @@ async function launch(context: PlayContext, steps: readonly Step[], options: Ses
   await session.child?.atRest();
   const started = session.child?.launch;
   const folder = started && folderOf(started, ports.files);
-  const given = { ...started?.placeholders, project: started?.sandbox?.project, folder, outside };
-  return { session, given: new Map(Object.entries(given).filter(([, value]) => value)) };
+  // Roots are offered by their real paths.
+  const seenOutside = roots.length > 0 ? outside : (started?.movedTo ?? "") + outside;
+  const given = { ...started?.placeholders, project: started?.sandbox?.project, folder, outside: seenOutside };
+  return { session, outside, given: new Map(Object.entries(given).filter(([, value]) => value)) };
 }
 
 function playerOn(

@@ -7,7 +7,7 @@ import { escapeRegExp } from "../../contracts/core/wording.js";
 import { namesSeveral } from "../../engine/guess/folders.js";
 import { placeOf } from "../../engine/learn/expectations.js";
 import { isRead } from "../../engine/play/player.js";
-import { filled } from "../../engine/play/variables.js";
+import { filled, namesIn } from "../../engine/play/variables.js";
 import { atExit } from "../driver/at-exit.js";
 import { writeWhole } from "../files/write.js";
 import type { Redact } from "../report/redact.js";
@@ -52,10 +52,13 @@ export function withoutProjectListings(
   });
 }
 
-/** The places (see `placeOf`) with a success that holds the project's path in the sandbox. */
-export function placesThatShowProject(candidates: Candidate[]): Set<string> {
+/** The places (see `placeOf`) with a success in the sandbox that shows the project's path, or was given `${outside}`. */
+export function placesThatUseLocalPaths(candidates: Candidate[]): Set<string> {
   const showing = candidates.flatMap(({ replays: [first], steps }) =>
-    requestsOf({ steps }).filter((step) => timesProjectShows(step, first)),
+    requestsOf({ steps }).filter((step) => {
+      const times = timesProjectShows(step, first);
+      return times !== undefined && (times > 0 || namesIn(step).includes("outside"));
+    }),
   );
   return new Set(showing.map(placeOf));
 }

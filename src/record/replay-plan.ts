@@ -12,7 +12,7 @@ import { testHistory } from "./history.js";
 import { DOES_NOT_REPEAT, type Expecting, withoutUnsteadySteps } from "./passes.js";
 import {
   followedTheMove,
-  placesThatShowProject,
+  placesThatUseLocalPaths,
   withDecoy,
   withoutProjectListings,
   withoutProjectSearches,
@@ -144,9 +144,9 @@ export class ReplayPlan {
     };
   }
 
-  /** A tool that shows the project's path may also give its length or its hash, so it is replayed at another path. */
+  /** A tool that handles a path of this machine may give its length, hash or slug, so it is replayed with other paths. */
   private async withMovedReplay(all: Candidate[]): Promise<Candidate[]> {
-    const showing = placesThatShowProject(all);
+    const showing = placesThatUseLocalPaths(all);
     const wanted = all.filter(
       (one) => !this.isMetered(one) && requestsOf(one).some((step) => showing.has(placeOf(step))),
     );

@@ -145,6 +145,15 @@ test.skipIf(!hasSandbox)("the length and the hash of the project's path are seen
   });
 });
 
+test.skipIf(!hasSandbox)("a name that is made of our own temporary folder is seen to vary", async () => {
+  const command = smallServer(
+    `serve({ tools: { ask: tool({}, ({ name }) => json({ size: name.length, rows: 3 })) } });`,
+  );
+  const steps = [{ call: "ask", args: { name: "${outside}/a" } }];
+  const { byName } = await learn({ one: steps }, { command, sandbox: true, cwd: scratchFolder() });
+  expect(byName.one.steps[0].expect).toEqual({ size: ANY_NUMBER, rows: 3 });
+});
+
 test.skipIf(!hasSandbox).each([
   ["exits", "process.exit(1)"],
   ["answers otherwise", "rows = 0"],
