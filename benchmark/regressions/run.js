@@ -2,7 +2,7 @@
 //   npm run bench:regressions -- [--count 50] [--seed 1] [--visible] [SERVER...]
 // With --visible, only the mutants that a separate use of the server can see are counted.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,15 +43,17 @@ function crosscheck(cwd, name, ...args) {
 }
 
 async function measure(server) {
-  const cwd = mkdtempSync(join(tmpdir(), "crosscheck-benchmark-"));
-  const config = join(cwd, "config.json");
-  writeFileSync(config, JSON.stringify({ ...configOf(server), cwd, seed, scenarios: "scenarios.json" }));
+  let cwd = mkdtempSync(join(tmpdir(), "crosscheck-benchmark-"));
+  writeFileSync(join(cwd, "config.json"), JSON.stringify({ ...configOf(server), seed, scenarios: "scenarios.json" }));
   try {
     const recording = crosscheck(cwd, "record");
+    // As in CI, the recording is replayed at another path than it was made at.
+    renameSync(cwd, `${cwd}-checkout`);
+    cwd += "-checkout";
     const report =
       recording?.written &&
       (values.visible
-        ? await visibleMutants(server, config, count)
+        ? await visibleMutants(server, join(cwd, "config.json"), count)
         : crosscheck(cwd, "controls", "--mutants", `${count}`, "--verbose"));
     if (!report)
       console.error(`${server.name} was not measured and counts as 0%; see ${join(CACHE, server.name, "last")}`);

@@ -28,7 +28,7 @@ async function transcript(server, session) {
 
 /** The verdicts on the first `count` mutants that the server's `use` sees. */
 export async function visibleMutants(server, config, count) {
-  return withServer(await resolveConfig({ config }), {}, async (context) => {
+  return withServer(await resolveConfig({ config, cwd: dirname(config) }), {}, async (context) => {
     const { code, judge } = await mutantJudge(context);
     const use = async (launching) => {
       const session = await launching.session();
