@@ -21,7 +21,7 @@ export interface Launch {
   /** In the sandbox, its process ids and inode numbers start this much later than usual, and its disk is another. */
   idOffset?: number;
   /** In the sandbox, it starts in its usual folder with this path put before it, as in a checkout somewhere else. */
-  movedTo?: string;
+  pathPrefix?: string;
   /** In the sandbox, the launches of one group share their files and see each other's processes. */
   group?: string;
   /** The port on which it will serve HTTP, which tells the server from its launcher. */

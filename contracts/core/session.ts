@@ -155,7 +155,7 @@ export interface SessionOptions {
   /** In the sandbox, its process ids and inode numbers start this much later than usual. */
   idOffset?: number;
   /** As in `Launch`. */
-  movedTo?: string;
+  pathPrefix?: string;
   /** Launches beside a running copy even if the server is `singleCopy`. */
   evenIfSingleCopy?: boolean;
 }

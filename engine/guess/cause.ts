@@ -96,9 +96,11 @@ export function isErrorCode(key: string, value: unknown): boolean {
   return isWord && /\b(code|error|name|type|kind|status|reason|category)$/.test(phraseOf(key));
 }
 
-/** Whether a list under this key of a refusal holds errors, and not data such as suggestions. */
-export function listsErrors(key: string): boolean {
-  return /\b(error|issue|detail|problem|violation|failure|cause|reason|diagnostic)s?$/.test(phraseOf(key));
+/** Whether a list under this key of a refusal offers other things to ask for, whose names and codes are plain data. */
+export function listsAlternatives(key: string): boolean {
+  return /\b(available|valid|allowed|supported|known|existing|similar|did you mean|(suggestion|candidate|option|choice|alternative|example)s?)\b/.test(
+    phraseOf(key),
+  );
 }
 
 /** Under some keys one plain word, such as "Forbidden", may be a whole message, which is now spelt another way or longer. */

@@ -19,7 +19,7 @@ const CODE_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH"];
 
 /** Where a server keeps its data: the last folder that its command names, or else its variables, or else `${scratch}`. */
 export function folderOf(
-  { command, env, cwd = ".", placeholders, movedTo = "" }: Launch,
+  { command, env, cwd = ".", placeholders, pathPrefix = "" }: Launch,
   files: Files,
 ): string | undefined {
   const scratch = placeholders?.scratch;
@@ -29,7 +29,7 @@ export function folderOf(
     const path = word.slice(word.lastIndexOf("=") + 1);
     if (scratch && path.startsWith("${scratch}")) return extname(path) ? [] : [path.replace("${scratch}", scratch)];
     if (!path || !isFolder(resolve(cwd, path), files)) return [];
-    return [(isAbsolute(path) ? "" : movedTo) + resolve(cwd, path)];
+    return [(isAbsolute(path) ? "" : pathPrefix) + resolve(cwd, path)];
   });
   return named[0] ?? scratch;
 }

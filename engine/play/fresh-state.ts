@@ -116,7 +116,7 @@ async function launch(context: PlayContext, steps: readonly Step[], options: Ses
   const started = session.child?.launch;
   const folder = started && folderOf(started, ports.files);
   // Roots are offered by their real paths.
-  const seenOutside = roots.length > 0 ? outside : (started?.movedTo ?? "") + outside;
+  const seenOutside = roots.length > 0 ? outside : (started?.pathPrefix ?? "") + outside;
   const given = { ...started?.placeholders, project: started?.sandbox?.project, folder, outside: seenOutside };
   return { session, outside, given: new Map(Object.entries(given).filter(([, value]) => value)) };
 }

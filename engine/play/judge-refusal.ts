@@ -2,7 +2,14 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, excerpt, isObject, leavesOf } from "../../contracts/core/json.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import { firstFew } from "../../contracts/core/wording.js";
-import { guessCause, hasStackTrace, isErrorCode, listsErrors, mayBeReworded, showsLostValue } from "../guess/cause.js";
+import {
+  guessCause,
+  hasStackTrace,
+  isErrorCode,
+  listsAlternatives,
+  mayBeReworded,
+  showsLostValue,
+} from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
@@ -52,7 +59,7 @@ export function wrongRefusal(step: RequestStep, answer: Answer, variables: Varia
 /** The fields of a refusal in JSON by which a program tells one error from another, where they have changed or gone. */
 function codesChanged(was: unknown, is: unknown, path = ""): string[] {
   const list = at(was, "$unordered") ?? was;
-  if (Array.isArray(list)) return path === "" || listsErrors(path) ? codesChangedInList(list, is, `${path}*.`) : [];
+  if (Array.isArray(list)) return listsAlternatives(path) ? [] : codesChangedInList(list, is, `${path}*.`);
   if (!isObject(was)) return [];
   return Object.entries(was).flatMap(([written, before]) => {
     if (isMatcherKey(written)) return [];
@@ -65,7 +72,12 @@ function codesChanged(was: unknown, is: unknown, path = ""): string[] {
 
 /** Errors may come in any order. If more or fewer of them are shown, one of the earlier ones must still be there. */
 function codesChangedInList(was: unknown[], is: unknown, path: string): string[] {
-  const coded = was.slice(0, MOST_ERRORS).filter((item) => codesChanged(item, undefined, path).length > 0);
+  const codesIn = (item: unknown): number => codesChanged(item, undefined, path).length;
+  // One with few codes matches more, so it chooses last.
+  const coded = was
+    .slice(0, MOST_ERRORS)
+    .filter(codesIn)
+    .sort((one, other) => codesIn(other) - codesIn(one));
   const unmatched = Array.isArray(is) ? is.slice(0, MOST_ERRORS) : [];
   const gone = coded.filter((item) => {
     const index = unmatched.findIndex((one) => codesChanged(item, one, path).length === 0);

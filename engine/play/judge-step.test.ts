@@ -75,6 +75,8 @@ test.each([
   [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }] }, "wrong-answer"],
   [[{ code: "a" }, { code: "b" }], [{ code: "b" }, { code: "a" }], undefined],
   [[{ code: "a" }, { code: "b" }], [{ code: "b" }], undefined],
+  [[{ code: "a" }, { code: "a", fatal: true }], [{ code: "a", fatal: true }, { code: "a" }], undefined],
+  [{ results: [{ error: { code: "not_found" } }] }, { results: [{ error: { code: "forbidden" } }] }, "wrong-answer"],
   [[{ code: "a" }, { code: "a" }], [{ code: "a" }, { code: "internal" }], "wrong-answer"],
   [{ errors: [{ code: "not_found" }] }, { errors: [] }, "wrong-answer"],
   [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }, { code: "internal" }] }, "wrong-answer"],

@@ -18,12 +18,18 @@ test("neither is found inside a longer one", () => {
   expect(marker.marked("skim")).toBe("skim");
 });
 
-test.each(["/vault", "`/vault", "/My Vault", "vscode://file", "file:///vault", "http://localhost:5173/@fs", "--- a"])(
-  "a path of several names is found after %s",
-  (before) => {
-    expect(marker.marked(`${before}/home/kim/shop/a.md`)).toBe(`${before}${HOLE}/a.md`);
-  },
-);
+test.each([
+  "/vault",
+  "`/vault",
+  "/My Vault",
+  "vscode://file",
+  "file:///vault",
+  "http://localhost:5173/@fs",
+  "--- a",
+  "http://localhost:3000?file=",
+])("a path of several names is found after %s", (before) => {
+  expect(marker.marked(`${before}/home/kim/shop/a.md`)).toBe(`${before}${HOLE}/a.md`);
+});
 
 test("a site's path is not this machine's", () => {
   expect(marker.marked("See https://a.example/home/kim/shop")).toBe(`See https://a.example/home/${HOLE}/shop`);

@@ -12,7 +12,7 @@ const ANY_MARK = /[\uE000-\uE005]/g;
 const ESCAPE = String.raw`\[[\d;]{0,20}[mK]|\\[nrt]|(?:^|\s)-[A-Z]`;
 
 /** What follows it is the site's path, and not this machine's. */
-const WEB_HOST = String.raw`https?://[^/\s]{1,260}`;
+const WEB_HOST = String.raw`https?://[\w.:@\[\]\-]{1,260}`;
 
 /** A shorter value turns up in a text by chance. */
 export const SHORTEST_VARIABLE = 4;

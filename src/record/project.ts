@@ -4,6 +4,7 @@ import type { Context } from "../../contracts/core/context.js";
 import { excerpt } from "../../contracts/core/json.js";
 import { targetOf } from "../../contracts/core/scenario.js";
 import { escapeRegExp } from "../../contracts/core/wording.js";
+import { outlineOf } from "../../engine/explore/comparable.js";
 import { namesSeveral } from "../../engine/guess/folders.js";
 import { placeOf } from "../../engine/learn/expectations.js";
 import { isRead } from "../../engine/play/player.js";
@@ -20,6 +21,7 @@ import {
   requestsOf,
   without,
 } from "./candidate.js";
+import { PATH_PREFIX } from "./surroundings.js";
 
 const DECOY = "crosscheck-recording-";
 const LISTS_PROJECT = "it lists your project, which changes with every commit";
@@ -63,12 +65,20 @@ export function placesThatUseLocalPaths(candidates: Candidate[]): Set<string> {
   return new Set(showing.map(placeOf));
 }
 
-/** A server that is tied to the project's real path refuses the other one or ignores it, and that replay tells nothing. */
-export function followedTheMove({ replays: [first], steps }: Candidate, moved: Replay): boolean {
+/**
+ * Whether a replay under `PATH_PREFIX` differs only in paths, numbers and ids. A server that is tied to the real paths
+ * refuses the others or ignores them, and such a replay would loosen what never varies.
+ */
+export function followsPrefix({ replays: [first], steps }: Candidate, prefixed: Replay): boolean {
+  const outlineIn = ({ id }: NumberedStep, replay?: Replay): string => {
+    const { refused, text, value } = replay?.played.get(id)?.answer ?? {};
+    // A table's columns follow the width of a path.
+    return outlineOf(JSON.stringify([refused, text, value]).replaceAll(PATH_PREFIX, "")).replace(/ +/g, "");
+  };
   return requestsOf({ steps }).every(
     (step) =>
-      moved.played.get(step.id)?.answer !== undefined &&
-      timesProjectShows(step, moved) === timesProjectShows(step, first),
+      outlineIn(step, prefixed) === outlineIn(step, first) &&
+      timesProjectShows(step, prefixed) === timesProjectShows(step, first),
   );
 }
 

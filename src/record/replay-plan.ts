@@ -11,14 +11,14 @@ import { type Candidate, type Replay, requestsOf, withEach, withReplays } from "
 import { testHistory } from "./history.js";
 import { DOES_NOT_REPEAT, type Expecting, withoutUnsteadySteps } from "./passes.js";
 import {
-  followedTheMove,
+  followsPrefix,
   placesThatUseLocalPaths,
   withDecoy,
   withoutProjectListings,
   withoutProjectSearches,
 } from "./project.js";
 import type { Replayer } from "./replayer.js";
-import { EAST, OTHER_PLACE, type Surroundings, WEST } from "./surroundings.js";
+import { EAST, PATH_PREFIX, type Surroundings, WEST } from "./surroundings.js";
 
 /** The first replay gets this share of the time that is left, because at least three more follow. */
 const FIRST_REPLAY_SHARE = 0.2;
@@ -79,7 +79,7 @@ export class ReplayPlan {
       waiting = unreached.length < waiting.length ? unreached : [];
     }
     const mostMs = Math.max(OPTIONAL_MS, performance.now() - began);
-    return this.withMoreReplays(await this.withMovedReplay(done), mostMs);
+    return this.withMoreReplays(await this.withPrefixedReplay(done), mostMs);
   }
 
   /** Finds those of a group that give the same answers in one process, whatever was played before them. */
@@ -145,24 +145,24 @@ export class ReplayPlan {
   }
 
   /** A tool that handles a path of this machine may give its length, hash or slug, so it is replayed with other paths. */
-  private async withMovedReplay(all: Candidate[]): Promise<Candidate[]> {
+  private async withPrefixedReplay(all: Candidate[]): Promise<Candidate[]> {
     const showing = placesThatUseLocalPaths(all);
     const wanted = all.filter(
       (one) => !this.isMetered(one) && requestsOf(one).some((step) => showing.has(placeOf(step))),
     );
     if (wanted.length === 0) return all;
-    this.options.onProgress("replaying in another folder");
-    const replayMoved = (isShared: boolean): Promise<Map<string, Replay[]>> =>
+    this.options.onProgress("replaying with other paths");
+    const replayPrefixed = (isShared: boolean): Promise<Map<string, Replay[]>> =>
       this.replayer
         .replayByName(
           wanted.filter(({ shared = false }) => shared === isShared),
-          { isShared, movedTo: OTHER_PLACE, signal: this.options.signal },
+          { isShared, pathPrefix: PATH_PREFIX, signal: this.options.signal },
         )
         .catch(caught(ServerFault, Skip))
         .then((byName) => (byName instanceof Error ? new Map() : byName));
-    const moved = await allEnded([replayMoved(true), replayMoved(false)]);
-    const replaysOf = ({ name }: Candidate): Replay[] => moved.flatMap((byName) => byName.get(name) ?? []);
-    return all.map((one) => withReplays(one, ...replaysOf(one).filter((replay) => followedTheMove(one, replay))));
+    const prefixed = await allEnded([replayPrefixed(true), replayPrefixed(false)]);
+    const replaysOf = ({ name }: Candidate): Replay[] => prefixed.flatMap((byName) => byName.get(name) ?? []);
+    return all.map((one) => withReplays(one, ...replaysOf(one).filter((replay) => followsPrefix(one, replay))));
   }
 
   /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */

@@ -20,7 +20,7 @@ export interface ReplayOptions {
   isShared: boolean;
   surroundings?: Surroundings;
   /** As in `Launch`. */
-  movedTo?: string;
+  pathPrefix?: string;
   signal?: AbortSignal;
   /** By `performance.now()`. After it, none is started but the first. */
   startsUntil?: number;
@@ -49,11 +49,11 @@ export class Replayer {
   /** A replay for each candidate. It is undefined for those that there was no time for. */
   async replay(
     candidates: Candidate[],
-    { isShared, surroundings, movedTo, signal, startsUntil = Infinity }: ReplayOptions,
+    { isShared, surroundings, pathPrefix, signal, startsUntil = Infinity }: ReplayOptions,
   ): Promise<(Replay | undefined)[]> {
     const { context } = this;
     const env = surroundings && variablesFor(surroundings, this.clock, context);
-    const options = { recorded: false, env, idOffset: surroundings?.idOffset, movedTo };
+    const options = { recorded: false, env, idOffset: surroundings?.idOffset, pathPrefix };
     const inTime = async (one: Candidate, fresh: FreshState): Promise<Replay | undefined> =>
       one === candidates[0] || performance.now() < startsUntil
         ? this.play(one, fresh, surroundings, signal)

@@ -1,4 +1,5 @@
 import { utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installed } from "../../fixtures/test-support/programs.js";
@@ -163,4 +164,21 @@ test.skipIf(!hasSandbox).each([
   if (process.cwd() !== path) ${elsewhere};
   serve({ tools: { ask: tool({}, () => json({ path, rows })) } });`);
   expect((await learntFrom(command, { cwd })).held).toEqual({ path: "${project}", rows: 3 });
+});
+
+test.skipIf(!hasSandbox)("a server that judges the other paths differently keeps its exact answers", async () => {
+  const command = smallServer(
+    `serve({ tools: { ask: tool({}, ({ path }) => json({ isTemporary: path.startsWith(${JSON.stringify(tmpdir())}) })) } });`,
+  );
+  const steps = [{ call: "ask", args: { path: "${outside}/a" } }];
+  const { byName } = await learn({ one: steps }, { command, sandbox: true, cwd: scratchFolder() });
+  expect(byName.one.steps[0].expect).toEqual({ isTemporary: true });
+});
+
+test.skipIf(!hasSandbox)("under the other paths, the machine's own users stay hidden", async () => {
+  const command = smallServer(`import { readFileSync } from "node:fs";
+  const size = (path) => readFileSync(path).length;
+  const climbed = process.cwd().replace(/[^/]+/g, "..").slice(1 + 3 * process.cwd().startsWith("/a-checkout"));
+  serve({ tools: { ask: tool({}, () => json({ path: process.cwd(), gap: size(climbed + "/etc/passwd") - size("/etc/passwd") })) } });`);
+  expect((await learntFrom(command)).held).toEqual({ path: "${project}", gap: 0 });
 });

@@ -35,7 +35,7 @@ export interface Surroundings {
 }
 
 /** Put before the project's path. It is long, so that what is padded or cut to a width differs too. */
-export const OTHER_PLACE = "/a-checkout-on-another-machine";
+export const PATH_PREFIX = "/a-checkout-on-another-machine";
 
 export const EAST: Surroundings = {
   name: "east",

@@ -17,6 +17,8 @@ import { WrittenFiles } from "./written-files.js";
 
 /** All that one launch may write. It is held in memory. */
 const STORE_BYTES = 512 * MIB;
+/** With an `idOffset` the disk is far larger, so that even a figure in whole gigabytes differs. */
+const BYTES_FOR_AN_OFFSET = 30 * MIB;
 const AS_IT_IS = "--preserve-credentials";
 /** Copying a large fixture takes longer than the other steps of the set-up. */
 const COPY_MS = 60_000;
@@ -33,7 +35,7 @@ export interface CellPlan {
   /** Its process ids and inode numbers start this much later than usual, and its disk is another. */
   idOffset?: number;
   /** All files are shown a second time under this folder, and the launch starts there. */
-  movedTo?: string;
+  pathPrefix?: string;
   /** By path, the text to show in place of a file under /etc. */
   systemFiles: Map<string, string>;
   memoryMiB?: number;
@@ -69,13 +71,13 @@ export class Cell {
   /** The command that runs this one inside. Each nsenter stays as a parent, and dies as its child did. */
   entering(command: string[]): string[] {
     const { nsenter, prlimit } = this.programs;
-    const { cwd, movedTo = "" } = this.plan;
+    const { cwd, pathPrefix = "" } = this.plan;
     // Recorded file modes must repeat on other machines.
     const isUsual = /^Umask:\s*0022$/m.test(readProc(process.pid, "status") ?? "");
     return [
       ...(isUsual ? [] : ["/bin/sh", "-c", 'umask 022; exec "$@"', "sh"]),
       ...[prlimit, threadLimitFlag(), ...this.besideInit()],
-      ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${movedTo}${cwd}`, "--", ...command],
+      ...[nsenter, "--target", this.idlePid, "--user", "--pid", AS_IT_IS, `--wd=${pathPrefix}${cwd}`, "--", ...command],
     ];
   }
 
@@ -148,8 +150,7 @@ function setUpScript(programs: Programs, plan: CellPlan): string {
   const copy = (from: string, to: string): void => run("cp", "-RP", "--preserve=mode,timestamps,links", from, to);
   // With other ids comes another disk, since the free space here depends on the size of the project.
   const spareBytes = (plan.idOffset ?? 0) * MIB;
-  // Far larger, so that a figure which is rounded to gigabytes differs too.
-  const diskBytes = STORE_BYTES + 30 * spareBytes;
+  const diskBytes = STORE_BYTES + (plan.idOffset ?? 0) * BYTES_FOR_AN_OFFSET;
   if (spareBytes > 0) steps.push(`head -c ${spareBytes} /dev/zero > ${STORE}/spare`);
   const unwanted: string[] = [];
   const gitConfigs: string[] = [];
@@ -204,19 +205,20 @@ function isRootLink(path: string): boolean {
   return dirname(path) === "/" && realpathSync(path) !== path;
 }
 
-function bubblewrap({ bwrap }: Programs, { layers, systemFiles, movedTo }: CellPlan): string[] {
+function bubblewrap({ bwrap }: Programs, { layers, systemFiles, pathPrefix }: CellPlan): string[] {
   const mountsUnder = (top: string): string[][] =>
     layers.map(({ path, kind }, index) => {
       if (kind === "read-only") return ["--ro-bind", path, top + path];
       if (kind === "shared") return ["--bind", path, top + path];
       return ["--bind", kind === "overlay" ? `${STORE}/${index}/view` : upperOf(index), top + path];
     });
-  const [root = [], ...mounts] = [...mountsUnder(""), ...(movedTo ? mountsUnder(movedTo) : [])];
+  const tops = pathPrefix ? ["", pathPrefix] : [""];
+  const [root = [], ...mounts] = tops.flatMap(mountsUnder);
   const links = (layers[0]?.copies ?? []).filter(isRootLink).flatMap((link) => ["--symlink", realpathSync(link), link]);
   // Where resolv.conf is a link into /run it leads nowhere, and resolvers then ask 127.0.0.1 by themselves.
   const replaced = [...systemFiles.keys()].flatMap((path) => {
     const real = orNothing(() => realpathSync(path)) ?? "";
-    return isWithin(real, "/etc") ? ["--ro-bind", join(STORE, basename(path)), real] : [];
+    return isWithin(real, "/etc") ? tops.flatMap((top) => ["--ro-bind", join(STORE, basename(path)), top + real]) : [];
   });
   return [
     ...[bwrap, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--die-with-parent", ...root, ...links],

@@ -51,10 +51,11 @@ export class Sandbox implements Machine {
 
   async prepare(given: Launch): Promise<Launch> {
     const launch = { ...given, placeholders: { ...given.placeholders, scratch: SANDBOX_SCRATCH } };
-    const { group, idOffset, movedTo } = launch;
+    const { group, idOffset, pathPrefix } = launch;
     const view = viewOf(filledLaunch(launch));
     const plan = this.planFor(view);
-    const cell = this.groups.get(group ?? "") ?? new Cell(this.programs, this.network, { ...plan, idOffset, movedTo });
+    const cell =
+      this.groups.get(group ?? "") ?? new Cell(this.programs, this.network, { ...plan, idOffset, pathPrefix });
     if (group) this.groups.set(group, cell);
     const isOwnFolder = (path: string): boolean =>
       isWithin(path, SANDBOX_SCRATCH) || (kindOf(path) === "folder" && isWritable(realpathSync(path), plan.layers));
@@ -62,7 +63,7 @@ export class Sandbox implements Machine {
     const sandbox: LaunchSandbox = {
       folders: [...new Set([...view.named, SANDBOX_SCRATCH, view.cwd])].filter(isOwnFolder),
       hidden: [...plan.withheld, ...plan.layers.flatMap(({ hidden }) => hidden)],
-      project: project && (movedTo ?? "") + project,
+      project: project && (pathPrefix ?? "") + project,
       projectFiles: () => projectFilesOf(plan, project),
       write: (path, content) => writeUnder(cell.root(), path, content),
       link: (path, target) => linkUnder(cell.root(), path, target),

@@ -90,7 +90,7 @@ export class Launcher {
       cwd: this.settings.cwd,
       group,
       idOffset: options.idOffset,
-      movedTo: options.movedTo,
+      pathPrefix: options.pathPrefix,
       ownServices,
     });
   }

@@ -220,8 +220,8 @@ export class SessionPool {
     await this.closeIdle();
   }
 
-  private keyOf({ era, env = {}, command, http = false, client = {}, idOffset, movedTo }: PoolRequest): string {
+  private keyOf({ era, env = {}, command, http = false, client = {}, idOffset, pathPrefix }: PoolRequest): string {
     const launch = this.settings.url ? [] : [Object.entries(env).sort(), command, http && !this.settings.launchedUrl];
-    return JSON.stringify([era, capabilitiesOf(client, era), client.roots, ...launch, idOffset, movedTo]);
+    return JSON.stringify([era, capabilitiesOf(client, era), client.roots, ...launch, idOffset, pathPrefix]);
   }
 }

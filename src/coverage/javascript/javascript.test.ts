@@ -88,12 +88,12 @@ test.for([
   expect(found).toEqual(hint ? [hint] : []);
 });
 
-test("what a tool advertises has no lines and no mutants, also where each call builds it anew", () => {
+test("the plain data that a tool advertises has no lines and no mutants, also where each call builds it anew", () => {
   const declared = script(`function echo() {
     return {
       name: "echo",
       description: "Says it back",
-      inputSchema: object({ text: string().refine((text) => text !== "no") }),
+      inputSchema: object({ text: string().default("no") }),
       outputSchema: { type: "object" },
       handler: ({ text }) => ({ description: "said", text }),
     };

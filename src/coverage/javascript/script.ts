@@ -22,6 +22,7 @@ export interface Site {
   block: BlockId;
 }
 
+const PLAIN_DATA = ["ObjectExpression", "ArrayExpression", "Property", "Literal", "TemplateLiteral", "TemplateElement"];
 const ADVERTISED = ["title", "description", "inputSchema", "outputSchema", "annotations"];
 
 export function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
@@ -159,11 +160,15 @@ function scopeDepth(ancestors: AnyNode[], depth: number): number {
   );
 }
 
-/** Whether the last of the ancestors is in what a tool advertises. Some servers build that anew for each call. */
+/** Whether the last of the ancestors is plain data that a tool advertises. Some servers build that anew for each call. */
 function declaresATool(ancestors: AnyNode[], depth: number): boolean {
+  const lastOfCode = Math.max(
+    depth,
+    ancestors.findLastIndex(({ type }) => !PLAIN_DATA.includes(type)),
+  );
   return ancestors.some(
     (node, index) =>
-      index > depth &&
+      index > lastOfCode &&
       node.type === "ObjectExpression" &&
       ADVERTISED.includes(keyOf(ancestors[index + 1])) &&
       node.properties.some((property) => keyOf(property) === "inputSchema"),

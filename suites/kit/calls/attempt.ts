@@ -7,6 +7,7 @@ import { isRealResult, saysNo } from "../../../engine/guess/reply.js";
 import { type Caller, isTimeout, type TimedReply } from "./caller.js";
 
 const KEPT_LENGTH = 2000;
+const LONGEST_KEPT_ERROR = 50_000;
 
 /** What is kept of a reply, so that a run's memory does not grow with its replies. */
 export interface Summary {
@@ -16,7 +17,7 @@ export interface Summary {
   /** The tool did its work. */
   isReal: boolean;
   text: string;
-  /** The structured value of a short error. */
+  /** The structured value of an error, unless that is huge. */
   errorValue?: unknown;
   exchange: Exchange;
   length: number;
@@ -56,14 +57,15 @@ export function keptExchange({ exchange: { sent, received } }: Pick<ToolReply, "
 
 export function summaryOf(reply: TimedReply, call?: ToolCall): Summary {
   const { isError, text, ms, exchange } = reply;
+  const length = exchange.received?.length ?? 0;
   return {
     isError,
     saysNo: saysNo(reply, call),
-    errorValue: isError && text.length <= KEPT_LENGTH ? reply.result?.structuredContent : undefined,
+    errorValue: isError && length <= LONGEST_KEPT_ERROR ? reply.result?.structuredContent : undefined,
     isReal: !isError && isRealResult(reply.result ?? {}, call ?? {}),
     text: keptText(text),
     exchange: keptExchange(reply),
-    length: exchange.received?.length ?? 0,
+    length,
     ms,
   };
 }

@@ -31,7 +31,13 @@ function failureAt(doing: string, { message }: Error): string {
 async function hasMisshapenErrors(context: Context): Promise<boolean> {
   return (await context.observe(validCalls)).filter(wasAnswered).some(({ tool, outcome: { errorValue } }) => {
     const schema = listedTool(tool, context)?.outputSchema;
-    return errorValue !== undefined && isObject(schema) && validatorFor(schema, tool)(errorValue);
+    try {
+      return errorValue !== undefined && isObject(schema) && validatorFor(schema, tool)(errorValue);
+    } catch (error) {
+      // Another tool's unusable schema must not turn this one's failure into a skip.
+      if (error instanceof Skip) return false;
+      throw error;
+    }
   });
 }
 
