@@ -1,6 +1,7 @@
 import { basename, dirname, extname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { guessPathSpelling, mayBeEither, mayBeFolder, namesSomethingNew, type PathSpelling } from "../guess/field.js";
+import { isSystemPath } from "../guess/file-role.js";
 import { extensionOf, guessFileTypes } from "../guess/file-types.js";
 import type { GivenFile } from "./given-files.js";
 import type { Slot } from "./slots.js";
@@ -87,7 +88,7 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
   return [
     ...styles,
     { name: "beside", weight: 4, values: beside },
-    { name: "base", weight: isFolder ? 3 : 0.4, values: takesBase ? [base] : [] },
+    { name: "base", weight: isFolder ? 3 : 0.4, values: takesBase && !isSystemPath(base) ? [base] : [] },
   ];
 }
 

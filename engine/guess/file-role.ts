@@ -13,9 +13,15 @@ export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
   return unsure(/(^|[/._-])(logs?|audit|trace)([/._-]|$)/i.test(lastParts) ? "log" : "data");
 }
 
-/** Whether a path is of the operating system or an installed package, whose files differ from machine to machine. */
+/** The sandbox shows the toolchains that are installed in one. */
+const HOME_FOLDER = /^(~|\/root|\/home(\/[^/]+)?)\/?\.?$/;
+
+/** Whether a path is of the operating system, an installed package or a whole home folder, which differ between machines. */
 export function isSystemPath(path: string): boolean {
-  return /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$|\/(node_modules|site-packages)\//.test(path);
+  return (
+    HOME_FOLDER.test(path) ||
+    /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$|\/(node_modules|site-packages)\//.test(path)
+  );
 }
 
 /** Whether a text starts with an absolute path, or has one of several names inside, as many errors do. */
