@@ -29,6 +29,7 @@ import { fieldsOfAnswer, type Scalar } from "./memory.js";
 import { callStep, type Operation } from "./operations.js";
 import { OutputFiles } from "./output-files.js";
 import { endIfRateLimited } from "./rate-limit.js";
+import { needsShortPaths } from "./short-paths.js";
 import { onlyReads } from "./tool-access.js";
 import type { ToolLimits } from "./tool-limits.js";
 
@@ -132,6 +133,7 @@ export class EpisodeRun {
     if (progress && !limits.allows(progress)) explorer.setDropped(call.tool, true);
     if (this.isOver || !progress || progress.isDropped) return undefined;
     const operation = operations.get(call.tool);
+    if (operation && !flaw && needsShortPaths(operation.tool, call.args, this.player.variables)) return undefined;
     const outputs = flaw || onlyReads(operation?.tool) ? undefined : this.outputs;
     outputs?.lookAt(call.args);
     if (flaw?.files) await this.player.play(flaw.files);
