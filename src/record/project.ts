@@ -21,7 +21,6 @@ import {
   requestsOf,
   without,
 } from "./candidate.js";
-import { PATH_PREFIX } from "./surroundings.js";
 
 const DECOY = "crosscheck-recording-";
 const LISTS_PROJECT = "it lists your project, which changes with every commit";
@@ -66,14 +65,14 @@ export function placesThatUseLocalPaths(candidates: Candidate[]): Set<string> {
 }
 
 /**
- * Whether a replay under `PATH_PREFIX` differs only in paths, numbers and ids. A server that is tied to the real paths
+ * Whether a replay under a `pathPrefix` differs only in paths, numbers and ids. A server that is tied to the real paths
  * refuses the others or ignores them, and such a replay would loosen what never varies.
  */
-export function followsPrefix({ replays: [first], steps }: Candidate, prefixed: Replay): boolean {
+export function followsPrefix({ replays: [first], steps }: Candidate, prefixed: Replay, pathPrefix: string): boolean {
   const outlineIn = ({ id }: NumberedStep, replay?: Replay): string => {
     const { refused, text, value } = replay?.played.get(id)?.answer ?? {};
     // A table's columns follow the width of a path.
-    return outlineOf(JSON.stringify([refused, text, value]).replaceAll(PATH_PREFIX, "")).replace(/ +/g, "");
+    return outlineOf(JSON.stringify([refused, text, value]).replaceAll(pathPrefix, "")).replace(/ +/g, "");
   };
   return requestsOf({ steps }).every(
     (step) =>

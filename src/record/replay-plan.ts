@@ -18,7 +18,7 @@ import {
   withoutProjectSearches,
 } from "./project.js";
 import type { Replayer } from "./replayer.js";
-import { EAST, PATH_PREFIX, type Surroundings, WEST } from "./surroundings.js";
+import { EAST, pathPrefixFor, type Surroundings, WEST } from "./surroundings.js";
 
 /** The first replay gets this share of the time that is left, because at least three more follow. */
 const FIRST_REPLAY_SHARE = 0.2;
@@ -152,17 +152,20 @@ export class ReplayPlan {
     );
     if (wanted.length === 0) return all;
     this.options.onProgress("replaying with other paths");
+    const pathPrefix = pathPrefixFor(this.context);
     const replayPrefixed = (isShared: boolean): Promise<Map<string, Replay[]>> =>
       this.replayer
         .replayByName(
           wanted.filter(({ shared = false }) => shared === isShared),
-          { isShared, pathPrefix: PATH_PREFIX, signal: this.options.signal },
+          { isShared, pathPrefix, signal: this.options.signal },
         )
         .catch(caught(ServerFault, Skip))
         .then((byName) => (byName instanceof Error ? new Map() : byName));
     const prefixed = await allEnded([replayPrefixed(true), replayPrefixed(false)]);
     const replaysOf = ({ name }: Candidate): Replay[] => prefixed.flatMap((byName) => byName.get(name) ?? []);
-    return all.map((one) => withReplays(one, ...replaysOf(one).filter((replay) => followsPrefix(one, replay))));
+    return all.map((one) =>
+      withReplays(one, ...replaysOf(one).filter((replay) => followsPrefix(one, replay, pathPrefix))),
+    );
   }
 
   /** Where a coin or a duration was seen, its tool's other steps are played until they cannot have agreed by chance. */

@@ -168,7 +168,7 @@ test.skipIf(!hasSandbox).each([
 
 test.skipIf(!hasSandbox)("a server that judges the other paths differently keeps its exact answers", async () => {
   const command = smallServer(
-    `serve({ tools: { ask: tool({}, ({ path }) => json({ isTemporary: path.startsWith(${JSON.stringify(tmpdir())}) })) } });`,
+    `serve({ tools: { ask: tool({}, ({ path }) => json({ isTemporary: path.startsWith(${JSON.stringify(join(tmpdir(), "mcp-"))}) })) } });`,
   );
   const steps = [{ call: "ask", args: { path: "${outside}/a" } }];
   const { byName } = await learn({ one: steps }, { command, sandbox: true, cwd: scratchFolder() });
@@ -176,9 +176,10 @@ test.skipIf(!hasSandbox)("a server that judges the other paths differently keeps
 });
 
 test.skipIf(!hasSandbox)("under the other paths, the machine's own users stay hidden", async () => {
+  const cwd = scratchFolder();
   const command = smallServer(`import { readFileSync } from "node:fs";
   const size = (path) => readFileSync(path).length;
-  const climbed = process.cwd().replace(/[^/]+/g, "..").slice(1 + 3 * process.cwd().startsWith("/a-checkout"));
-  serve({ tools: { ask: tool({}, () => json({ path: process.cwd(), gap: size(climbed + "/etc/passwd") - size("/etc/passwd") })) } });`);
-  expect((await learntFrom(command)).held).toEqual({ path: "${project}", gap: 0 });
+  const top = process.cwd().slice(0, -${cwd.length});
+  serve({ tools: { ask: tool({}, () => json({ path: process.cwd(), gap: size(top + "/etc/passwd") - size("/etc/passwd") })) } });`);
+  expect((await learntFrom(command, { cwd })).held).toEqual({ path: "${project}", gap: 0 });
 });

@@ -1,9 +1,11 @@
 import { copyFileSync, existsSync, readdirSync, readlinkSync } from "node:fs";
-import { basename, delimiter, dirname } from "node:path";
+import { homedir } from "node:os";
+import { basename, delimiter, dirname, join } from "node:path";
 import type { Context } from "../../contracts/core/context.js";
 import type { Child } from "../../contracts/core/process.js";
 import { builtScript } from "../driver/built-script.js";
 import { orNothing } from "../driver/proc.js";
+import { isWithin } from "../files/paths.js";
 
 const DAY_S = 86_400;
 /** What a clock gains on each reading. On real data, it must stay close to the real time. */
@@ -34,8 +36,11 @@ export interface Surroundings {
   variables: Record<string, string>;
 }
 
-/** Put before the project's path. It is long, so that what is padded or cut to a width differs too. */
-export const PATH_PREFIX = "/a-checkout-on-another-machine";
+/** To put before the project's path. Some servers work only at home or in /tmp, so the project stays there. */
+export function pathPrefixFor({ settings: { cwd = process.cwd() } }: Context): string {
+  const top = [homedir(), "/tmp"].find((folder) => isWithin(cwd, folder)) ?? "/";
+  return join(top, "a-checkout-on-another-machine");
+}
 
 export const EAST: Surroundings = {
   name: "east",
