@@ -64,7 +64,8 @@ export class Linker {
       saves[name] = save;
       this.variables.set(name, value);
       this.names.set(String(value), name);
-      if (String(value).length >= SHORTEST_PART) this.parts.push([name, value]);
+      // The home folder of root is short, and is another one for any other user.
+      if (String(value).length >= SHORTEST_PART || value === "/root") this.parts.push([name, value]);
     }
     return Object.keys(saves).length > 0 ? { ...step, save: saves } : step;
   }
