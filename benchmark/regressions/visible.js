@@ -1,6 +1,6 @@
 // The narrower measure: of the mutants that an ordinary use of a server can see, which does the recording catch?
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { answerOf } from "../../dist/contracts/core/answer.js";
 import { caught, ServerFault } from "../../dist/contracts/core/outcome.js";
 import { sha256 } from "../../dist/contracts/core/sha256.js";
