@@ -114,16 +114,19 @@ describe.skipIf(!installed("bwrap", "bubblewrap"))("exploring", () => {
     expect(sequences.map((one) => callsOf(one).join(" ")).join("\n")).toMatch(/add_note.* delete_note list_notes/);
   });
 
-  test("a home folder that the server allows is worked in, but not walked as a whole", async () => {
-    const paths = new Set();
-    const tools = {
-      list_allowed_directories: writer({}, () => json({ directories: ["/home/kim"] })),
-      list_directory: writer({ path: string }, ({ path }) => paths.add(path) && json({ entries: [] })),
-    };
-    await explore({ tools });
-    expect([...paths].filter((path) => /^\/home\/kim\/?$/.test(path))).toEqual([]);
-    expect([...paths].some((path) => String(path).startsWith("/home/kim/"))).toBe(true);
-  });
+  test.each(["/home/kim", "/tmp"])(
+    "%s, which the server allows, is worked in but not walked as a whole",
+    async (folder) => {
+      const paths = new Set();
+      const tools = {
+        list_allowed_directories: writer({}, () => json({ directories: [folder] })),
+        list_directory: writer({ path: string }, ({ path }) => paths.add(path) && json({ entries: [] })),
+      };
+      await explore({ tools });
+      expect([...paths].filter((path) => [folder, `${folder}/`].includes(path))).toEqual([]);
+      expect([...paths].some((path) => String(path).startsWith(`${folder}/`))).toBe(true);
+    },
+  );
 
   test("a tool that is named as a read but counts is taken to write", async () => {
     const queue = () => {

@@ -13,13 +13,13 @@ export function guessFileRole(path: string): Guess<"runtime" | "log" | "data"> {
   return unsure(/(^|[/._-])(logs?|audit|trace)([/._-]|$)/i.test(lastParts) ? "log" : "data");
 }
 
-/** The sandbox shows the toolchains that are installed in one. */
-const HOME_FOLDER = /^(~|\/root|\/home(\/[^/]+)?)\/?\.?$/;
+/** In a home folder the sandbox shows this machine's toolchains, and in the temporary one the files of our run. */
+const CROWDED_FOLDER = /^(~|(\/var)?\/tmp|\/root|\/home(\/[^/]+)?)\/?\.?$/;
 
-/** Whether a path is of the operating system, an installed package or a whole home folder, which differ between machines. */
+/** Whether a path is of the operating system, an installed package or a whole home or temporary folder. These differ between machines. */
 export function isSystemPath(path: string): boolean {
   return (
-    HOME_FOLDER.test(path) ||
+    CROWDED_FOLDER.test(path) ||
     /^\/(s?bin|usr|lib\w{0,2}|etc|proc|sys|dev|opt)(\/|$)|^\/$|\/(node_modules|site-packages)\//.test(path)
   );
 }
