@@ -1,4 +1,5 @@
 import { parseJson } from "./json.js";
+import { isTooDeep } from "./limits.js";
 
 /** 2^53 has 16 digits. */
 const LONG_DIGITS = /(?<![\d.])\d{16}/;
@@ -25,7 +26,9 @@ export function withLongIntegersQuoted(text: string): string {
 
 /** Like `parseJson`, but an integer above 2^53 becomes its digits, as a text. */
 export function parseKeepingDigits(text: string): unknown {
-  return isLongInteger(text) ? text : parseJson(withLongIntegersQuoted(text));
+  const value = isLongInteger(text) ? text : parseJson(withLongIntegersQuoted(text));
+  // A text may spell JSON that is nested deeper than a message may be. It then stays a text.
+  return isTooDeep(value) ? undefined : value;
 }
 
 const MARK = "\0integer";

@@ -18,3 +18,9 @@ export const LIMITS = {
   /** Concurrent HTTP requests in one session. */
   callsInFlight: 4,
 } as const;
+
+/** Keeping such JSON out lets all later code recurse freely. */
+export function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth >= LIMITS.messageDepth || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}

@@ -1,5 +1,5 @@
 import { at, excerpt, isObject, type JsonObject, parseJson } from "../../contracts/core/json.js";
-import { LIMITS } from "../../contracts/core/limits.js";
+import { isTooDeep, LIMITS } from "../../contracts/core/limits.js";
 import { ServerFault, Skip } from "../../contracts/core/outcome.js";
 import type {
   Arrival,
@@ -205,10 +205,4 @@ export function isReply({ jsonrpc, id: _id, result, error, ...others }: JsonObje
 
 function isBatch(value: unknown): value is JsonObject[] {
   return Array.isArray(value) && value.length > 0 && value.every((item) => at(item, "jsonrpc") === "2.0");
-}
-
-/** Refusing such a message here lets all later code recurse freely. */
-function isTooDeep(value: unknown, depth = 0): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth >= LIMITS.messageDepth || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }

@@ -104,3 +104,10 @@ test("past the deadline nothing is played, and the scenarios are named as not re
   const { scenarios, unreached } = await learn(SCENARIOS, fresh, inMemory({ tools: {} }), 0);
   expect([scenarios.length, unreached.length]).toEqual([0, 5]);
 });
+
+test("JSON in a text that is nested thousands of levels deep is held as a text", async () => {
+  const deep = `${'{"children":['.repeat(2000)}${"]}".repeat(2000)}`;
+  const tools = { get_tree: tool({}, () => ({ content: [{ type: "text", text: deep }] })) };
+  const { byName } = await learn({ one: [{ call: "get_tree" }] }, {}, inMemory({ tools }));
+  expect(JSON.stringify(byName.one.steps[0].expect)).toContain("sha256");
+});
