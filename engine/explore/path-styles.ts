@@ -88,7 +88,11 @@ export function pathStyles(slot: Slot, { folders, files, memory, intent, taken }
   return [
     ...styles,
     { name: "beside", weight: 4, values: beside },
-    { name: "base", weight: isFolder ? 3 : 0.4, values: takesBase && !isSystemPath(base) ? [base] : [] },
+    {
+      name: "base",
+      weight: isFolder ? 3 : 0.4,
+      values: takesBase && (folders?.includes(base) || !isSystemPath(base)) ? [base] : [],
+    },
   ];
 }
 

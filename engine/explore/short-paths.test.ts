@@ -7,6 +7,7 @@ const tool = { name: "describe", inputSchema: { type: "object", properties } };
 test.each([
   [{ table: "/srv/shop/a.db" }, true],
   [{ file: "/srv/shop/a.db" }, false],
+  [{ table: "/srv/shops" }, false],
   [{ table: "/scratch/a.db" }, false],
 ])("whether %j would be too long in another checkout is %s", (args, expected) => {
   expect(needsShortPaths(tool, args, new Map([["project", "/srv/shop"]]))).toBe(expected);

@@ -1,5 +1,6 @@
 import { type JsonObject, mapStrings } from "../../contracts/core/json.js";
 import type { Named } from "../../contracts/core/session.js";
+import { escapeRegExp } from "../../contracts/core/wording.js";
 import type { Variables } from "../play/variables.js";
 import { isValid } from "../schema/validator.js";
 
@@ -10,6 +11,7 @@ const LONGER = "/folder".repeat(15);
 export function needsShortPaths({ name, inputSchema }: Named, args: JsonObject, variables: Variables): boolean {
   const project = variables.get("project");
   if (typeof project !== "string" || !JSON.stringify(args).includes(project)) return false;
-  const elsewhere = mapStrings(args, (text) => text.replaceAll(project, () => project + LONGER));
+  const asAPath = new RegExp(`(?<![\\w.-])${escapeRegExp(project)}(?![\\w.-])`, "g");
+  const elsewhere = mapStrings(args, (text) => text.replace(asAPath, () => project + LONGER));
   return isValid(Object(inputSchema), name, args) && !isValid(Object(inputSchema), name, elsewhere);
 }

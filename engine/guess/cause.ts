@@ -96,11 +96,13 @@ export function isErrorCode(key: string, value: unknown): boolean {
   return isWord && /\b(code|error|name|type|kind|status|reason|category)$/.test(phraseOf(key));
 }
 
-/** Whether a list under this key of a refusal offers other things to ask for, whose names and codes are plain data. */
-export function listsAlternatives(key: string): boolean {
-  return /\b(available|valid|allowed|supported|known|existing|similar|did you mean|(suggestion|candidate|option|choice|alternative|example)s?)\b/.test(
-    phraseOf(key),
-  );
+const ERRORS = /\b(error|issue|detail|problem|violation|failure|cause|reason|diagnostic)s?$/;
+const ALTERNATIVES = /\b(available|valid|allowed|supported|known|(suggestion|candidate|option|choice)s?)\b/;
+
+/** Whether the list at this path of a refusal holds errors, and not data such as suggestions or a stack. */
+export function listsErrors(path: string, items: unknown[]): boolean {
+  const isError = (item: unknown): boolean => ["code", "error"].some((key) => Object.hasOwn(Object(item), key));
+  return path === "" || ERRORS.test(phraseOf(path)) || (!ALTERNATIVES.test(phraseOf(path)) && items.some(isError));
 }
 
 /** Under some keys one plain word, such as "Forbidden", may be a whole message, which is now spelt another way or longer. */

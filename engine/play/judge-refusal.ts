@@ -2,14 +2,7 @@ import { type Answer, jsonIn } from "../../contracts/core/answer.js";
 import { at, excerpt, isObject, leavesOf } from "../../contracts/core/json.js";
 import type { RequestStep } from "../../contracts/core/scenario.js";
 import { firstFew } from "../../contracts/core/wording.js";
-import {
-  guessCause,
-  hasStackTrace,
-  isErrorCode,
-  listsAlternatives,
-  mayBeReworded,
-  showsLostValue,
-} from "../guess/cause.js";
+import { guessCause, hasStackTrace, isErrorCode, listsErrors, mayBeReworded, showsLostValue } from "../guess/cause.js";
 import { isLikely } from "../guess/guess.js";
 import { isRealAnswer } from "../guess/reply.js";
 import { HOLE, Marker, SHORTEST_VARIABLE } from "./marks.js";
@@ -19,6 +12,8 @@ import type { Wrong } from "./wrong.js";
 
 const INTERNAL_ERROR = -32603;
 const MOST_ERRORS = 100;
+/** Each list inside another multiplies the work of matching. */
+const DEEPEST_LIST = 2;
 /** What a server shows in the place of a value that it hides on purpose. */
 const MASKS = [
   /(?<![\w./-])(hidden|redacted|masked|filtered|omitted|removed|scrubbed|sensitive)(?![\w/-])/i,
@@ -59,7 +54,10 @@ export function wrongRefusal(step: RequestStep, answer: Answer, variables: Varia
 /** The fields of a refusal in JSON by which a program tells one error from another, where they have changed or gone. */
 function codesChanged(was: unknown, is: unknown, path = ""): string[] {
   const list = at(was, "$unordered") ?? was;
-  if (Array.isArray(list)) return listsAlternatives(path) ? [] : codesChangedInList(list, is, `${path}*.`);
+  if (Array.isArray(list)) {
+    const isJudged = path.split("*.").length <= DEEPEST_LIST && listsErrors(path, list);
+    return isJudged ? codesChangedInList(list, is, `${path}*.`) : [];
+  }
   if (!isObject(was)) return [];
   return Object.entries(was).flatMap(([written, before]) => {
     if (isMatcherKey(written)) return [];

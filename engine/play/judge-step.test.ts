@@ -75,6 +75,8 @@ test.each([
   [{ errors: [{ code: "not_found" }] }, { errors: [{ code: "internal" }] }, "wrong-answer"],
   [[{ code: "a" }, { code: "b" }], [{ code: "b" }, { code: "a" }], undefined],
   [[{ code: "a" }, { code: "b" }], [{ code: "b" }], undefined],
+  [{ trace: [{ name: "getNote" }] }, { trace: [{ name: "findNote" }] }, undefined],
+  [{ options: { errors: [{ code: "not_found" }] } }, { options: { errors: [{ code: "gone" }] } }, "wrong-answer"],
   [[{ code: "a" }, { code: "a", fatal: true }], [{ code: "a", fatal: true }, { code: "a" }], undefined],
   [{ results: [{ error: { code: "not_found" } }] }, { results: [{ error: { code: "forbidden" } }] }, "wrong-answer"],
   [[{ code: "a" }, { code: "a" }], [{ code: "a" }, { code: "internal" }], "wrong-answer"],

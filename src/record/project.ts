@@ -71,8 +71,10 @@ export function placesThatUseLocalPaths(candidates: Candidate[]): Set<string> {
 export function followsPrefix({ replays: [first], steps }: Candidate, prefixed: Replay, pathPrefix: string): boolean {
   const outlineIn = ({ id }: NumberedStep, replay?: Replay): string => {
     const { refused, text, value } = replay?.played.get(id)?.answer ?? {};
-    // A table's columns follow the width of a path.
-    return outlineOf(JSON.stringify([refused, text, value]).replaceAll(pathPrefix, "")).replace(/ +/g, "");
+    const said = JSON.stringify([refused, text, value]).replaceAll(pathPrefix, "");
+    // A slug or a URL may hold the path in another spelling, and a table's columns follow its width.
+    const withoutSlugs = said.replace(/[\w%-]+/g, (word) => (word.split(/[%-]/).length > 2 ? "0" : word));
+    return outlineOf(withoutSlugs).replace(/[ ─━═]+/g, "");
   };
   return requestsOf({ steps }).every(
     (step) =>
