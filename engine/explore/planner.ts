@@ -154,7 +154,7 @@ export class Planner {
 
   /** `changed` is the key in which the call differs from one that has worked. */
   private async make(run: EpisodeRun, call: ToolCall, changed?: string): Promise<CallResult | undefined> {
-    const result = await this.watched(run, call, () => run.make(call, { changed }));
+    const result = await this.makeWatched(run, call, changed);
     if (!result) return undefined;
     const { explored, isReal, newFeatures, answer } = result;
     this.calls.noteCodeRun(explored);
@@ -168,16 +168,12 @@ export class Planner {
   }
 
   /** A tool that passed for a read may have had nothing to write at first. Later steps would then lack their setup. */
-  private async watched(
-    run: EpisodeRun,
-    call: ToolCall,
-    make: () => Promise<CallResult | undefined>,
-  ): Promise<CallResult | undefined> {
+  private async makeWatched(run: EpisodeRun, call: ToolCall, changed?: string): Promise<CallResult | undefined> {
     const progress = this.state.explorer.progressOf(call.tool);
     const tool = progress?.intent === "read" && progress.answers < MOST_WATCHED && progress.tool;
-    if (!tool || guessIntent(tool).sure !== "unsure") return make();
+    if (!tool || guessIntent(tool).sure !== "unsure") return run.make(call, { changed });
     const filesBefore = dataFilesOf(run);
-    const result = await make();
+    const result = await run.make(call, { changed });
     if (result?.isReal && dataFilesOf(run) !== filesBefore)
       run.setIntent(progress, guessIntent(tool, { changedState: true }).value);
     return result;

@@ -67,11 +67,12 @@ export function sampleRepository(): Record<string, string | Buffer> {
     tip = store("commit", Buffer.from(`${lines.join("\n")}\n\n${message}\n`)).toString("hex");
     for (const ref of refs) inGitFolder[`.git/${ref}`] = `${tip}\n`;
   }
+  const index = indexOf(blobsOf(STAGED));
   return {
     ...WORK_TREE,
     ".git/HEAD": ON_MAIN,
     ".git/config": CONFIG,
-    ".git/index": indexOf(blobsOf(STAGED)),
+    ".git/index": index,
     ".git/origin/HEAD": ON_MAIN,
     ".git/origin/objects/info/alternates": "../../objects\n",
     ...inGitFolder,

@@ -155,16 +155,12 @@ export class ReplayPlan {
     const pathPrefix = pathPrefixFor(this.context);
     const replayPrefixed = (isShared: boolean): Promise<Map<string, Replay[]>> =>
       this.replayer
-        .replayByName(
-          wanted.filter(({ shared = false }) => shared === isShared),
-          { isShared, pathPrefix, signal: this.options.signal },
-        )
+        .replayByName(withSharing(wanted, isShared), { isShared, pathPrefix, signal: this.options.signal })
         .catch(caught(ServerFault, Skip))
         .then((byName) => (byName instanceof Error ? new Map() : byName));
     const prefixed = await allEnded([replayPrefixed(true), replayPrefixed(false)]);
-    const replaysOf = ({ name }: Candidate): Replay[] => prefixed.flatMap((byName) => byName.get(name) ?? []);
     return all.map((one) =>
-      withReplays(one, ...replaysOf(one).filter((replay) => followsPrefix(one, replay, pathPrefix))),
+      withReplays(one, ...replaysOf(one, prefixed).filter((replay) => followsPrefix(one, replay, pathPrefix))),
     );
   }
 
@@ -181,7 +177,7 @@ export class ReplayPlan {
     this.options.onProgress("replaying what varies by chance");
     const signal = abortedAt(Math.min(this.options.deadline, performance.now() + mostMs));
     const replayMore = (isShared: boolean, surroundings?: Surroundings): Promise<Map<string, Replay[]>> => {
-      const some = wanted.filter(({ shared = false }) => shared === isShared);
+      const some = withSharing(wanted, isShared);
       const repeated = Array.from({ length: MORE_ROUNDS[isShared ? "shared" : "alone"] }, () => some).flat();
       return this.replayer.replayByName(repeated, { isShared, surroundings, signal });
     };
@@ -189,7 +185,7 @@ export class ReplayPlan {
       [true, false].flatMap((isShared) => [undefined, EAST, WEST].map((where) => replayMore(isShared, where))),
     );
     return all
-      .map((one) => withReplays(one, ...more.flatMap((byName) => byName.get(one.name) ?? [])))
+      .map((one) => withReplays(one, ...replaysOf(one, more)))
       .map((one) => withoutUnsteadySteps(one, server.catalog));
   }
 
@@ -211,6 +207,14 @@ export function abortedAt(moment: number): AbortSignal {
   const ms = Math.ceil(moment - performance.now());
   if (ms <= 0) return AbortSignal.abort();
   return Number.isFinite(ms) ? AbortSignal.timeout(ms) : new AbortController().signal;
+}
+
+function withSharing(candidates: Candidate[], isShared: boolean): Candidate[] {
+  return candidates.filter(({ shared = false }) => shared === isShared);
+}
+
+function replaysOf({ name }: Candidate, rounds: Map<string, Replay[]>[]): Replay[] {
+  return rounds.flatMap((byName) => byName.get(name) ?? []);
 }
 
 function emptied(candidate: Candidate): Candidate {

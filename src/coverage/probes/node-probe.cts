@@ -7,7 +7,6 @@ import net = require("node:net");
 import path = require("node:path");
 import readline = require("node:readline");
 import url = require("node:url");
-import v8 = require("node:v8");
 import threads = require("node:worker_threads");
 
 const plan: import("./plan.js").Plan = JSON.parse(fs.readFileSync(path.join(__dirname, "plan.json"), "utf8"));
@@ -112,7 +111,7 @@ if (mayBeServer) {
   if (plan.replacements) replaceFiles(plan.replacements);
   if (plan.measures) {
     // Optimised code does not count its calls, so a small function that has become hot would seem not to run.
-    v8.setFlagsFromString("--no-opt --no-maglev");
+    (require("node:v8") as typeof import("node:v8")).setFlagsFromString("--no-opt --no-maglev");
     session.connect();
     post("Profiler.enable");
     post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
